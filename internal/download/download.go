@@ -1,0 +1,114 @@
+// Package download fetches a file and hashes it as it streams.
+package download
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"net/http"
+	"os"
+	"time"
+
+	"github.com/cenkalti/backoff/v5"
+)
+
+const (
+	// MaxSize is above GitHub's own limit of 2 GiB for an asset.
+	MaxSize   = 4 << 30
+	timeLimit = 30 * time.Minute
+)
+
+// File says where a file is and what it must turn out to be.
+type File struct {
+	URL      string
+	Size     int64
+	SHA256   string           // lower-case hex; empty if not known
+	Progress func(done int64) // optional
+}
+
+// To writes f to path and returns its SHA-256. After an error, nothing is at path.
+func (f File) To(ctx context.Context, transport http.RoundTripper, path string) (string, error) {
+	if f.Size > MaxSize {
+		return "", fmt.Errorf("%d bytes is over the limit of 4 GiB", f.Size)
+	}
+	ctx, cancel := context.WithTimeout(ctx, timeLimit)
+	defer cancel()
+	client := &http.Client{Transport: transport}
+	// Each try starts from the first URL, as the signed one that it leads to expires.
+	sum, err := Retry(ctx, func() (string, error) {
+		sum, err := f.try(ctx, client, path)
+		if _, local := errors.AsType[*fs.PathError](err); local {
+			err = backoff.Permanent(err)
+		}
+		return sum, err
+	})
+	if err != nil {
+		_ = os.Remove(path) // it may not have been created
+	}
+	return sum, err
+}
+
+func (f File) try(ctx context.Context, client *http.Client, path string) (string, error) {
+	req, err := http.NewRequestWithContext(ctx, http.MethodGet, f.URL, nil)
+	if err != nil {
+		return "", backoff.Permanent(err)
+	}
+	req.Header.Set("Accept", "application/octet-stream")
+	req.Header.Set("Accept-Encoding", "identity") // or Go would unpack a .gz that is labelled as encoded
+	resp, err := client.Do(req)
+	if err != nil {
+		return "", withoutURL(err)
+	}
+	defer resp.Body.Close()
+	if code := resp.StatusCode; code != http.StatusOK {
+		err := fmt.Errorf("the server answered %d %s", code, http.StatusText(code))
+		if code < 500 && code != http.StatusTooManyRequests {
+			err = backoff.Permanent(err)
+		}
+		return "", err
+	}
+
+	out, err := os.Create(path)
+	if err != nil {
+		return "", err
+	}
+	hash := sha256.New()
+	sink := io.MultiWriter(out, hash, &counter{report: f.Progress})
+	size, err := io.CopyBuffer(sink, io.LimitReader(resp.Body, f.Size+1), make([]byte, 256<<10))
+	if closed := out.Close(); err == nil {
+		err = closed
+	}
+	if err != nil {
+		return "", err
+	}
+	sum := hex.EncodeToString(hash.Sum(nil))
+	return sum, backoff.Permanent(f.compare(size, sum))
+}
+
+func (f File) compare(size int64, sum string) error {
+	switch {
+	case size > f.Size:
+		return fmt.Errorf("wrong size: got more than the %d bytes expected", f.Size)
+	case size < f.Size:
+		return fmt.Errorf("wrong size: got %d bytes, expected %d", size, f.Size)
+	case f.SHA256 != "" && sum != f.SHA256:
+		return fmt.Errorf("wrong SHA-256: got %s, expected %s", sum, f.SHA256)
+	}
+	return nil
+}
+
+type counter struct {
+	done   int64
+	report func(int64)
+}
+
+func (c *counter) Write(p []byte) (int, error) {
+	if c.done += int64(len(p)); c.report != nil {
+		c.report(c.done)
+	}
+	return len(p), nil
+}
