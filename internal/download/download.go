@@ -61,12 +61,12 @@ func (f File) try(ctx context.Context, client *http.Client, path string) (string
 	req.Header.Set("Accept-Encoding", "identity") // or Go would unpack a .gz that is labelled as encoded
 	resp, err := client.Do(req)
 	if err != nil {
-		return "", withoutURL(err)
+		return "", WithoutURL(err)
 	}
 	defer resp.Body.Close()
 	if code := resp.StatusCode; code != http.StatusOK {
-		err := fmt.Errorf("the server answered %d %s", code, http.StatusText(code))
-		if code < 500 && code != http.StatusTooManyRequests {
+		var err error = statusError(code)
+		if Refused(err) {
 			err = backoff.Permanent(err)
 		}
 		return "", err
@@ -99,6 +99,18 @@ func (f File) compare(size int64, sum string) error {
 		return fmt.Errorf("wrong SHA-256: got %s, expected %s", sum, f.SHA256)
 	}
 	return nil
+}
+
+type statusError int
+
+func (code statusError) Error() string {
+	return fmt.Sprintf("the server answered %d %s", int(code), http.StatusText(int(code)))
+}
+
+// Refused reports whether err is the server's final word that the URL gives no file.
+func Refused(err error) bool {
+	code, ok := errors.AsType[statusError](err)
+	return ok && code < 500 && code != http.StatusTooManyRequests
 }
 
 type counter struct {

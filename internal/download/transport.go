@@ -58,8 +58,8 @@ func Retry[T any](ctx context.Context, try func() (T, error)) (T, error) {
 	}, backoff.WithBackOff(pause), backoff.WithMaxTries(4), backoff.WithMaxElapsedTime(0))
 }
 
-// withoutURL drops the address from an HTTP error: after a redirect its query is a credential.
-func withoutURL(err error) error {
+// WithoutURL drops the address from an HTTP error: after a redirect its query is a credential.
+func WithoutURL(err error) error {
 	if e, ok := errors.AsType[*url.Error](err); ok {
 		return e.Err
 	}
