@@ -1,0 +1,52 @@
+package version
+
+import (
+	"cmp"
+	"testing"
+
+	"github.com/Masterminds/semver/v3"
+)
+
+func TestOrder(t *testing.T) {
+	ascending := []string{
+		"", "0.1.6", "0.1.6.1", "0.9", "0.10.0-alpha", "0.10.0-pre.2", "0.10.0-pre.10", "0.10.0-RC1", "0.10.0",
+		"0.10.0+k3s2", "0.10.0+k3s10", "7.1.1-9", "7.1.1-47", "8_5_0", "2025.08.07", "2025.10.01", "2026-01-05",
+		"99999999999999999999999",
+	}
+	for i, a := range ascending {
+		v, _ := Parse(a)
+		if v.String() != a {
+			t.Errorf("Parse(%q) is spelled %q", a, v)
+		}
+		for j, b := range ascending {
+			if w, _ := Parse(b); v.Compare(w) != cmp.Compare(i, j) {
+				t.Errorf("%q.Compare(%q) = %d", a, b, v.Compare(w))
+			}
+		}
+	}
+}
+
+func TestFromTag(t *testing.T) {
+	for _, c := range []struct{ form, tag, want string }{
+		{"", "v1.2.3", "1.2.3"},
+		{"", "jq-1.7.1", ""},
+		{"", `1.2.3";$(id)`, ""},
+		{"", "1.2.3\n", ""},
+		{"jq-{version}", "jq-1.7.1", "1.7.1"},
+		{"tool/v{version}", "other/v1.0", ""},
+		{"{version}-lts", "4.2-lts", "4.2"},
+	} {
+		if got, _ := FromTag(c.form, c.tag); got.String() != c.want {
+			t.Errorf("FromTag(%q, %q) = %q, want %q", c.form, c.tag, got, c.want)
+		}
+	}
+}
+
+func TestFits(t *testing.T) {
+	c, _ := semver.NewConstraint(">=0.1.6, <2025.9")
+	for text, want := range map[string]bool{"0.1.6.1": true, "0.1": false, "2025.08.07": true, "2025-09-01": false} {
+		if v, _ := Parse(text); v.Fits(c) != want {
+			t.Errorf("%s fits: %t", text, !want)
+		}
+	}
+}
