@@ -1,0 +1,89 @@
+package github
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"io"
+	"net/http"
+	"strconv"
+	"sync/atomic"
+	"time"
+
+	"github.com/cenkalti/backoff/v5"
+)
+
+const (
+	maxWait  = 2 * time.Minute
+	maxWaits = 5
+)
+
+// window admits a number of requests in any period.
+type window struct {
+	slots  chan struct{}
+	period time.Duration
+}
+
+func newWindow(n int, period time.Duration) window { return window{make(chan struct{}, n), period} }
+
+func (w window) enter(ctx context.Context) error {
+	select {
+	case w.slots <- struct{}{}:
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+func (w window) leave() { time.AfterFunc(w.period, func() { <-w.slots }) }
+
+// patient waits out a short rate limit. One refusal holds back all requests until its time.
+type patient struct {
+	next  http.RoundTripper
+	until atomic.Int64 // Unix milliseconds
+}
+
+func (p *patient) RoundTrip(req *http.Request) (*http.Response, error) {
+	deadline := time.Now().Add(maxWait)
+	for waits := 0; ; waits++ {
+		until := time.UnixMilli(p.until.Load())
+		if until.After(deadline) || waits > maxWaits {
+			return nil, backoff.Permanent(fmt.Errorf("the rate limit is reached and resets at %s\nhint: try again then; "+
+				"with GITHUB_TOKEN set the limit is higher", until.UTC().Format("2006-01-02 15:04:05 UTC")))
+		}
+		select {
+		case <-time.After(time.Until(until)):
+		case <-req.Context().Done():
+			return nil, req.Context().Err()
+		}
+		resp, err := p.next.RoundTrip(fresh(req.Context(), req))
+		if err != nil {
+			return nil, err
+		}
+		until, limited := limitedUntil(resp)
+		if !limited {
+			return resp, nil
+		}
+		p.until.Store(until.UnixMilli())
+	}
+}
+
+// limitedUntil tells a rate limit from other refusals. It closes the body of a refusal.
+func limitedUntil(resp *http.Response) (time.Time, bool) {
+	if resp.StatusCode != http.StatusForbidden && resp.StatusCode != http.StatusTooManyRequests {
+		return time.Time{}, false
+	}
+	body, _ := io.ReadAll(io.LimitReader(resp.Body, 1<<16)) // the headers decide if it is cut
+	resp.Body.Close()
+	resp.Body = io.NopCloser(bytes.NewReader(body))
+
+	now := time.Now()
+	if seconds, err := strconv.Atoi(resp.Header.Get("Retry-After")); err == nil {
+		return now.Add(time.Duration(seconds) * time.Second), true
+	}
+	spent := resp.Header.Get("X-Ratelimit-Remaining") == "0"
+	if reset, err := strconv.ParseInt(resp.Header.Get("X-Ratelimit-Reset"), 10, 64); err == nil && spent {
+		return time.Unix(max(reset, now.Unix()+1), 0), true
+	}
+	return now.Add(time.Minute), spent || resp.StatusCode == http.StatusTooManyRequests || bytes.Contains(body, []byte("rate limit"))
+}

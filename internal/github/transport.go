@@ -1,0 +1,101 @@
+package github
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/cenkalti/backoff/v5"
+	"golang.org/x/oauth2"
+
+	"pinbot/internal/download"
+)
+
+const (
+	maxReply = 64 << 20
+	// callLimit leaves room for waiting out a rate limit.
+	callLimit = maxWait + 2*time.Minute
+)
+
+type transportFunc func(*http.Request) (*http.Response, error)
+
+func (f transportFunc) RoundTrip(req *http.Request) (*http.Response, error) { return f(req) }
+
+// authorise adds the token request by request, so that a redirect to another host goes without it.
+func authorise(next http.RoundTripper, forge *url.URL, token string) http.RoundTripper {
+	if token == "" {
+		return next
+	}
+	withToken := &oauth2.Transport{Base: next, Source: oauth2.StaticTokenSource(&oauth2.Token{AccessToken: token})}
+	return transportFunc(func(req *http.Request) (*http.Response, error) {
+		if req.URL.Scheme == forge.Scheme && strings.EqualFold(req.URL.Host, forge.Host) {
+			return withToken.RoundTrip(req)
+		}
+		return next.RoundTrip(req)
+	})
+}
+
+// newAPITransport keeps within GitHub's pace, and repeats what is safe to repeat. A POST is not.
+func newAPITransport(next http.RoundTripper) http.RoundTripper {
+	reads, writes := newWindow(900, time.Minute), newWindow(10, 10*time.Second)
+	return transportFunc(func(req *http.Request) (*http.Response, error) {
+		ctx, cancel := context.WithTimeout(req.Context(), callLimit)
+		defer cancel()
+		pace := writes
+		if req.Method == http.MethodGet {
+			pace = reads
+		}
+		return download.Retry(ctx, func() (*http.Response, error) {
+			if err := pace.enter(ctx); err != nil {
+				return nil, err
+			}
+			defer pace.leave()
+			resp, err := readWhole(next, fresh(ctx, req))
+			if req.Method == http.MethodPost {
+				err = backoff.Permanent(err)
+			}
+			return resp, err
+		})
+	})
+}
+
+// fresh copies a request, with its body from the start.
+func fresh(ctx context.Context, req *http.Request) *http.Request {
+	req = req.Clone(ctx)
+	if req.GetBody != nil {
+		req.Body, _ = req.GetBody() // it is in memory
+	}
+	return req
+}
+
+// readWhole buffers the reply, so that a cut one fails here, where it can be tried again.
+func readWhole(next http.RoundTripper, req *http.Request) (*http.Response, error) {
+	resp, err := next.RoundTrip(req)
+	if err != nil {
+		return nil, err
+	}
+	defer resp.Body.Close()
+	body, err := io.ReadAll(io.LimitReader(resp.Body, maxReply+1))
+	start := bytes.TrimSpace(body)
+	switch {
+	case err != nil:
+		return nil, err
+	case len(body) > maxReply:
+		return nil, backoff.Permanent(errors.New("the reply is over the limit of 64 MiB"))
+	case resp.StatusCode >= 500:
+		return nil, fmt.Errorf("the server answered %d %s", resp.StatusCode, http.StatusText(resp.StatusCode))
+	case resp.StatusCode == http.StatusOK && (len(start) == 0 || (start[0] != '{' && start[0] != '[')):
+		// go-github would take an empty reply for an empty list.
+		return nil, errors.New("the reply is not JSON\nhint: check GITHUB_API_URL")
+	}
+	// Seeing this, go-github refuses later calls itself, however short the wait.
+	resp.Header.Del("X-Ratelimit-Reset")
+	resp.Body = io.NopCloser(bytes.NewReader(body))
+	return resp, nil
+}
