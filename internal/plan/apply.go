@@ -1,0 +1,89 @@
+package plan
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+)
+
+// Apply makes all the changes or none.
+//
+// Whatever needs room on the disk comes first: each new file is written beside the old one.
+// Only renames follow, and a failure among them is undone.
+func (p *Plan) Apply() (err error) {
+	var created []string // folders and staged files
+	defer func() {
+		if err != nil {
+			for _, path := range slices.Backward(created) {
+				_ = os.Remove(path) // already gone if it was renamed
+			}
+		}
+	}()
+	for _, c := range p.Changes {
+		if now, _, err := p.onDisk(c.Path); err != nil {
+			return err
+		} else if !same(now, c.Before) {
+			return fmt.Errorf("%s changed while pinbot was working\nhint: run it again", c.Path)
+		}
+		path := filepath.Join(p.Root, c.Path)
+		created = append(append(created, missingFolders(path)...), staged(path))
+		if err := stage(path, c.After, c.Mode); err != nil {
+			return fmt.Errorf("cannot write %s: %w", c.Path, err)
+		}
+	}
+	for i, c := range p.Changes {
+		if err := swap(filepath.Join(p.Root, c.Path), c.After); err != nil {
+			for _, done := range p.Changes[:i] {
+				path := filepath.Join(p.Root, done.Path)
+				err = errors.Join(err, restore(path, done))
+			}
+			return fmt.Errorf("cannot write %s: %w", c.Path, err)
+		}
+	}
+	return nil
+}
+
+// staged is a fixed name, so that the next run takes over what a killed one left.
+func staged(path string) string { return path + ".pinbot-new" }
+
+func stage(path string, data []byte, mode fs.FileMode) error {
+	if data == nil {
+		return nil
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+		return err
+	}
+	_ = os.Remove(staged(path)) // O_EXCL reports one that stays, and follows no link
+	f, err := os.OpenFile(staged(path), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if err != nil {
+		return err
+	}
+	_, err = f.Write(data)
+	return errors.Join(err, f.Chmod(mode), f.Sync(), f.Close())
+}
+
+func swap(path string, data []byte) error {
+	if data == nil {
+		return os.Remove(path)
+	}
+	return os.Rename(staged(path), path)
+}
+
+func restore(path string, c Change) error {
+	if err := stage(path, c.Before, c.Mode); err != nil {
+		return err
+	}
+	return swap(path, c.Before)
+}
+
+// missingFolders lists the folders above path that do not exist, outermost first.
+func missingFolders(path string) []string {
+	dir := filepath.Dir(path)
+	if _, err := os.Lstat(dir); !errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	return append(missingFolders(dir), dir)
+}
