@@ -1,0 +1,83 @@
+// Package plugin loads a plugin folder: its manifest, server.json and pins.json.
+// The packages below it run one.
+package plugin
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+
+	"pinbot/internal/lock"
+)
+
+// maxFile bounds each file that describes a plugin.
+const maxFile = 16 << 20
+
+// Plugin is a loaded plugin folder.
+type Plugin struct {
+	Dir string // absolute
+	Manifest
+	Server Server
+	Pins   lock.Lock
+}
+
+// Load reads the plugin in dir.
+func Load(dir string) (*Plugin, error) {
+	dir, err := filepath.Abs(dir)
+	if err != nil {
+		return nil, err
+	}
+	p := &Plugin{Dir: dir}
+	if p.Manifest, err = ReadManifest(dir); err != nil {
+		return nil, err
+	}
+	if p.Name == "" {
+		return nil, fmt.Errorf("%s is not a plugin\nhint: name the folder whose .claude-plugin/plugin.json gives the plugin's name", dir)
+	}
+	if p.Server, err = parseFile(filepath.Join(dir, "server.json"), ParseServer); err != nil {
+		return nil, err
+	}
+	if p.Pins, err = parseFile(filepath.Join(dir, "pins.json"), lock.Parse); err != nil {
+		return nil, fmt.Errorf("%w\nhint: reinstall the plugin; its maintainer writes this file with pinbot update", err)
+	}
+	return p, nil
+}
+
+// Asset returns the name and the pin of the server for a platform such as "linux/amd64".
+func (p *Plugin) Asset(platform string) (string, lock.Asset, error) {
+	name, ok := p.Server.Assets[platform]
+	if !ok {
+		return "", lock.Asset{}, fmt.Errorf("%s has no server for %s", p.Name, platform)
+	}
+	name = lock.Expand(name, p.Pins.Version, p.Pins.Tag)
+	pin, ok := p.Pins.Assets[name]
+	if !ok {
+		return name, pin, fmt.Errorf("pins.json has no pin for %s, so it will not be run", name)
+	}
+	return name, pin, nil
+}
+
+func parseFile[T any](path string, parse func([]byte) (T, error)) (v T, err error) {
+	data, err := readFile(path)
+	if err != nil {
+		return v, err
+	}
+	if v, err = parse(data); err != nil {
+		return v, fmt.Errorf("%s: %w", path, err)
+	}
+	return v, nil
+}
+
+func readFile(path string) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	data, err := io.ReadAll(io.LimitReader(file, maxFile+1))
+	if len(data) > maxFile {
+		return nil, fmt.Errorf("%s is over the limit of 16 MiB", path)
+	}
+	return data, err
+}

@@ -1,0 +1,64 @@
+package plugin
+
+import (
+	"fmt"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"pinbot/internal/lsp"
+)
+
+// Scope is the set of documents that the server may see.
+type Scope struct {
+	pattern   *regexp.Regexp // nil matches everything
+	onURI     bool           // a user's pattern is written for the URI, the plugin's for the path
+	filesOnly bool
+}
+
+// Scope returns the scope of server.json, unless the user's _SCOPE or _SCOPE_PATTERN overrides it.
+// If that pattern is invalid, the error is a warning and comes with the scope of server.json.
+func (p *Plugin) Scope(env Env) (Scope, error) {
+	s := Scope{filesOnly: p.Server.Quirks.OpenFilesOnly}
+	if strings.EqualFold(strings.TrimSpace(env.Get(p.Variable("SCOPE"))), "off") {
+		return s, nil
+	}
+	variable := p.Variable("SCOPE_PATTERN")
+	var err error
+	if s.pattern, err = compileScope(env.Get(variable)); s.pattern != nil {
+		s.onURI = true
+		return s, nil
+	} else if err != nil {
+		err = fmt.Errorf("%s is ignored: %w", variable, err)
+	}
+	s.pattern, _ = compileScope(p.Server.Scope) // ParseServer has checked it
+	return s, err
+}
+
+func compileScope(pattern string) (*regexp.Regexp, error) {
+	if pattern == "" {
+		return nil, nil
+	}
+	return regexp.Compile("(?i)" + pattern)
+}
+
+// HasURI reports whether a document is in scope.
+func (s Scope) HasURI(uri string) bool {
+	path, err := lsp.Path(uri)
+	switch {
+	case err != nil && s.filesOnly:
+		return false
+	case s.pattern == nil:
+		return true
+	case err != nil:
+		return s.pattern.MatchString(uri)
+	}
+	path = filepath.ToSlash(filepath.Clean(path))
+	if s.onURI {
+		return s.pattern.MatchString(uri) || s.pattern.MatchString("file:///"+strings.TrimPrefix(path, "/"))
+	}
+	return s.pattern.MatchString(path)
+}
+
+// HasFile reports whether the file at an absolute path is in scope.
+func (s Scope) HasFile(path string) bool { return s.HasURI(lsp.URI(path)) }
