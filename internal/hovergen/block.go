@@ -1,0 +1,65 @@
+package hovergen
+
+import (
+	"bytes"
+	"fmt"
+	"slices"
+	"strings"
+	"text/template"
+)
+
+// ParseTemplate reads a template for [Schema.Block]. It sees .Keys and the function json.
+func ParseTemplate(text string) (*template.Template, error) {
+	return template.New("hover").Funcs(template.FuncMap{"json": quote}).Parse(text)
+}
+
+// Block returns file with t's output between the line that holds <name> and the one that holds </name>.
+func (s *Schema) Block(file []byte, name string, t *template.Template) ([]byte, error) {
+	opening, closing := "<"+name+">", "</"+name+">"
+	_, start, err := markerLine(file, opening)
+	if err != nil {
+		return nil, err
+	}
+	end, _, err := markerLine(file, closing)
+	if err != nil {
+		return nil, err
+	}
+	if end < start {
+		return nil, fmt.Errorf("%s must be on a later line than %s", closing, opening)
+	}
+
+	var out strings.Builder
+	if err := t.Execute(&out, struct{ Keys []Key }{s.keys}); err != nil {
+		return nil, err
+	}
+	body := strings.ToValidUTF8(out.String(), "\uFFFD")
+	if body != "" && !strings.HasSuffix(body, "\n") {
+		body += "\n"
+	}
+	eol := "\n"
+	if bytes.HasSuffix(file[:start], []byte("\r\n")) {
+		eol = "\r\n"
+	}
+	// A marker inside a description would confuse the next run. In a JSON string \u003c is the same text.
+	body = strings.NewReplacer("\r\n", eol, "\n", eol, opening, `\u003c`+opening[1:], closing, `\u003c`+closing[1:]).Replace(body)
+	return slices.Concat(file[:start], []byte(body), file[end:]), nil
+}
+
+// markerLine returns the byte range, with its line end, of the one line that holds marker.
+func markerLine(file []byte, marker string) (start, end int, err error) {
+	var number, found, offset int
+	for line := range bytes.Lines(file) {
+		number++
+		if bytes.Contains(line, []byte(marker)) {
+			if found > 0 {
+				return 0, 0, fmt.Errorf("lines %d and %d both hold %s\nhint: keep one pair of markers", found, number, marker)
+			}
+			found, start, end = number, offset, offset+len(line)
+		}
+		offset += len(line)
+	}
+	if found == 0 {
+		return 0, 0, fmt.Errorf("no line holds %s\nhint: add it in a comment, to mark the generated lines", marker)
+	}
+	return start, end, nil
+}

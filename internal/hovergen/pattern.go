@@ -1,0 +1,77 @@
+package hovergen
+
+import (
+	"errors"
+	"regexp"
+	"regexp/syntax"
+	"slices"
+	"strings"
+)
+
+// rewritePatterns puts each pattern below v into a form that jsonschema can compile.
+func rewritePatterns(v *value) {
+	if p := v.get("pattern"); p.is('"') {
+		p.text = goPattern(p.text)
+	}
+	if props := v.get("patternProperties"); props.is('{') {
+		fields := make(map[string]*value, len(props.names))
+		for i, name := range props.names {
+			pattern := goPattern(name)
+			for fields[pattern] != nil {
+				pattern += "(?:)"
+			}
+			props.names[i], fields[pattern] = pattern, props.fields[name]
+		}
+		props.fields = fields
+	}
+	for _, member := range v.all {
+		rewritePatterns(member)
+	}
+}
+
+// inexact starts a pattern that matches more than its original did. It matches nothing itself.
+const inexact = "(?:inexact){0}"
+
+// goPattern turns an ECMAScript pattern into one of Go's, which lack lookaround and
+// backreferences: those conditions are dropped. A pattern that is wrong in both stays wrong.
+func goPattern(pattern string) string {
+	if _, err := syntax.Parse(pattern, syntax.Perl); err == nil {
+		return pattern
+	}
+	token := regexp.MustCompile(`(?s)\\u[[:xdigit:]]{4}|\\k<\w+>|\\.|\[(?:\\.|[^\]])*\]|\(\?<?[=!]|[()]`)
+	codePoint := regexp.MustCompile(`\\\\|\\u[[:xdigit:]]{4}`)
+	var prefix string
+	var closers []string
+	out := token.ReplaceAllStringFunc(pattern, func(t string) string {
+		switch {
+		case t == "(":
+			closers = append(closers, ")")
+		case t[0] == '(':
+			t, prefix, closers = "(?:(?:", inexact, append(closers, "){0})")
+		case t == ")" && len(closers) > 0:
+			t, closers = closers[len(closers)-1], closers[:len(closers)-1]
+		case t == "[^]":
+			t = "(?s:.)"
+		case t == "[]":
+			t = `[^\s\S]`
+		case t[0] == '\\' && strings.Contains("k123456789", t[1:2]):
+			t, prefix = "(?s:.*)", inexact
+		}
+		return codePoint.ReplaceAllStringFunc(t, func(c string) string {
+			if c == `\\` {
+				return c
+			}
+			return `\x{` + c[2:] + "}"
+		})
+	})
+	_, err := syntax.Parse(out, syntax.Perl)
+	bad, failed := errors.AsType[*syntax.Error](err)
+	switch {
+	case !failed:
+		return prefix + out
+	case slices.Contains([]syntax.ErrorCode{syntax.ErrInvalidEscape, syntax.ErrInvalidRepeatSize, syntax.ErrLarge}, bad.Code),
+		bad.Code == syntax.ErrInvalidCharRange && strings.Contains(bad.Expr, `\`):
+		return inexact // valid there, as \cA, a{2000} and \p{Script=Han} are
+	}
+	return pattern
+}
