@@ -1,0 +1,154 @@
+package lsp
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"slices"
+	"time"
+)
+
+// Nothing marks a publish as the last, so the last is the one that is followed by silence.
+const (
+	quietAfterFindings = 200 * time.Millisecond
+	quietAfterNone     = 500 * time.Millisecond // an empty list is often only the first stage
+	quietWhileWorking  = 10 * time.Second       // some servers show a lasting status as progress
+)
+
+const (
+	pullMethod      = "textDocument/diagnostic"
+	tsserverCommand = "typescript.tsserverRequest"
+)
+
+// Report is a server's verdict on one text.
+type Report struct {
+	Diagnostics []Diagnostic  // by position; none means that the server said so
+	Took        time.Duration // until the verdict came, without our wait for more
+}
+
+// Diagnostics gives the server text as a document's content and returns what it finds there now.
+// A silent server gives [ErrTimeout] and a dead one a [*StoppedError], never an empty report.
+func (c *Client) Diagnostics(ctx context.Context, path, text string) (Report, error) {
+	start := time.Now()
+	found, ok, err := c.ask(ctx, path, text)
+	end := time.Now()
+	if err == nil && !ok {
+		found, end, err = c.listen(ctx, path, text)
+	}
+	if err != nil {
+		return Report{}, err
+	}
+	return Report{slices.SortedStableFunc(slices.Values(found), func(a, b Diagnostic) int {
+		p, q := a.Range.Start, b.Range.Start
+		return cmp.Or(p.Line-q.Line, p.Character-q.Character, cmp.Compare(a.Message, b.Message))
+	}), end.Sub(start)}, nil
+}
+
+// asks reports whether the server gives diagnostics on request. That is exact, so it is preferred.
+func (c *Client) asks() bool {
+	// gopls answers without offering to.
+	return c.offersPull() || c.Server.Name == "gopls" || c.FrontsTSServer()
+}
+
+func (c *Client) offersPull() bool {
+	offer := string(c.Capabilities.DiagnosticProvider)
+	return offer != "" && offer != "null" && offer != "false" || c.Registered(pullMethod)
+}
+
+// FrontsTSServer reports whether the server passes requests on to TypeScript's tsserver.
+func (c *Client) FrontsTSServer() bool {
+	return slices.Contains(c.Capabilities.ExecuteCommandProvider.Commands, tsserverCommand)
+}
+
+// ask requests the diagnostics. It is not ok if the server has no such answer for this document.
+func (c *Client) ask(ctx context.Context, path, text string) (found []Diagnostic, ok bool, err error) {
+	if !c.asks() {
+		return nil, false, nil
+	}
+	if err := c.Sync(ctx, path, text); err != nil {
+		return nil, false, err
+	}
+	if c.FrontsTSServer() {
+		found, err = c.askTSServer(ctx, path)
+		return found, true, err
+	}
+	var report struct{ Items []Diagnostic }
+	err = c.Call(ctx, pullMethod, About(path), &report)
+	if refusal, ok := errors.AsType[*Error](err); ok && (refusal.Code == CodeMethodNotFound || !c.offersPull()) {
+		return nil, false, nil
+	}
+	return report.Items, report.Items != nil, err
+}
+
+// listen opens the document anew and returns the last of the publishes that follow, with its time.
+func (c *Client) listen(ctx context.Context, path, text string) ([]Diagnostic, time.Time, error) {
+	asked := c.asks()
+	if err := c.reopen(ctx, path, text); err != nil {
+		return nil, time.Time{}, err
+	}
+	var busy time.Time // when the server was last seen to be working
+	for working := false; ; {
+		d, news := c.document(path)
+		if !asked && c.asks() { // Pyright registers for requests a moment after it has started
+			asked = true
+			if found, ok, err := c.ask(ctx, path, text); ok || err != nil {
+				return found, time.Now(), err
+			}
+		}
+		if working {
+			busy = time.Now()
+		}
+		c.mu.Lock()
+		working = len(c.working) > 0
+		c.mu.Unlock()
+
+		var alarm <-chan time.Time
+		switch {
+		case d.published.IsZero():
+		case working:
+			alarm = time.After(quietWhileWorking - time.Since(d.published))
+		case len(d.findings) == 0:
+			alarm = time.After(quietAfterNone - min(time.Since(d.published), time.Since(busy)))
+		default:
+			alarm = time.After(quietAfterFindings - min(time.Since(d.published), time.Since(busy)))
+		}
+		if quiet, err := c.await(ctx, news, alarm); quiet || err != nil {
+			return d.findings, d.published, err
+		}
+	}
+}
+
+// askTSServer asks for each of the three stages that typescript-language-server would publish
+// one by one, with no sign of which is the last.
+func (c *Client) askTSServer(ctx context.Context, path string) ([]Diagnostic, error) {
+	type place struct{ Line, Offset int } // from 1
+	severities := map[string]Severity{"warning": SeverityWarning, "suggestion": SeverityHint}
+	var found []Diagnostic
+	for _, stage := range []string{"syntacticDiagnosticsSync", "semanticDiagnosticsSync", "suggestionDiagnosticsSync"} {
+		params := struct {
+			Command   string `json:"command"`
+			Arguments []any  `json:"arguments"`
+		}{tsserverCommand, []any{stage, map[string]string{"file": URI(path)}}}
+		var reply struct {
+			Body []struct {
+				Start, End             place
+				Text, Category, Source string
+				Code                   json.RawMessage
+			}
+		}
+		if err := c.Call(ctx, "workspace/executeCommand", params, &reply); err != nil {
+			return nil, err
+		} else if reply.Body == nil {
+			return nil, errors.New("tsserver gave no verdict on this file")
+		}
+		for _, d := range reply.Body {
+			found = append(found, Diagnostic{
+				Range:    Range{Position{d.Start.Line - 1, d.Start.Offset - 1}, Position{d.End.Line - 1, d.End.Offset - 1}},
+				Severity: cmp.Or(severities[d.Category], SeverityError),
+				Code:     d.Code, Source: cmp.Or(d.Source, "typescript"), Message: d.Text,
+			})
+		}
+	}
+	return found, nil
+}
