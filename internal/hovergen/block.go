@@ -2,6 +2,7 @@ package hovergen
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -28,6 +29,9 @@ func (s *Schema) Block(file []byte, name string, t *template.Template) ([]byte, 
 		return nil, fmt.Errorf("%s must be on a later line than %s", closing, opening)
 	}
 
+	if len(s.keys) == 0 {
+		return nil, errors.New("the schema gives no descriptions of named keys")
+	}
 	var out strings.Builder
 	if err := t.Execute(&out, struct{ Keys []Key }{s.keys}); err != nil {
 		return nil, err

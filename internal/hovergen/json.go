@@ -194,3 +194,10 @@ func (v *value) appendTo(b []byte) []byte {
 	}
 	return append(b, v.text...)
 }
+
+// typeName returns the JSON Schema type of v.
+func (v *value) typeName() string {
+	return map[hujson.Kind]string{
+		'n': "null", 't': "boolean", 'f': "boolean", '"': "string", '0': "number", '{': "object", '[': "array",
+	}[v.kind]
+}

@@ -9,7 +9,8 @@ import (
 )
 
 // rewritePatterns puts each pattern below v into a form that jsonschema can compile.
-func rewritePatterns(v *value) {
+// It notes the originals of those that name keys.
+func rewritePatterns(v *value, originals map[string]string) {
 	if p := v.get("pattern"); p.is('"') {
 		p.text = goPattern(p.text)
 	}
@@ -21,11 +22,14 @@ func rewritePatterns(v *value) {
 				pattern += "(?:)"
 			}
 			props.names[i], fields[pattern] = pattern, props.fields[name]
+			if pattern != name {
+				originals[pattern] = name
+			}
 		}
 		props.fields = fields
 	}
 	for _, member := range v.all {
-		rewritePatterns(member)
+		rewritePatterns(member, originals)
 	}
 }
 
@@ -74,4 +78,22 @@ func goPattern(pattern string) string {
 		return inexact // valid there, as \cA, a{2000} and \p{Script=Han} are
 	}
 	return pattern
+}
+
+// splitPattern is [goPattern] for the table, which can also express the commonest lookaround,
+// ^(?!unless)match.
+func splitPattern(pattern string) (match, unless string, exact bool) {
+	valid := func(p string) bool {
+		_, err := syntax.Parse(p, syntax.Perl)
+		return err == nil
+	}
+	if rest, ok := strings.CutPrefix(pattern, "^(?!"); ok && len(rest) < 1000 {
+		for i, char := range rest {
+			if char == ')' && valid(rest[:i]) && valid(rest[i+1:]) {
+				return "^" + rest[i+1:], "^(?:" + rest[:i] + ")", true
+			}
+		}
+	}
+	match, loose := strings.CutPrefix(goPattern(pattern), inexact)
+	return match, "", !loose
 }

@@ -6,7 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"strings"
+	"slices"
 
 	"github.com/santhosh-tekuri/jsonschema/v5"
 
@@ -24,7 +24,9 @@ const (
 // Schema is a JSON Schema that compiles and describes at least one key.
 type Schema struct {
 	keys      []Key
-	validator *jsonschema.Schema
+	places    []*place // the top of the document comes first
+	validator *subschema
+	meter     meter
 }
 
 // Compile checks a schema, which must be whole: no reference leads to a file or a URL.
@@ -37,24 +39,26 @@ func Compile(data []byte) (*Schema, error) {
 		return nil, err
 	}
 	s := &Schema{keys: flatKeys(root)}
-	rewritePatterns(root)
-	if s.validator, err = compile(root); err != nil {
+	g := graph{root: root, sources: map[*subschema]*value{}, patterns: map[string]string{}}
+	rewritePatterns(root, g.patterns)
+	if s.validator, err = compile(root, &s.meter); err != nil {
 		return nil, fmt.Errorf("the schema does not compile: %s", reason(err))
 	}
-	if len(s.keys) == 0 {
+	if s.places, err = g.explore(s.validator); err != nil {
+		return nil, err
+	}
+	borrow(s.places)
+	if len(s.keys) == 0 && !slices.ContainsFunc(s.places[1:], func(p *place) bool { return p.entry.Doc != "" }) {
 		return nil, errors.New("the schema gives no descriptions")
 	}
 	return s, nil
 }
 
-func compile(root *value) (_ *jsonschema.Schema, err error) {
-	defer func() { // jsonschema trusts its metaschemas, which let some nonsense through
-		if r := recover(); r != nil {
-			err = fmt.Errorf("%v", r)
-		}
-	}()
+func compile(root *value, m *meter) (_ *subschema, err error) {
+	defer contain(&err)
 	c := jsonschema.NewCompiler()
 	c.Draft = jsonschema.Draft7
+	c.RegisterExtension("meter", nil, m)
 	c.LoadURL = func(url string) (io.ReadCloser, error) {
 		return nil, fmt.Errorf("it refers to another document, %s", url)
 	}
@@ -62,37 +66,4 @@ func compile(root *value) (_ *jsonschema.Schema, err error) {
 		return nil, err
 	}
 	return c.Compile(location)
-}
-
-// reason puts an error of jsonschema on one short line.
-func reason(err error) string {
-	if e, ok := errors.AsType[*jsonschema.SchemaError](err); ok && e.Err != nil {
-		err = e.Err
-	}
-	text := strings.TrimPrefix(err.Error(), "jsonschema: ")
-	if e, ok := errors.AsType[*jsonschema.ValidationError](err); ok {
-		e = deepest(e)
-		text = "at /" + strings.TrimPrefix(e.InstanceLocation, "/") + ": " + e.Message
-	}
-	return fmt.Sprintf("%.200s", plain.Line(strings.ReplaceAll(text, location, "")))
-}
-
-// deepest picks the cause that lies furthest into the document: the branch that nearly fitted.
-func deepest(e *jsonschema.ValidationError) *jsonschema.ValidationError {
-	best := e
-	for i, cause := range e.Causes {
-		if c := deepest(cause); i == 0 || strings.Count(c.InstanceLocation, "/") > strings.Count(best.InstanceLocation, "/") {
-			best = c
-		}
-	}
-	return best
-}
-
-// Table returns the bytes of hover.json.
-func (s *Schema) Table() []byte {
-	b := []byte("{\n  \"format\": 1")
-	for _, k := range s.keys {
-		b = fmt.Appendf(b, ",\n  %s: %s", quote("."+k.Name), quote(k.Doc))
-	}
-	return append(b, "\n}\n"...)
 }

@@ -1,0 +1,90 @@
+package hovergen
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+)
+
+// The kinds of [Change].
+const (
+	Added     = "added"
+	Removed   = "removed"
+	Required  = "newly required"
+	Described = "described anew"
+)
+
+// Change is one difference between two schemas. Path and Text are upstream's text, unescaped.
+type Change struct {
+	Path string `json:"path"` // such as jobs.*.steps[].run.shell
+	Kind string `json:"kind"`
+	Text string `json:"text,omitempty"` // the new description, or a remark on a requirement
+}
+
+// Diff lists what changed for someone who writes documents, by path. A change in a shared
+// definition is given once, at its shortest path, and an added or removed key stands for all below it.
+func Diff(before, after *Schema) []Change {
+	type pair struct{ old, new *place }
+	type visit struct {
+		pair
+		path string
+	}
+	type cause struct {
+		kind, name string
+		schema     *subschema
+	}
+	var changes []Change
+	reported := map[cause]bool{}
+	report := func(c cause, path, text string) {
+		if !reported[c] {
+			reported[c] = true
+			changes = append(changes, Change{strings.TrimPrefix(path, "."), c.kind, text})
+		}
+	}
+	queue := []visit{{pair: pair{before.places[0], after.places[0]}}}
+	seen := map[pair]bool{}
+	for work := 0; len(queue) > 0 && work < maxWork; queue = queue[1:] {
+		v := queue[0]
+		if v.path != "" && v.new.kind < tupleItem && v.old.text != v.new.text {
+			report(cause{Described, v.old.text + v.new.text, cmp.Or(v.new.textFrom, v.old.textFrom)}, v.path, v.new.text)
+		}
+		for _, name := range sorted(v.new.required) {
+			now := v.new.required[name]
+			path := v.path + label{namedKey, name}.spell()
+			if was, ok := v.old.required[name]; now.always && !was.always {
+				report(cause{Required, name, now.by}, path, "")
+			} else if !ok {
+				report(cause{Required, name, now.by}, path, "in some cases")
+			}
+		}
+		for _, s := range v.old.steps {
+			if s.notable() && v.new.next[s.label] == nil {
+				report(cause{Removed, s.name, s.to.schemas[0]}, v.path+s.userSpelling(), "")
+			}
+		}
+		for _, s := range v.new.steps {
+			next := visit{pair{v.old.next[s.label], s.to}, v.path + s.userSpelling()}
+			work += 10 + len(next.path)/16
+			if next.old == nil && s.notable() {
+				report(cause{Added, s.name, s.to.schemas[0]}, next.path, s.to.text)
+			} else if next.old != nil && s.kind != switchCase && !seen[next.pair] {
+				seen[next.pair], queue = true, append(queue, next)
+			}
+		}
+	}
+	slices.SortStableFunc(changes, func(a, b Change) int { return strings.Compare(a.Path, b.Path) })
+	return slices.Compact(changes)
+}
+
+// notable reports whether the step's coming or going changes which keys there are.
+func (s step) notable() bool {
+	return s.kind == namedKey || s.kind != switchCase && len(s.to.steps) > 0
+}
+
+// userSpelling is [label.spell] with a star for any name that the user chooses.
+func (s step) userSpelling() string {
+	if s.kind == patternKey {
+		return ".*"
+	}
+	return s.spell()
+}
