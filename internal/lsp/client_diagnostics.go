@@ -3,7 +3,6 @@ package lsp
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"slices"
 	"time"
@@ -16,10 +15,7 @@ const (
 	quietWhileWorking  = 10 * time.Second       // some servers show a lasting status as progress
 )
 
-const (
-	pullMethod      = "textDocument/diagnostic"
-	tsserverCommand = "typescript.tsserverRequest"
-)
+const pullMethod = "textDocument/diagnostic"
 
 // Report is a server's verdict on one text.
 type Report struct {
@@ -54,11 +50,6 @@ func (c *Client) asks() bool {
 func (c *Client) offersPull() bool {
 	offer := string(c.Capabilities.DiagnosticProvider)
 	return offer != "" && offer != "null" && offer != "false" || c.Registered(pullMethod)
-}
-
-// FrontsTSServer reports whether the server passes requests on to TypeScript's tsserver.
-func (c *Client) FrontsTSServer() bool {
-	return slices.Contains(c.Capabilities.ExecuteCommandProvider.Commands, tsserverCommand)
 }
 
 // ask requests the diagnostics. It is not ok if the server has no such answer for this document.
@@ -117,38 +108,4 @@ func (c *Client) listen(ctx context.Context, path, text string) ([]Diagnostic, t
 			return d.findings, d.published, err
 		}
 	}
-}
-
-// askTSServer asks for each of the three stages that typescript-language-server would publish
-// one by one, with no sign of which is the last.
-func (c *Client) askTSServer(ctx context.Context, path string) ([]Diagnostic, error) {
-	type place struct{ Line, Offset int } // from 1
-	severities := map[string]Severity{"warning": SeverityWarning, "suggestion": SeverityHint}
-	var found []Diagnostic
-	for _, stage := range []string{"syntacticDiagnosticsSync", "semanticDiagnosticsSync", "suggestionDiagnosticsSync"} {
-		params := struct {
-			Command   string `json:"command"`
-			Arguments []any  `json:"arguments"`
-		}{tsserverCommand, []any{stage, map[string]string{"file": URI(path)}}}
-		var reply struct {
-			Body []struct {
-				Start, End             place
-				Text, Category, Source string
-				Code                   json.RawMessage
-			}
-		}
-		if err := c.Call(ctx, "workspace/executeCommand", params, &reply); err != nil {
-			return nil, err
-		} else if reply.Body == nil {
-			return nil, errors.New("tsserver gave no verdict on this file")
-		}
-		for _, d := range reply.Body {
-			found = append(found, Diagnostic{
-				Range:    Range{Position{d.Start.Line - 1, d.Start.Offset - 1}, Position{d.End.Line - 1, d.End.Offset - 1}},
-				Severity: cmp.Or(severities[d.Category], SeverityError),
-				Code:     d.Code, Source: cmp.Or(d.Source, "typescript"), Message: d.Text,
-			})
-		}
-	}
-	return found, nil
 }

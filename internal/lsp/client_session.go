@@ -161,15 +161,3 @@ func (c *Client) note(m Message) error {
 	}
 	return nil
 }
-
-// noTSServer answers Vue's server, which asks the editor to pass [id, command, arguments] on to
-// tsserver and waits for ever for [id, result]. A null result makes it carry on without.
-func noTSServer(params json.RawMessage) json.RawMessage {
-	var nested [1][1]json.RawMessage // vscode-jsonrpc wraps the array in another
-	if json.Unmarshal(params, &nested) == nil {
-		return Raw([1][2]any{{nested[0][0]}})
-	}
-	var flat [1]json.RawMessage
-	_ = json.Unmarshal(params, &flat)
-	return Raw([2]any{flat[0]})
-}
