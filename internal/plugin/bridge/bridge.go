@@ -1,0 +1,169 @@
+// Package bridge offers language servers as MCP tools, with the names and arguments of cclsp.
+package bridge
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"pinbot/internal/lsp"
+)
+
+// Options configures a bridge.
+type Options struct {
+	Servers []Server
+	Dir     string // absolute; relative paths in calls start here
+	Version string // ours, for the client
+}
+
+type bridge struct {
+	dir     string
+	runners []*runner
+}
+
+// Serve answers one MCP client until it leaves or ctx ends, and then ends the servers.
+func Serve(ctx context.Context, transport mcp.Transport, o Options) error {
+	life, end := context.WithCancel(ctx)
+	b := &bridge{dir: o.Dir}
+	for _, s := range o.Servers {
+		b.runners = append(b.runners, &runner{Server: s, life: life, turn: make(chan struct{}, 1)})
+	}
+	server := mcp.NewServer(&mcp.Implementation{Name: "pinbot-lsp", Version: o.Version}, nil)
+	b.addTools(server)
+	err := server.Run(life, transport)
+	end()
+	_, _ = each(b.runners, func(r *runner) ([]string, error) {
+		r.turn <- struct{}{} // for good
+		r.stop()
+		return nil, nil
+	})
+	if ctx.Err() != nil {
+		return nil
+	}
+	return err
+}
+
+// each runs f on the servers side by side, and joins the results in order.
+func each(runners []*runner, f func(*runner) ([]string, error)) ([]string, error) {
+	lines, errs := make([][]string, len(runners)), make([]error, len(runners))
+	var wg sync.WaitGroup
+	for i, r := range runners {
+		wg.Go(func() { lines[i], errs[i] = f(r) })
+	}
+	wg.Wait()
+	return slices.Concat(lines...), errors.Join(errs...)
+}
+
+// route picks a file's server: a plugin that has it in scope, else the server with the deepest
+// root above it, else the first for its extension. It returns the path as that server spells it.
+func (b *bridge) route(path string) (*runner, string, error) {
+	var best *runner
+	bestPath, bestDepth := path, -1
+	refusal := fmt.Errorf("no server is configured for %s\nhint: add its extension to cclsp.json, or run pinbot-lsp mcp setup", path)
+	for _, r := range b.runners {
+		spelled, inside := within(r.Root, path)
+		depth := 0
+		if inside {
+			depth = len(r.Root)
+		}
+		switch {
+		case !hasExtension(path, r.Extensions):
+		case !r.handles(spelled):
+			refusal = fmt.Errorf("%s is outside the scope of %s, so it was not analysed", path, r.name())
+		case r.Plugin != "":
+			return r, spelled, nil
+		case depth > bestDepth:
+			best, bestPath, bestDepth = r, spelled, depth
+		}
+	}
+	if best == nil {
+		return nil, "", refusal
+	}
+	return best, bestPath, nil
+}
+
+// document is the file that a call is about, during that call's turn with the server.
+type document struct {
+	*runner
+	path, text string
+}
+
+// read runs f with a file's present text and its server.
+func (b *bridge) read(ctx context.Context, in fileArgs, f func(context.Context, document) (string, error)) (answer string, err error) {
+	if in.FilePath == "" {
+		return "", errors.New("file_path is empty")
+	}
+	r, path, err := b.route(absolute(b.dir, in.FilePath))
+	if err != nil {
+		return "", err
+	}
+	err = r.use(ctx, func(ctx context.Context) error {
+		text, err := readText(path)
+		if err == nil {
+			answer, err = f(ctx, document{r, path, text})
+		}
+		return err
+	})
+	return answer, err
+}
+
+// open is [bridge.read] with the document open in the server.
+func (b *bridge) open(ctx context.Context, in fileArgs, f func(context.Context, document) (string, error)) (string, error) {
+	return b.read(ctx, in, func(ctx context.Context, d document) (string, error) {
+		if err := d.client.Sync(ctx, d.path, d.text); err != nil {
+			return "", err
+		}
+		return f(ctx, d)
+	})
+}
+
+// positionParams is the parameters of a request about one place.
+type positionParams struct {
+	lsp.DocumentParams
+	Position lsp.Position `json:"position"`
+}
+
+func (d document) at(p lsp.Position) positionParams { return positionParams{lsp.About(d.path), p} }
+
+func (d document) place(p lsp.Position) string { return place(lsp.URI(d.path), p) }
+
+// point is [bridge.open] for a call about one place, which must exist.
+func (b *bridge) point(ctx context.Context, in positionArgs, f func(context.Context, document, lsp.Position) (string, error)) (string, error) {
+	return b.open(ctx, in.fileArgs, func(ctx context.Context, d document) (string, error) {
+		p := lsp.Position{Line: in.Line - 1, Character: in.Character - 1}
+		if nearest := lsp.NewMapper(d.text).Convert(p, lsp.UTF16, lsp.UTF16); nearest != p {
+			return "", fmt.Errorf("there is no line %d, character %d: the nearest place is %s\nhint: both count from 1",
+				in.Line, in.Character, d.place(nearest))
+		}
+		return f(ctx, d, p)
+	})
+}
+
+func (b *bridge) restartServers(ctx context.Context, in restartArgs) (string, error) {
+	wanted := extensions(in.Extensions)
+	chosen := slices.DeleteFunc(slices.Clone(b.runners), func(r *runner) bool {
+		return len(wanted) > 0 && !slices.ContainsFunc(wanted, func(e string) bool { return slices.Contains(r.Extensions, e) })
+	})
+	if len(chosen) == 0 {
+		return "", fmt.Errorf("no server is configured for %s", strings.Join(wanted, ", "))
+	}
+	lines, err := each(chosen, func(r *runner) (lines []string, err error) {
+		err = r.exclusive(ctx, func(ctx context.Context) error {
+			if r.client == nil && len(wanted) == 0 {
+				lines = []string{r.name() + " is not running; it starts when it is needed."}
+			} else if err := r.restart(ctx); err != nil {
+				return err
+			} else {
+				lines = []string{"Restarted " + r.name() + "."}
+			}
+			return nil
+		})
+		return lines, err
+	})
+	return strings.Join(lines, "\n"), err
+}

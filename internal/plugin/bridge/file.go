@@ -1,0 +1,78 @@
+package bridge
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"pinbot/internal/plain"
+)
+
+// maxSource is the size of the largest document, which leaves room in a frame for its escapes.
+const maxSource = 16 << 20
+
+// readFile refuses what would stall or swamp us: a pipe, a device, a huge file.
+func readFile(path string, limit int64) ([]byte, error) {
+	info, err := os.Stat(path)
+	switch {
+	case err != nil:
+		return nil, err
+	case !info.Mode().IsRegular():
+		return nil, fmt.Errorf("%s is not a file", path)
+	case info.Size() > limit:
+		return nil, fmt.Errorf("%s is over the limit of %d MiB", path, limit>>20)
+	}
+	return os.ReadFile(path)
+}
+
+// readText returns a document as an editor shows it.
+func readText(path string) (string, error) {
+	data, err := readFile(path, maxSource)
+	return decode(data), err
+}
+
+// decode obeys a byte order mark and drops it. Without one for UTF-16, every byte is kept.
+func decode(data []byte) string {
+	if isUTF16(data) {
+		data, _, _ = transform.Bytes(unicode.BOMOverride(transform.Nop), data) // bad units become U+FFFD
+	}
+	return string(plain.TrimBOM(data))
+}
+
+func isUTF16(data []byte) bool {
+	return bytes.HasPrefix(data, []byte("\xff\xfe")) || bytes.HasPrefix(data, []byte("\xfe\xff"))
+}
+
+// encode returns text in the encoding of old, and with its byte order mark.
+func encode(text string, old []byte) []byte {
+	if !isUTF16(old) {
+		return append(bytes.Clone(old[:len(old)-len(plain.TrimBOM(old))]), text...)
+	}
+	data, _ := unicode.UTF16(old[0] == 0xff, unicode.UseBOM).NewEncoder().Bytes([]byte(text)) // as in decode
+	return data
+}
+
+func absolute(dir, path string) string {
+	if filepath.IsAbs(path) {
+		return filepath.Clean(path)
+	}
+	return filepath.Join(dir, path)
+}
+
+// within reports whether path lies under root, and spells it from root if so. Through a link a
+// folder has two names, and a server would take them for two projects.
+func within(root, path string) (string, bool) {
+	if rel, err := filepath.Rel(root, path); err == nil && filepath.IsLocal(rel) {
+		return path, true
+	}
+	realRoot, _ := filepath.EvalSymlinks(root) // on failure, "" makes Rel fail
+	realPath, _ := filepath.EvalSymlinks(path)
+	if rel, err := filepath.Rel(realRoot, realPath); err == nil && realRoot != "" && filepath.IsLocal(rel) {
+		return filepath.Join(root, rel), true
+	}
+	return path, false
+}

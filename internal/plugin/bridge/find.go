@@ -1,0 +1,167 @@
+package bridge
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"pinbot/internal/lsp"
+	"pinbot/internal/plain"
+)
+
+func (b *bridge) findDefinition(ctx context.Context, in symbolArgs) (string, error) {
+	return b.forSymbols(ctx, in, "definition", func(ctx context.Context, d document, at lsp.Position) ([]string, error) {
+		return d.locations(ctx, "textDocument/definition", d.at(at))
+	})
+}
+
+func (b *bridge) findReferences(ctx context.Context, in referenceArgs) (string, error) {
+	return b.forSymbols(ctx, in.symbolArgs, "reference", func(ctx context.Context, d document, at lsp.Position) ([]string, error) {
+		return d.locations(ctx, "textDocument/references", struct {
+			positionParams
+			Context map[string]bool `json:"context"`
+		}{d.at(at), map[string]bool{"includeDeclaration": in.IncludeDeclaration == nil || *in.IncludeDeclaration}})
+	})
+}
+
+// forSymbols lists the places that find gives for each symbol that matches.
+func (b *bridge) forSymbols(ctx context.Context, in symbolArgs, noun string, find func(context.Context, document, lsp.Position) ([]string, error)) (string, error) {
+	return b.open(ctx, in.fileArgs, func(ctx context.Context, d document) (string, error) {
+		symbols, note, err := d.lookUp(ctx, in)
+		parts := []string{note}
+		for _, s := range symbols {
+			places, err := find(ctx, d, s.at)
+			if err != nil {
+				return "", err
+			}
+			// The symbol's own place is left out, lest it be read as one of the results.
+			parts = append(parts, list(noun, fmt.Sprintf("of %s (%s, line %d)", plain.Line(s.qualified), s.kind, s.at.Line+1), places))
+		}
+		return strings.TrimSpace(strings.Join(parts, "\n\n")), err
+	})
+}
+
+func (b *bridge) findImplementation(ctx context.Context, in positionArgs) (string, error) {
+	return b.point(ctx, in, func(ctx context.Context, d document, at lsp.Position) (string, error) {
+		places, err := d.locations(ctx, "textDocument/implementation", d.at(at))
+		if err != nil {
+			return "", err
+		}
+		return list("implementation", "found", places), nil
+	})
+}
+
+// oneOrMany is a result that the protocol allows as null, a value or a list.
+type oneOrMany[T any] []T
+
+func (list *oneOrMany[T]) UnmarshalJSON(data []byte) error {
+	if !bytes.HasPrefix(data, []byte("[")) && string(data) != "null" {
+		data = slices.Concat([]byte("["), data, []byte("]"))
+	}
+	return json.Unmarshal(data, (*[]T)(list))
+}
+
+// locations makes a request whose answer is locations, or links to them.
+func (d document) locations(ctx context.Context, method string, params any) (places []string, err error) {
+	var found oneOrMany[struct {
+		lsp.Location
+		TargetURI            string
+		TargetSelectionRange lsp.Range
+	}]
+	err = d.client.Call(ctx, method, params, &found)
+	for _, l := range found {
+		if l.TargetURI != "" {
+			l.URI, l.Range = l.TargetURI, l.TargetSelectionRange
+		}
+		places = append(places, place(l.URI, l.Range.Start))
+	}
+	return distinct(places), err
+}
+
+func (b *bridge) findWorkspaceSymbols(ctx context.Context, in queryArgs) (string, error) {
+	lines, err := each(b.runners, func(r *runner) (lines []string, err error) {
+		// A server with no files here is not worth starting, and need not even be installed.
+		wanted := false
+		err = r.exclusive(ctx, func(ctx context.Context) error {
+			if wanted = r.client != nil; wanted {
+				return nil
+			}
+			files, err := scan(ctx, r.Root, 0)
+			wanted = slices.ContainsFunc(slices.Collect(maps.Keys(files)), r.handles)
+			return err
+		})
+		if wanted {
+			err = r.use(ctx, func(ctx context.Context) (err error) {
+				lines, err = r.search(ctx, in.Query)
+				return err
+			})
+		}
+		return lines, err
+	})
+	if err != nil && len(lines) == 0 {
+		return "", err
+	}
+	return list("symbol", fmt.Sprintf("matching %q", in.Query), distinct(lines)), err
+}
+
+// search asks the server for the workspace's symbols. One that has no such search has none.
+func (r *runner) search(ctx context.Context, query string) (lines []string, err error) {
+	ask := func() error {
+		var found []outline
+		err := r.client.Call(ctx, "workspace/symbol", map[string]string{"query": query}, &found)
+		for _, s := range found {
+			if s.Location != nil {
+				lines = append(lines, item{s.Name, s.Kind, s.Location.URI, s.Location.Range, ""}.String())
+			}
+		}
+		if refusal, ok := errors.AsType[*lsp.Error](err); ok && refusal.Code == lsp.CodeMethodNotFound {
+			return nil
+		}
+		return err
+	}
+	if !r.client.FrontsTSServer() && !r.runs("typescript-language-server") {
+		err = ask()
+		return lines, err
+	}
+	// typescript-language-server searches only the project of the document that was opened last.
+	for _, path := range r.projectSamples() {
+		if err := errors.Join(r.client.Forget(ctx, path), r.resend(ctx, path), ask()); err != nil {
+			return nil, err
+		}
+	}
+	return lines, nil
+}
+
+// projectSamples returns a source file of each TypeScript project: the middle one by name, which
+// lies among the bulk of the sources and not with the build scripts that a project leaves out.
+func (r *runner) projectSamples() (samples []string) {
+	projects := map[string][]string{}
+	for path := range r.files {
+		if !r.handles(path) {
+			continue
+		}
+		dir := filepath.Dir(path)
+		for dir != r.Root && !r.files.has(dir, "tsconfig.json") && !r.files.has(dir, "jsconfig.json") {
+			dir = filepath.Dir(dir)
+		}
+		// Compiled output can outnumber the sources, so scripts are sampled apart.
+		key := dir + strings.Trim(filepath.Ext(path), ".cmx")
+		projects[key] = append(projects[key], path)
+	}
+	for _, key := range slices.Sorted(maps.Keys(projects)) {
+		slices.Sort(projects[key])
+		samples = append(samples, projects[key][len(projects[key])/2])
+	}
+	return samples
+}
+
+func (s snapshot) has(dir, name string) bool {
+	_, ok := s[filepath.Join(dir, name)]
+	return ok
+}

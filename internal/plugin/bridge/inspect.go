@@ -1,0 +1,130 @@
+package bridge
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"strings"
+
+	"pinbot/internal/lsp"
+	"pinbot/internal/plain"
+)
+
+func (b *bridge) getDiagnostics(ctx context.Context, in fileArgs) (string, error) {
+	return b.read(ctx, in, func(ctx context.Context, d document) (string, error) {
+		report, err := d.client.Diagnostics(ctx, d.path, d.text)
+		if err != nil {
+			return "", err
+		}
+		var lines []string
+		for _, f := range report.Diagnostics {
+			// Further lines are indented, so that a message cannot pose as another finding.
+			line := fmt.Sprintf("%s: %s: %s", d.place(f.Range.Start), f.Severity, strings.ReplaceAll(strings.TrimSpace(f.Message), "\n", "\n\t"))
+			if origin := plain.Line(f.Source + " " + strings.Trim(strings.TrimSuffix(string(f.Code), "null"), `"`)); origin != "" {
+				line += " [" + origin + "]"
+			}
+			lines = append(lines, line)
+		}
+		if len(lines) == 0 {
+			return fmt.Sprintf("No diagnostics in %s: the server reports no errors, warnings or hints.", d.path), nil
+		}
+		return list("diagnostic", "in "+d.path, lines), nil
+	})
+}
+
+// markup is a piece of hover text: a string, a MarkupContent, or code in a language.
+type markup string
+
+func (m *markup) UnmarshalJSON(data []byte) error {
+	var piece struct{ Language, Value string }
+	if json.Unmarshal(data, &piece) != nil {
+		return json.Unmarshal(data, (*string)(m))
+	}
+	if *m = markup(piece.Value); piece.Language != "" {
+		*m = markup("```" + piece.Language + "\n" + piece.Value + "\n```")
+	}
+	return nil
+}
+
+func (b *bridge) getHover(ctx context.Context, in positionArgs) (string, error) {
+	return b.point(ctx, in, func(ctx context.Context, d document, at lsp.Position) (string, error) {
+		var hover struct{ Contents oneOrMany[markup] }
+		if err := d.client.Call(ctx, "textDocument/hover", d.at(at), &hover); err != nil {
+			return "", err
+		}
+		text := ""
+		for _, piece := range hover.Contents {
+			text += string(piece) + "\n\n"
+		}
+		if text = strings.TrimSpace(text); text == "" {
+			return "No hover information at " + d.place(at) + ".", nil
+		}
+		return text, nil
+	})
+}
+
+// item is a CallHierarchyItem.
+type item struct {
+	Name           string
+	Kind           kind
+	URI            string
+	SelectionRange lsp.Range
+	Detail         string
+}
+
+func (i item) String() string {
+	text := fmt.Sprintf("%s (%s) at %s", plain.Line(i.Name), i.Kind, place(i.URI, i.SelectionRange.Start))
+	if i.Detail != "" {
+		text += " - " + plain.Line(i.Detail)
+	}
+	return text
+}
+
+const prepareCalls = "textDocument/prepareCallHierarchy"
+
+func (b *bridge) prepareCallHierarchy(ctx context.Context, in positionArgs) (string, error) {
+	return b.point(ctx, in, func(ctx context.Context, d document, at lsp.Position) (string, error) {
+		var items []item
+		if err := d.client.Call(ctx, prepareCalls, d.at(at), &items); err != nil {
+			return "", err
+		}
+		var lines []string
+		for _, i := range items {
+			lines = append(lines, i.String())
+		}
+		return list("call hierarchy item", "found", lines), nil
+	})
+}
+
+func (b *bridge) getIncomingCalls(ctx context.Context, in positionArgs) (string, error) {
+	return b.calls(ctx, in, "incoming")
+}
+
+func (b *bridge) getOutgoingCalls(ctx context.Context, in positionArgs) (string, error) {
+	return b.calls(ctx, in, "outgoing")
+}
+
+func (b *bridge) calls(ctx context.Context, in positionArgs, direction string) (string, error) {
+	return b.point(ctx, in, func(ctx context.Context, d document, at lsp.Position) (string, error) {
+		var items []json.RawMessage // each goes back as it came, with the server's private data
+		if err := d.client.Call(ctx, prepareCalls, d.at(at), &items); err != nil {
+			return "", err
+		} else if len(items) == 0 {
+			return "", fmt.Errorf("there is no function at %s\nhint: point at its name", d.place(at))
+		}
+		var lines []string
+		for _, raw := range items {
+			var calls []struct{ From, To *item }
+			if err := d.client.Call(ctx, "callHierarchy/"+direction+"Calls", map[string]json.RawMessage{"item": raw}, &calls); err != nil {
+				return "", err
+			}
+			for _, call := range calls {
+				if other := cmp.Or(call.From, call.To); other != nil {
+					lines = append(lines, other.String())
+				}
+			}
+		}
+		return list(direction+" call", "found", distinct(lines)), nil
+	})
+}
