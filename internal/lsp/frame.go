@@ -53,20 +53,18 @@ func (r *Reader) header() (int, error) {
 			return 0, errors.New("a message header is over the limit of 8 KiB")
 		}
 		line = bytes.TrimSpace(line)
-		started = started || len(line) > 0
 		name, value, isField := bytes.Cut(line, []byte(":"))
+		started = started || isField
 		switch {
-		case errors.Is(err, io.EOF) && started:
+		case errors.Is(err, io.EOF) && (started || len(line) > 0):
 			return 0, io.ErrUnexpectedEOF
 		case err != nil:
 			return 0, err
-		case !started: // some programs end a body with a line break
+		case !started: // a stray line, such as a banner
 		case len(line) == 0 && length < 0:
 			return 0, errors.New("a message has no Content-Length")
 		case len(line) == 0:
 			return length, nil
-		case !isField:
-			return 0, fmt.Errorf("not a message header: %.60q", line)
 		case bytes.EqualFold(name, []byte("Content-Length")):
 			n, err := strconv.ParseUint(string(bytes.TrimSpace(value)), 10, 64)
 			if n > MaxFrame {

@@ -38,9 +38,15 @@ type Mapper struct {
 // NewMapper indexes the lines of text.
 func NewMapper(text string) *Mapper {
 	starts := make([]int, 1, 1+strings.Count(text, "\n"))
-	for i := range len(text) {
-		if c := text[i]; c == '\n' || c == '\r' && !strings.HasPrefix(text[i+1:], "\n") {
-			starts = append(starts, i+1)
+	at := 0
+	for line := range strings.Lines(text) {
+		body := strings.TrimSuffix(line, "\r\n")
+		for cr := 0; strings.Contains(body[cr:], "\r"); {
+			cr += strings.IndexByte(body[cr:], '\r') + 1
+			starts = append(starts, at+cr)
+		}
+		if at += len(line); strings.HasSuffix(line, "\n") {
+			starts = append(starts, at)
 		}
 	}
 	return &Mapper{text, starts}

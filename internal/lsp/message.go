@@ -1,6 +1,7 @@
 package lsp
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 
@@ -36,6 +37,9 @@ func (e *Error) Error() string { return fmt.Sprintf("%s (code %d)", e.Message, e
 // Parse reads a body. The message shares its memory.
 func Parse(body []byte) (Message, error) {
 	var m Message
+	if tooDeep(body) {
+		return Message{}, errors.New("a message is nested over the limit of 1,000 levels")
+	}
 	if err := Unmarshal(body, &m); err != nil {
 		// The decoder's own error quotes the input, which may be a document or a secret.
 		return Message{}, errors.New("a message is not valid JSON-RPC")
@@ -47,6 +51,31 @@ func Parse(body []byte) (Message, error) {
 		m.ID = nil
 	}
 	return m, nil
+}
+
+// tooDeep guards the decoder, which would recurse until the stack overflows.
+func tooDeep(body []byte) bool {
+	const maxDepth = 1000
+	for depth, i := 0, 0; i < len(body); i++ {
+		switch body[i] {
+		case '[', '{':
+			if depth++; depth > maxDepth {
+				return true
+			}
+		case ']', '}':
+			depth--
+		case '"':
+			for escaped := true; escaped; {
+				n := bytes.IndexByte(body[i+1:], '"')
+				if n < 0 {
+					return false
+				}
+				i += 1 + n
+				escaped = (i-len(bytes.TrimRight(body[:i], `\`)))%2 == 1
+			}
+		}
+	}
+	return false
 }
 
 // IsRequest reports whether m must be answered.
