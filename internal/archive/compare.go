@@ -1,0 +1,70 @@
+package archive
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"io"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+)
+
+// Sum is what identifies an unpacked file: its content, or a symbolic link's target.
+type Sum struct {
+	SHA256     [sha256.Size]byte
+	Executable bool
+	Link       string
+}
+
+// Sums returns the files that [Unpack] would write, by name.
+func Sums(path, name string) (map[string]Sum, error) {
+	sums := map[string]Sum{}
+	err := Walk(path, name, func(e Entry, content io.Reader) (err error) {
+		switch e.Mode.Type() {
+		case fs.ModeSymlink:
+			sums[e.Name] = Sum{Link: e.Link}
+		case fs.ModeIrregular:
+			sums[e.Name] = sums[filepath.ToSlash(filepath.Clean(e.Link))]
+		case 0:
+			sums[e.Name], err = sum(content, e.Mode)
+		}
+		return err
+	})
+	return sums, err
+}
+
+// Holds reports whether dir holds exactly the files that [Sums] listed.
+func Holds(dir string, want map[string]Sum) bool {
+	got := map[string]Sum{}
+	err := fs.WalkDir(os.DirFS(dir), ".", func(name string, d fs.DirEntry, err error) error {
+		if err == nil && !d.IsDir() {
+			got[name], err = sumFile(filepath.Join(dir, name), d.Type())
+		}
+		return err
+	})
+	return err == nil && maps.EqualFunc(got, want, func(a, b Sum) bool {
+		return a.SHA256 == b.SHA256 && filepath.ToSlash(a.Link) == b.Link
+	})
+}
+
+func sumFile(path string, kind fs.FileMode) (Sum, error) {
+	if kind == fs.ModeSymlink {
+		target, err := os.Readlink(path)
+		return Sum{Link: target}, err
+	} else if !kind.IsRegular() {
+		return Sum{}, fmt.Errorf("%s is not a regular file", path)
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return Sum{}, err
+	}
+	defer file.Close()
+	return sum(file, 0)
+}
+
+func sum(content io.Reader, mode fs.FileMode) (Sum, error) {
+	hash := sha256.New()
+	_, err := io.Copy(hash, content)
+	return Sum{SHA256: [sha256.Size]byte(hash.Sum(nil)), Executable: mode&0o111 != 0}, err
+}
