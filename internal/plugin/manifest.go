@@ -9,8 +9,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-
-	"pinbot/internal/plain"
 )
 
 // Manifest is what Claude Code reads of a plugin, ours or anyone's.
@@ -81,6 +79,11 @@ func (m Manifest) Languages() map[string]string {
 	return languages
 }
 
+// Language returns the language of the file at path, or "" if its extension is not claimed.
+func (m Manifest) Language(path string) string {
+	return m.Languages()[strings.ToLower(filepath.Ext(path))]
+}
+
 // Extensions returns the keys of [Manifest.Languages], sorted.
 func (m Manifest) Extensions() []string {
 	return slices.Sorted(maps.Keys(m.Languages()))
@@ -97,11 +100,11 @@ func (m Manifest) Diagnostics() bool {
 }
 
 func readJSON(path string, v any) error {
-	data, err := readFile(path)
+	data, err := ReadFile(path)
 	if err != nil {
 		return err
 	}
-	if err := json.Unmarshal(plain.TrimBOM(data), v); err != nil {
+	if err := json.Unmarshal(data, v); err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}
 	return nil

@@ -4,15 +4,13 @@ package plugin
 
 import (
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 
 	"pinbot/internal/lock"
+	"pinbot/internal/lsp"
+	"pinbot/internal/plain"
 )
-
-// maxFile bounds each file that describes a plugin.
-const maxFile = 16 << 20
 
 // Plugin is a loaded plugin folder.
 type Plugin struct {
@@ -59,7 +57,7 @@ func (p *Plugin) Asset(platform string) (string, lock.Asset, error) {
 }
 
 func parseFile[T any](path string, parse func([]byte) (T, error)) (v T, err error) {
-	data, err := readFile(path)
+	data, err := ReadFile(path)
 	if err != nil {
 		return v, err
 	}
@@ -69,15 +67,17 @@ func parseFile[T any](path string, parse func([]byte) (T, error)) (v T, err erro
 	return v, nil
 }
 
-func readFile(path string) ([]byte, error) {
-	file, err := os.Open(path)
-	if err != nil {
+// ReadFile reads a manifest, table or document, and refuses one over 32 MiB.
+func ReadFile(path string) ([]byte, error) {
+	info, err := os.Stat(path)
+	switch {
+	case err != nil:
 		return nil, err
+	case !info.Mode().IsRegular():
+		return nil, fmt.Errorf("%s is not a regular file", path)
+	case info.Size() > lsp.MaxFrame:
+		return nil, fmt.Errorf("%s is over the limit of 32 MiB", path)
 	}
-	defer file.Close()
-	data, err := io.ReadAll(io.LimitReader(file, maxFile+1))
-	if len(data) > maxFile {
-		return nil, fmt.Errorf("%s is over the limit of 16 MiB", path)
-	}
-	return data, err
+	data, err := os.ReadFile(path)
+	return plain.TrimBOM(data), err
 }

@@ -2,6 +2,7 @@ package plugin
 
 import (
 	"fmt"
+	"net/url"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -20,7 +21,7 @@ type Scope struct {
 // If that pattern is invalid, the error is a warning and comes with the scope of server.json.
 func (p *Plugin) Scope(env Env) (Scope, error) {
 	s := Scope{filesOnly: p.Server.Quirks.OpenFilesOnly}
-	if strings.EqualFold(strings.TrimSpace(env.Get(p.Variable("SCOPE"))), "off") {
+	if strings.EqualFold(p.Value(env, "SCOPE"), "off") {
 		return s, nil
 	}
 	variable := p.Variable("SCOPE_PATTERN")
@@ -46,7 +47,7 @@ func compileScope(pattern string) (*regexp.Regexp, error) {
 func (s Scope) HasURI(uri string) bool {
 	path, err := lsp.Path(uri)
 	switch {
-	case err != nil && s.filesOnly:
+	case s.filesOnly && (err != nil || !wellFormed(uri)):
 		return false
 	case s.pattern == nil:
 		return true
@@ -58,6 +59,11 @@ func (s Scope) HasURI(uri string) bool {
 		return s.pattern.MatchString(uri) || s.pattern.MatchString("file:///"+strings.TrimPrefix(path, "/"))
 	}
 	return s.pattern.MatchString(path)
+}
+
+func wellFormed(uri string) bool {
+	_, err := url.ParseRequestURI(uri)
+	return err == nil
 }
 
 // HasFile reports whether the file at an absolute path is in scope.
