@@ -1,0 +1,133 @@
+// Package launch gets a plugin's pinned server into the cache and verifies it there.
+package launch
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+
+	"pinbot/internal/plugin"
+)
+
+// Platform is this machine, as server.json names it.
+const Platform = runtime.GOOS + "/" + runtime.GOARCH
+
+// Program is a server that is ready to run.
+type Program struct {
+	Path     string `json:"path"`
+	SHA256   string `json:"sha256"`
+	Pinned   bool   `json:"pinned"`             // its bytes are those of the pin
+	Override string `json:"override,omitempty"` // the variable that named it
+}
+
+// Launcher finds the server of one plugin. Call Close when that server has ended.
+type Launcher struct {
+	Plugin  *plugin.Plugin
+	Env     plugin.Env
+	DataDir string
+	Log     func(string) // hears of downloads
+	Warn    func(string) // hears of a cache that was damaged
+
+	cache *cache
+}
+
+// Program returns the pinned server, verified just now, or the one that the user's _BINARY names.
+func (l *Launcher) Program(ctx context.Context) (Program, error) {
+	variable := l.Plugin.Variable("BINARY")
+	_, pin, err := l.Plugin.Asset(Platform)
+	if path := l.Plugin.Value(l.Env, "BINARY"); path != "" {
+		program, err := identify(path)
+		if err != nil {
+			return Program{}, fmt.Errorf("%s: %w\nhint: unset it to run the pinned server", variable, err)
+		}
+		program.Override, program.Pinned = variable, program.SHA256 == pin.SHA256
+		return program, nil
+	}
+	if err != nil {
+		return Program{}, fmt.Errorf("%w\nhint: update the plugin, or name a server that you trust in %s", err, variable)
+	}
+	if l.cache == nil {
+		l.cache = l.newCache()
+	}
+	program, err := l.cache.verified()
+	if err != nil {
+		program, err = l.install(ctx)
+	}
+	if err == nil {
+		l.cache.prune()
+	}
+	return program, err
+}
+
+// Ready reports whether [Launcher.Program] needs no download. It changes nothing.
+func (l *Launcher) Ready() bool {
+	return l.Plugin.Value(l.Env, "BINARY") != "" || l.newCache().checkAsset() == nil
+}
+
+// install fills the cache. Of several first starts, one downloads and the rest wait for it.
+func (l *Launcher) install(ctx context.Context) (Program, error) {
+	c := l.cache
+	unlock, err := c.lock(ctx)
+	if err != nil {
+		return Program{}, fmt.Errorf("cannot write to the cache: %w\nhint: name a writable folder in CLAUDE_PLUGIN_DATA", err)
+	}
+	defer unlock()
+	if program, err := c.verified(); err == nil {
+		return program, nil
+	}
+	if err := c.checkAsset(); err != nil {
+		if !os.IsNotExist(err) {
+			l.Warn(fmt.Sprintf("the cached server is fetched again: %v", err))
+		}
+		l.Log(fmt.Sprintf("downloading %s %s", c.name, l.Plugin.Pins.Version))
+		if err := c.download(ctx); err != nil {
+			return Program{}, fmt.Errorf("cannot download %s %s: %w\nhint: check the network and start again; "+
+				"if the bytes differ from the pin, tell the plugin's maintainer; or name a server that you trust in %s",
+				c.name, l.Plugin.Pins.Version, err, l.Plugin.Variable("BINARY"))
+		}
+	} else if _, err := os.Stat(c.unpacked()); err == nil {
+		l.Warn("the cached server is unpacked again: its files differ from the pinned archive")
+	}
+	if err := c.unpack(); err != nil {
+		return Program{}, fmt.Errorf("%s: %w", c.name, err)
+	}
+	return c.verified()
+}
+
+// Close lets other starts prune this version.
+func (l *Launcher) Close() {
+	if l.cache != nil {
+		_ = l.cache.inUse.Close() // ending the process releases it as well
+	}
+}
+
+func identify(name string) (Program, error) {
+	path, err := exec.LookPath(name)
+	if err != nil {
+		return Program{}, err
+	}
+	if path, err = filepath.Abs(path); err != nil {
+		return Program{}, err
+	}
+	sum, err := hashFile(path)
+	return Program{Path: path, SHA256: sum}, err
+}
+
+func hashFile(path string) (string, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return "", err
+	}
+	defer file.Close()
+	hash := sha256.New()
+	if _, err := io.Copy(hash, file); err != nil {
+		return "", err
+	}
+	return hex.EncodeToString(hash.Sum(nil)), nil
+}
