@@ -1,0 +1,145 @@
+package provenance
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"crypto/rand"
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"io"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"pinbot/internal/lsp"
+	"pinbot/internal/plain"
+)
+
+const (
+	maxWaiting = 1024                   // results in the queue
+	maxMessage = 2 << 10                // bytes of one message
+	maxResult  = 256 << 10              // bytes of one result's findings
+	closeWait  = 500 * time.Millisecond // for git, and again for the disk
+)
+
+// Recorder appends one session to the record. Its methods return at once: all work is done behind them.
+type Recorder struct {
+	id      string
+	dir     string
+	secrets []string
+	queue   chan func() Session
+	dropped atomic.Int64
+	written chan error
+
+	surveys sync.WaitGroup
+	ctx     context.Context // ends the surveys
+	cancel  context.CancelFunc
+}
+
+// NewRecorder starts a session in dataDir, with a random id unless one is given.
+// No value in secrets is ever written.
+func NewRecorder(dataDir, id string, secrets []string) *Recorder {
+	r := &Recorder{id: cmp.Or(id, rand.Text()[:12]), dir: dataDir, secrets: secrets, written: make(chan error, 1)}
+	r.queue = make(chan func() Session, 2*maxWaiting) // so results never crowd out the rest
+	r.ctx, r.cancel = context.WithCancel(context.Background())
+	go r.write()
+	return r
+}
+
+// Add records a part of the session.
+func (r *Recorder) Add(part Session) {
+	part.Time = time.Now()
+	r.enqueue(cap(r.queue), func() Session { return part })
+}
+
+// Warn records a warning.
+func (r *Recorder) Warn(kind Kind, message string) {
+	r.Add(Session{Warnings: []Warning{{kind, r.clean(message)}}})
+}
+
+// Published records the findings, still as JSON, for a document whose text is known unless nil.
+func (r *Recorder) Published(uri string, text func() string, findings json.RawMessage) {
+	now := time.Now().UTC()
+	r.enqueue(maxWaiting, func() Session {
+		result := Result{Time: now, URI: r.clean(uri), Findings: []lsp.Diagnostic{}}
+		if text != nil {
+			hash := sha256.New()
+			_, _ = io.WriteString(hash, text())
+			result.SHA256 = fmt.Sprintf("%x", hash.Sum(nil))
+		}
+		var all []lsp.Diagnostic
+		_ = json.Unmarshal(findings, &all) // a field of the wrong type is left out, and the rest is read
+		size := 0
+		for _, d := range all {
+			d.Message, d.Source = r.clean(d.Message), r.clean(d.Source)
+			if code := string(d.Code); r.clean(code) != code {
+				d.Code = nil
+			}
+			if size += len(lsp.Raw(d)); size > maxResult {
+				break
+			}
+			result.Findings = append(result.Findings, d)
+		}
+		result.Omitted = len(all) - len(result.Findings)
+		return Session{Time: now, Results: []Result{result}}
+	})
+}
+
+func (r *Recorder) enqueue(limit int, part func() Session) {
+	if len(r.queue) < limit {
+		select {
+		case r.queue <- part:
+			return
+		default:
+		}
+	}
+	r.dropped.Add(1)
+}
+
+// clean hides secrets and bounds the length of outside text.
+func (r *Recorder) clean(text string) string {
+	if text = plain.Redact(text, r.secrets...); len(text) > maxMessage {
+		return text[:maxMessage] + "…"
+	}
+	return text
+}
+
+// Close records the end, and the failure if there was one. It waits a moment for the rest to be
+// written, and returns the first reason why something was not.
+func (r *Recorder) Close(failure error) error {
+	defer time.AfterFunc(closeWait, r.cancel).Stop()
+	defer r.cancel()
+	r.surveys.Wait()
+	end := Session{Ended: true}
+	if failure != nil {
+		end.Failure = r.clean(failure.Error())
+	}
+	if n := r.dropped.Load(); n > 0 {
+		end.Warnings = []Warning{{Protocol, fmt.Sprintf("%d lines came too fast to be recorded", n)}}
+	}
+	r.Add(end)
+	close(r.queue)
+	select {
+	case err := <-r.written:
+		return err
+	case <-time.After(lockWait + closeWait):
+		return fmt.Errorf("writing to %s takes too long", r.dir)
+	}
+}
+
+func (r *Recorder) write() {
+	var first error
+	var batch bytes.Buffer
+	for next := range r.queue {
+		part := next()
+		part.ID, part.Time = r.id, part.Time.UTC()
+		_ = json.NewEncoder(&batch).Encode(line{Format, part}) // its types cannot fail
+		if len(r.queue) == 0 || batch.Len() > maxResult {
+			first = cmp.Or(first, appendLines(r.dir, batch.Bytes()))
+			batch.Reset()
+		}
+	}
+	r.written <- first
+}
