@@ -1,0 +1,61 @@
+package proxy
+
+import (
+	"encoding/json"
+	"time"
+
+	"pinbot/internal/lsp"
+)
+
+// publish passes on the server's findings, unless they are out of scope or out of date.
+func (s *session) publish(m lsp.Message, body []byte) {
+	var params struct {
+		URI         string          `json:"uri"`
+		Version     *int            `json:"version"`
+		Diagnostics json.RawMessage `json:"diagnostics"`
+	}
+	if lsp.Unmarshal(m.Params, &params) != nil || !s.scope.HasURI(params.URI) {
+		return
+	}
+	d := s.document(params.URI)
+	current := d != nil && !d.held() && (params.Version == nil || *params.Version == d.sentVersion)
+	if d == nil && s.quirks.OpenFilesOnly || d != nil && !current && s.quirks.ReplayChanges {
+		return
+	}
+	change := func(name string, value any) { m.Params, body = with(m.Params, name, value), nil }
+	if current {
+		d.lastEdit = time.Time{}
+		if params.Version != nil && d.version != d.sentVersion {
+			change("version", d.version)
+		}
+	}
+	if isNull(params.Diagnostics) { // how a server written in Go says "none"; clients want a list
+		change("diagnostics", []lsp.Diagnostic{})
+	} else if converted := s.columns(lsp.UTF8, s.encoding).convert(params.Diagnostics, params.URI); converted != nil {
+		params.Diagnostics = converted
+		change("diagnostics", converted)
+	}
+	if body == nil {
+		body = m.Encode()
+	}
+	s.sendClient(m, body)
+
+	var analysed func() string
+	if current {
+		analysed = d.sent.plain
+	}
+	s.record.Published(params.URI, analysed, params.Diagnostics)
+}
+
+// recordReport records the findings that the client pulled.
+func (s *session) recordReport(uri string, result json.RawMessage) {
+	var report struct{ Items json.RawMessage }
+	if lsp.Unmarshal(result, &report) != nil || report.Items == nil {
+		return // an error, or "unchanged"
+	}
+	var analysed func() string
+	if d := s.document(uri); d != nil {
+		analysed = d.sent.plain
+	}
+	s.record.Published(uri, analysed, report.Items)
+}

@@ -1,0 +1,192 @@
+package proxy
+
+import (
+	"cmp"
+	"encoding/json"
+	"sync"
+	"time"
+
+	"pinbot/internal/lsp"
+	"pinbot/internal/plugin"
+)
+
+const (
+	burstGap   = 50 * time.Millisecond  // edits closer than this are a burst
+	burstLimit = 500 * time.Millisecond // the longest that an edit is held back
+)
+
+// text is one state of a document. Each form of it is made when first needed, as a whole
+// text that is only passed on need never be decoded.
+type text struct {
+	quoted func() json.RawMessage
+	plain  func() string
+	mapper func() *lsp.Mapper
+}
+
+func newText(quoted func() json.RawMessage, plain func() string) *text {
+	return &text{quoted, plain, sync.OnceValue(func() *lsp.Mapper { return lsp.NewMapper(plain()) })}
+}
+
+func plainText(s string) *text {
+	return newText(func() json.RawMessage { return lsp.Raw(s) }, func() string { return s })
+}
+
+func quotedText(quoted json.RawMessage) *text {
+	if !isString(quoted) {
+		return plainText("")
+	}
+	return newText(func() json.RawMessage { return quoted }, sync.OnceValue(func() (s string) {
+		_ = lsp.Unmarshal(quoted, &s) // it was checked as part of its message
+		return s
+	}))
+}
+
+// document mirrors an open document.
+type document struct {
+	uri, language string
+	text          *text // as the client has it
+	version       int
+	sent          *text // as the server has it
+	sentVersion   int
+	lastEdit      time.Time // zero once the server has caught up
+	heldSince     time.Time
+}
+
+// held reports whether an edit waits for the end of a burst.
+func (d *document) held() bool { return d.text != d.sent }
+
+// key is the same for each spelling of a file's URI.
+func key(uri string) string {
+	path, _ := lsp.Path(uri)
+	return cmp.Or(path, uri)
+}
+
+func (s *session) document(uri string) *document { return s.documents[key(uri)] }
+
+// textOnDisk is the text of a document that is not open, or nil.
+func textOnDisk(uri string) *text {
+	path, err := lsp.Path(uri)
+	if err != nil {
+		return nil
+	}
+	data, err := plugin.ReadFile(path)
+	if err != nil {
+		return nil
+	}
+	return plainText(string(data))
+}
+
+func (s *session) didOpen(m lsp.Message, body []byte, params subject) {
+	item := params.TextDocument
+	d := &document{uri: item.URI, language: item.LanguageID, version: item.Version, text: quotedText(item.Text)}
+	s.documents[key(d.uri)] = d
+	if s.quirks.ReplayChanges {
+		s.sendOpen(d)
+		return
+	}
+	d.sent, d.sentVersion = d.text, d.version
+	s.sendServer(m, body)
+}
+
+func (s *session) didChange(m lsp.Message, body []byte, params subject) {
+	uri := params.TextDocument.URI
+	d := s.document(uri)
+	var now *text
+	if d != nil {
+		now = d.text
+	}
+	for _, change := range params.ContentChanges {
+		switch inserted := quotedText(change.Text); {
+		case change.Range == nil && isString(change.Text):
+			now = inserted
+		case change.Range != nil && now != nil:
+			now = plainText(now.mapper().Apply(lsp.Change{Range: change.Range, Text: inserted.plain()}, s.encoding))
+		}
+	}
+	switch {
+	case d == nil && now != nil && (s.quirks.ReplayChanges || s.quirks.OpenFilesOnly):
+		// A client that outlived an earlier proxy does not open its documents again.
+		d = &document{uri: uri, language: s.plugin.Language(key(uri)), version: params.TextDocument.Version, text: now}
+		s.documents[key(uri)] = d
+		s.sendOpen(d)
+		return
+	case d == nil:
+		if s.quirks == (plugin.Quirks{}) {
+			s.sendServer(m, body)
+		}
+		return
+	}
+	held := d.held()
+	d.text, d.version = now, params.TextDocument.Version
+	if s.quirks.ReplayChanges {
+		s.replay(d, held)
+		return
+	}
+	d.sent, d.sentVersion = d.text, d.version
+	if s.quirks.ByteColumns { // the whole text has no columns
+		m.Params = with(m.Params, "contentChanges", []lsp.Change{{Text: now.plain()}})
+		body = m.Encode()
+	}
+	s.sendServer(m, body)
+}
+
+// replay sends an edit at once, unless it follows closely on one that the server has not yet answered.
+func (s *session) replay(d *document, alreadyHeld bool) {
+	previous := d.lastEdit
+	d.lastEdit = time.Now()
+	switch {
+	case alreadyHeld:
+	case d.lastEdit.Sub(previous) > burstGap || !d.held():
+		s.sendOpen(d)
+	default:
+		d.heldSince = d.lastEdit
+		s.sendAfterBurst(d)
+	}
+}
+
+func (s *session) sendAfterBurst(d *document) {
+	wait := min(burstGap-time.Since(d.lastEdit), burstLimit-time.Since(d.heldSince))
+	switch {
+	case s.document(d.uri) != d || !d.held() || s.restoring():
+	case wait > 0:
+		s.after(wait, func() { s.sendAfterBurst(d) })
+	default:
+		s.sendOpen(d)
+	}
+}
+
+// sendHeld brings the server up to date, before it is asked a question.
+func (s *session) sendHeld() {
+	for _, d := range s.documents {
+		if d.held() {
+			s.sendOpen(d)
+		}
+	}
+}
+
+// sendOpen gives the server the whole text. A replayed one gets a version that was never used:
+// the server drops a stale analysis by its version, and clients repeat versions.
+func (s *session) sendOpen(d *document) {
+	d.sent, d.sentVersion = d.text, d.version
+	if s.quirks.ReplayChanges {
+		s.version++
+		d.sentVersion = s.version
+	}
+	type item struct {
+		URI        string          `json:"uri"`
+		LanguageID string          `json:"languageId"`
+		Version    int             `json:"version"`
+		Text       json.RawMessage `json:"text"`
+	}
+	params := map[string]item{"textDocument": {d.uri, d.language, d.sentVersion, d.text.quoted()}}
+	s.toServer(lsp.Message{Method: "textDocument/didOpen", Params: lsp.Raw(params)})
+}
+
+func (s *session) didClose(m lsp.Message, body []byte, uri string) {
+	delete(s.documents, key(uri))
+	s.sendServer(m, body)
+	if s.quirks.OpenFilesOnly {
+		none := lsp.PublishDiagnostics{URI: uri, Diagnostics: []lsp.Diagnostic{}}
+		s.toClient(lsp.Message{Method: "textDocument/publishDiagnostics", Params: lsp.Raw(none)})
+	}
+}

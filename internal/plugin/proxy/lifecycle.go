@@ -1,0 +1,198 @@
+package proxy
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"pinbot/internal/lsp"
+	"pinbot/internal/plugin/provenance"
+)
+
+const (
+	maxRestarts = 5
+	healthyRun  = 10 * time.Minute // a run this long forgives the crashes before it
+	restoreWait = time.Minute      // for a restarted server to initialise
+	ownPrefix   = `"pinbot-lsp:`
+)
+
+// handshake is what a new server must be told to take the place of a dead one.
+type handshake struct {
+	initialize  *lsp.Message
+	initialized *lsp.Message
+	settings    *lsp.Message  // the last configuration
+	folders     []lsp.Message // each change of the workspace folders
+	encoding    lsp.Encoding  // of the client's columns
+	answered    bool          // the client has the answer to initialize
+	ready       bool          // this run of the server has answered it
+	backlog     [][]byte      // what the client sent while a server was being restored
+}
+
+func (h *handshake) restoring() bool { return h.answered && !h.ready }
+
+// ownID is the id of a request of ours, whose answer the client must not see.
+func ownID(name string) json.RawMessage { return lsp.Raw(ownPrefix[1:] + name) }
+
+// start verifies the server and runs it.
+func (s *session) start(ctx context.Context) error {
+	program, err := s.launcher.Program(ctx)
+	if err != nil {
+		return err
+	}
+	s.record.Add(provenance.Session{Program: program})
+	if !program.Pinned && s.server == nil {
+		s.warn(provenance.Startup, fmt.Sprintf("%s names %s, which is not the pinned server", program.Override, program.Path))
+	}
+	server, err := s.spawn(ctx, program.Path)
+	if err == nil {
+		s.server, s.ready = server, false
+	}
+	return err
+}
+
+// serverDied starts a new server unless this end was asked for. It fails if there have been too many.
+func (s *session) serverDied(ctx context.Context) error {
+	cause := s.server.stop()
+	if s.shutdown == answered || ctx.Err() != nil {
+		s.leaving = true
+		return nil
+	}
+	if err := s.server.readErr; !errors.Is(err, io.EOF) {
+		cause += fmt.Sprintf(", after unreadable output: %v", err)
+	}
+	reason := fmt.Sprintf("the server crashed (%s)", cause)
+	s.warn(provenance.Crash, reason)
+	s.failPending(reason)
+	if s.leaving = s.leaving || s.shutdown == asked; s.leaving {
+		return nil
+	}
+	for id := range s.asked {
+		s.orphans[id]++
+	}
+	clear(s.asked)
+
+	if time.Since(s.server.started) > healthyRun {
+		s.restarts = 0
+	}
+	if s.restarts++; s.restarts > maxRestarts {
+		s.failAll(reason)
+		return fmt.Errorf("%s again after %d restarts\nhint: run pinbot-lsp doctor --plugin %s", reason, maxRestarts, s.plugin.Dir)
+	}
+	if err := s.start(ctx); err != nil {
+		return err
+	}
+	s.warn(provenance.Restart, fmt.Sprintf("the server was restarted (%d of %d)", s.restarts, maxRestarts))
+	if s.initialize != nil {
+		// Even if the client still waits for its answer, what it has sent since is lost and must be restored.
+		s.toServer(lsp.Message{ID: ownID("initialize"), Method: "initialize", Params: s.initialize.Params})
+		server := s.server
+		s.after(restoreWait, func() {
+			if server == s.server && !s.ready {
+				server.kill()
+			}
+		})
+	}
+	return nil
+}
+
+// initializeAnswered handles the server's answer to initialize, the client's own or our repeat of it.
+func (s *session) initializeAnswered(m lsp.Message, body []byte) {
+	repeat := isOwn(m.ID)
+	if m.Error != nil {
+		s.warn(provenance.Startup, "the server refused to initialise: "+m.Error.Message)
+		if s.answered {
+			s.server.kill()
+		} else {
+			s.toClient(lsp.Message{ID: s.initialize.ID, Error: m.Error})
+			s.initialize = nil // the client may try again
+		}
+		return
+	}
+	var result struct {
+		Capabilities struct{ PositionEncoding lsp.Encoding }
+		ServerInfo   lsp.ServerInfo
+	}
+	_ = json.Unmarshal(m.Result, &result) // all of it is optional
+	s.ready, s.encoding = true, cmp.Or(result.Capabilities.PositionEncoding, lsp.UTF16)
+	s.record.Add(provenance.Session{Server: &result.ServerInfo})
+	if !s.answered {
+		s.answered = true
+		if offered := s.withHover(m.Result); offered != nil || repeat {
+			m.ID, m.Result = s.initialize.ID, orRaw(offered, m.Result)
+			body = m.Encode()
+		}
+		s.sendClient(m, body)
+		s.survey()
+	}
+	if repeat {
+		s.restore()
+	}
+}
+
+// restore brings a restarted server to where the client believes it is.
+func (s *session) restore() {
+	if s.initialized != nil {
+		s.toServer(*s.initialized)
+		s.setUp()
+	}
+	if s.settings != nil {
+		s.toServer(*s.settings)
+	}
+	for _, m := range s.folders {
+		s.toServer(m)
+	}
+	for _, path := range slices.Sorted(maps.Keys(s.documents)) {
+		s.sendOpen(s.documents[path])
+	}
+	backlog := s.backlog
+	s.backlog = nil
+	for _, body := range backlog {
+		s.fromClient(body)
+	}
+}
+
+// setUp sends the commands of server.json whose variables are set.
+func (s *session) setUp() {
+	for _, setup := range s.plugin.Server.Setup {
+		if value := s.plugin.Value(s.env, setup.Variable); value != "" {
+			params := struct {
+				Command   string   `json:"command"`
+				Arguments []string `json:"arguments"`
+			}{setup.Command, []string{value}}
+			s.toServer(lsp.Message{ID: ownID(setup.Command), Method: "workspace/executeCommand", Params: lsp.Raw(params)})
+		}
+	}
+}
+
+func isOwn(id []byte) bool { return strings.HasPrefix(idKey(id), ownPrefix) }
+
+// survey records the workspace once, when the start is over and it competes with nothing.
+func (s *session) survey() {
+	if s.surveyed {
+		return
+	}
+	s.surveyed = true
+	var params struct {
+		RootURI, RootPath     string
+		WorkspaceFolders      []struct{ URI string }
+		InitializationOptions json.RawMessage
+	}
+	if s.initialize != nil {
+		_ = json.Unmarshal(s.initialize.Params, &params) // all of it is optional
+	}
+	if params.RootURI == "" && len(params.WorkspaceFolders) > 0 {
+		params.RootURI = params.WorkspaceFolders[0].URI
+	}
+	root, _ := lsp.Path(params.RootURI)
+	cwd, _ := os.Getwd()
+	root = cmp.Or(root, params.RootPath, s.env.Get("CLAUDE_PROJECT_DIR"), cwd)
+	s.record.Survey(s.plugin, s.env, root, params.InitializationOptions)
+}
