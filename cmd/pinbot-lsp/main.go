@@ -43,7 +43,8 @@ func run() int {
 		},
 	}
 	root.AddCommand(
-	// one line a command
+		serveCommand(),
+		doctorCommand(),
 	)
 
 	cmd, err := root.ExecuteContextC(ctx)
