@@ -78,7 +78,7 @@ func (r *Repo) do(ctx context.Context, c call) (string, error) {
 	if err := proc.Run(cmd); ctx.Err() != nil {
 		return "", fmt.Errorf("git %s: %w", c.args[0], ctx.Err())
 	} else if err != nil {
-		return "", fmt.Errorf("git %s: %w%s", c.args[0], err, strings.TrimRight(strings.ReplaceAll("\n"+stderr.String(), "\n", "\n  "), " \n"))
+		return "", fmt.Errorf("git %s: %w%s", c.args[0], err, stderr.Indented())
 	}
 	return strings.TrimSuffix(stdout.String(), "\n"), nil
 }

@@ -56,7 +56,7 @@ func (o *objectReader) read(name string) (id, kind string, data []byte, err erro
 	_, _ = io.WriteString(o.in, name+"\n") // a dead process shows in the read
 	header, err := o.out.ReadString('\n')
 	if err != nil {
-		return "", "", nil, fmt.Errorf("git cat-file: %w\n  %s", err, &o.stderr)
+		return "", "", nil, fmt.Errorf("git cat-file: %w%s", err, o.stderr.Indented())
 	}
 	if strings.HasSuffix(header, " missing\n") {
 		return "", "missing", nil, nil
@@ -119,6 +119,6 @@ func (f Files) ReadFile(name string) ([]byte, error) {
 	case kind == "symlink":
 		return nil, plan.Outside(name)
 	default:
-		return nil, fmt.Errorf("%s is not a file", name)
+		return nil, fmt.Errorf("%s %w", name, plan.ErrNotFile)
 	}
 }

@@ -70,3 +70,8 @@ func (t *Tail) String() string {
 	lines := strings.Split(strings.TrimSpace(string(t.data)), "\n")
 	return strings.Join(lines[max(0, len(lines)-tailLines):], "\n")
 }
+
+// Indented returns the last lines as the rest of an error message.
+func (t *Tail) Indented() string {
+	return strings.TrimRight(strings.ReplaceAll("\n"+t.String(), "\n", "\n  "), " \n")
+}
