@@ -67,6 +67,9 @@ type Probe struct {
 	Valid, Broken, Compare []Text // globs of sample files
 }
 
+// Runs reports whether the probe executes anything.
+func (p Probe) Runs() bool { return p.Run != "" || p.Plugin.Value != "" }
+
 // Files lists the files and folders that a bump may change.
 func (t Target) Files() []Text {
 	files := slices.Clone(t.Bump)

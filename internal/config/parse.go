@@ -16,7 +16,7 @@ import (
 
 const (
 	maxSize   = 4 << 20
-	maxAssets = 200 // so that the pin table always fits a pull request
+	maxAssets = 100 // so that the pin table always fits a pull request
 )
 
 var (

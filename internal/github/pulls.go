@@ -16,6 +16,7 @@ type Repo struct {
 	Name     string // owner/name, after any rename
 	Base     string
 	CloneURL string
+	ReadOnly error // set if the reply shows that the token cannot write
 
 	client *Client
 }
@@ -23,26 +24,30 @@ type Repo struct {
 // Pull is a pull request as the API lists it.
 type Pull = gh.PullRequest
 
-// Writable looks a repository up, and fails if the reply shows that the token cannot write to it.
-func (c *Client) Writable(ctx context.Context, name string) (*Repo, error) {
+// Repo looks a repository up.
+func (c *Client) Repo(ctx context.Context, name string) (*Repo, error) {
 	var r gh.Repository
 	resp, err := c.do(ctx, http.MethodGet, "repos/"+name, nil, &r)
 	if err != nil {
 		return nil, err
 	}
+	return &Repo{r.GetFullName(), r.GetDefaultBranch(), r.GetCloneURL(), readOnly(&r, resp.Header), c}, nil
+}
+
+func readOnly(r *gh.Repository, header http.Header) error {
 	// An app's token is shown with no permission at all, whatever it may do.
 	push, toldPush := r.Permissions["push"]
 	pull, toldPull := r.Permissions["pull"]
 	if toldPush && !push && (pull || !toldPull) {
-		return nil, fmt.Errorf("the token cannot write to %s\nhint: it needs Contents and Pull requests, both write", name)
+		return fmt.Errorf("the token cannot write to %s\nhint: it needs Contents and Pull requests, both write", r.GetFullName())
 	}
-	if header := resp.Header.Values("X-OAuth-Scopes"); header != nil {
-		scopes := strings.Split(strings.ReplaceAll(header[0], " ", ""), ",")
+	if list := header.Values("X-OAuth-Scopes"); list != nil {
+		scopes := strings.Split(strings.ReplaceAll(list[0], " ", ""), ",")
 		if !slices.Contains(scopes, "repo") && (r.GetPrivate() || !slices.Contains(scopes, "public_repo")) {
-			return nil, fmt.Errorf("the token cannot write to %s\nhint: a classic token needs the scope repo", name)
+			return fmt.Errorf("the token cannot write to %s\nhint: a classic token needs the scope repo", r.GetFullName())
 		}
 	}
-	return &Repo{r.GetFullName(), r.GetDefaultBranch(), r.GetCloneURL(), c}, nil
+	return nil
 }
 
 // Pulls returns the pull requests of all states from one of the repository's own branches, newest first.

@@ -75,6 +75,17 @@ func Bump(t config.Target, files Files) (Own, error) {
 	return own, nil
 }
 
+// CheckManifests returns the error that [Bump] would, so that it does not wait for the next release.
+func CheckManifests(t config.Target, files Reader) error {
+	_, err := Bump(t, discarding{files})
+	return err
+}
+
+type discarding struct{ Reader }
+
+func (discarding) WriteFile(string, []byte) error { return nil }
+func (discarding) Replace(string, []byte) error   { return nil }
+
 // readManifests returns the manifests with marketplaces last, as those are read by what the others say.
 func readManifests(t config.Target, files Reader) ([]manifest, error) {
 	list := slices.Clone(t.Bump)

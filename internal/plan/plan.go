@@ -19,6 +19,9 @@ import (
 // MaxFile is the size of the largest file that pinbot reads or rewrites.
 const MaxFile = 64 << 20
 
+// ErrNotFile is the error for reading a folder.
+var ErrNotFile = errors.New("is not a file")
+
 // Change is one file's bytes before and after. Nil means that the file does not exist.
 type Change struct {
 	Path          string // from the top of the repository, with slashes and no links
@@ -43,6 +46,27 @@ func (p *Plan) ReadFile(name string) ([]byte, error) {
 
 // WriteFile plans a file's bytes, or with nil its removal.
 func (p *Plan) WriteFile(name string, data []byte) error { return p.Put(name, data, 0o644) }
+
+// Take plans the outcome of changes that were made for another copy of the folder.
+func (p *Plan) Take(changes []Change) error {
+	for _, c := range changes {
+		if err := p.Put(c.Path, c.After, c.Mode); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Capture returns files under root as they are now, for [Plan.Take].
+func Capture(root string, paths []string) (changes []Change, err error) {
+	changes = make([]Change, len(paths))
+	for i, path := range paths {
+		if changes[i], err = (&Plan{Root: root}).load(path); err != nil {
+			return nil, err
+		}
+	}
+	return changes, nil
+}
 
 // Put is [Plan.WriteFile] with the mode for a new file. An existing file keeps its own.
 func (p *Plan) Put(name string, data []byte, mode fs.FileMode) error {
@@ -126,7 +150,7 @@ func (p *Plan) onDisk(path string) ([]byte, fs.FileMode, error) {
 	case err != nil:
 		return nil, 0, err
 	case !info.Mode().IsRegular():
-		return nil, 0, fmt.Errorf("%s is not a file", path)
+		return nil, 0, fmt.Errorf("%s %w", path, ErrNotFile)
 	case info.Size() > MaxFile:
 		return nil, 0, fmt.Errorf("%s is over the limit of 64 MiB", path)
 	}

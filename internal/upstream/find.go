@@ -137,7 +137,7 @@ func (l *Listing) choose(ctx context.Context, pinned version.Version) error {
 			l.Newer = append(l.Newer, r)
 		}
 	}
-	slices.SortStableFunc(l.Newer, func(a, b *Release) int { return b.Version.Compare(a.Version) })
+	slices.SortStableFunc(l.Newer, highestFirst)
 
 	since := l.Pinned
 	early := func(r *Release) bool {
@@ -162,6 +162,20 @@ func (l *Listing) choose(ctx context.Context, pinned version.Version) error {
 	})
 	return nil
 }
+
+// Between returns r and the stable releases between the pin and it, highest first.
+func (l *Listing) Between(pinned version.Version, r *Release) []*Release {
+	between := []*Release{r}
+	for _, other := range l.releases {
+		if !pinned.IsZero() && other.Version.Compare(pinned) > 0 && other.Version.Compare(r.Version) < 0 && stable(other, pinned) {
+			between = append(between, other)
+		}
+	}
+	slices.SortStableFunc(between, highestFirst)
+	return between
+}
+
+func highestFirst(a, b *Release) int { return b.Version.Compare(a.Version) }
 
 // stable takes 7.1.1-47 for a release only where the pin shows that upstream numbers them so.
 func stable(r *Release, pinned version.Version) bool {

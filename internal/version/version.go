@@ -7,6 +7,7 @@ import (
 	"cmp"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/Masterminds/semver/v3"
@@ -85,6 +86,12 @@ func (v Version) Fits(c *semver.Constraints) bool {
 	n := append(piece.FindAllString(v.numbers, 3), "0", "0")
 	sv, err := semver.NewVersion(fmt.Sprintf("%s.%s.%s", n[0], n[1], n[2]))
 	return err == nil && c.Check(sv)
+}
+
+// In reports whether a program's output names v, and not just a longer version or a prerelease of it.
+func (v Version) In(output string) bool {
+	mention := regexp.MustCompile(`(?:^|[^\d.])` + regexp.QuoteMeta(v.text) + `(\.?\d|` + prerelease + `\b)?`)
+	return slices.ContainsFunc(mention.FindAllStringSubmatch(output, -1), func(m []string) bool { return m[1] == "" })
 }
 
 // Compare orders versions by number. A prerelease comes before its release.

@@ -50,3 +50,15 @@ func TestFits(t *testing.T) {
 		}
 	}
 }
+
+func TestIn(t *testing.T) {
+	v, _ := Parse("1.2.3")
+	for output, want := range map[string]bool{
+		"tool v1.2.3\n": true, "1.2.3": true, "it is 1.2.3.": true, "1.2.3-linux": true, "1.2.3+a1b2": true,
+		"11.2.3": false, "1.2.30": false, "1.2.3.4": false, "0.1.2.3": false, "1.2.3-pre.1": false,
+	} {
+		if v.In(output) != want {
+			t.Errorf("In(%q) = %t", output, !want)
+		}
+	}
+}
