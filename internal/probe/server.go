@@ -1,0 +1,104 @@
+package probe
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"time"
+
+	"pinbot/internal/lsp"
+	"pinbot/internal/plugin"
+	"pinbot/internal/version"
+)
+
+const (
+	platform    = runtime.GOOS + "/" + runtime.GOARCH
+	startLimit  = time.Minute // the launcher downloads the server first
+	sampleLimit = 30 * time.Second
+)
+
+// session is what one release's server did with the samples.
+type session struct {
+	reported string
+	reports  []lsp.Report // by sample
+}
+
+// servers runs the old and the new server on the same samples.
+func (t Trial) servers(ctx context.Context, proof *Proof) error {
+	list, err := samples(t.Target.Probe, t.Shell.Dir)
+	if err != nil {
+		return err
+	}
+	var old *session
+	if t.OldPlugin != "" {
+		if old, err = t.session(ctx, t.OldPlugin, t.From, list); err != nil { // which may be why it is replaced
+			add(&proof.Unchecked, "The diagnostics were not compared, as %s failed: %v", t.From, err)
+		}
+	}
+	now, err := t.session(ctx, filepath.Join(t.Shell.Dir, t.Target.Probe.Plugin.Value), t.Version, list)
+	if err != nil {
+		return fmt.Errorf("%s: %w", t.Version, err)
+	}
+
+	switch {
+	case now.claims(t.Version):
+		add(&proof.Checked, "The new server started through the plugin's launcher and proxy on %s, and reported %s.", platform, t.Version)
+	case now.reported == "" && old == nil || old != nil && !old.claims(t.From):
+		add(&proof.Unchecked, "The version: this server does not report its release. It started through the plugin on %s.", platform)
+	default:
+		return fmt.Errorf("the server of %s reports the version %.100q", t.Version, now.reported)
+	}
+	for i, s := range list {
+		if s.mark == broken && len(now.reports[i].Diagnostics) == 0 {
+			return fmt.Errorf("%s finds nothing in %s, which is marked as broken", t.Version, s.path)
+		}
+	}
+	if old != nil && len(list) > 0 {
+		compare(&proof.Report, list, old.reports, now.reports)
+	}
+	return nil
+}
+
+func (s *session) claims(release string) bool {
+	v, _ := version.Parse(release)
+	return v.In(s.reported)
+}
+
+// session starts a plugin as an editor would, with a cache of its own, and opens each sample.
+func (t Trial) session(ctx context.Context, dir, release string, list []sample) (*session, error) {
+	p, err := plugin.Load(dir)
+	if err != nil {
+		return nil, err
+	}
+	t.Shell.Log("starting the server of %s", release)
+	data := filepath.Join(t.Dir, "data-"+release)
+	// The user's own variables could put another server in its place.
+	env := slices.DeleteFunc(slices.Clone(t.Shell.Env), func(entry string) bool {
+		return p.Server.VariablePrefix != "" && strings.HasPrefix(entry, p.Variable(""))
+	})
+	env = append(env, "PINBOT_LSP="+t.Runtime, "CLAUDE_PLUGIN_ROOT="+p.Dir, "CLAUDE_PLUGIN_DATA="+data,
+		"CLAUDE_PROJECT_DIR="+t.Shell.Dir, p.Variable("SCOPE")+"=off")
+
+	starting, cancel := context.WithTimeout(ctx, min(t.Target.Timeout, startLimit))
+	defer cancel()
+	client, err := lsp.Start(starting, lsp.Command{Args: []string{filepath.Join(p.Dir, "libexec", "launch")}, Dir: t.Shell.Dir, Env: env})
+	if err != nil {
+		return nil, fmt.Errorf("starting: %w", err)
+	}
+	defer client.Close()
+
+	s := &session{reported: client.Server.Version}
+	for _, sample := range list {
+		waiting, cancel := context.WithTimeout(ctx, min(t.Target.Timeout, sampleLimit))
+		report, err := client.Diagnostics(waiting, filepath.Join(t.Shell.Dir, sample.path), sample.text)
+		cancel()
+		if err != nil {
+			return nil, fmt.Errorf("on %s: %w", sample.path, err)
+		}
+		s.reports = append(s.reports, report)
+	}
+	return s, nil
+}

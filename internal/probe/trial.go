@@ -1,0 +1,109 @@
+package probe
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"pinbot/internal/archive"
+	"pinbot/internal/config"
+	"pinbot/internal/plugin"
+	"pinbot/internal/proc"
+	"pinbot/internal/version"
+)
+
+const maxOutput = 1 << 20
+
+// Asset is a downloaded asset with a program that this machine can run.
+type Asset struct {
+	Name, Path string
+	Program    string // its path in the archive; empty if the asset is not one, or has no program
+}
+
+// Trial runs upstream's programs. No token may be within their reach.
+type Trial struct {
+	Target        config.Target
+	From, Version string
+	Asset         Asset      // may be zero
+	OldPlugin     string     // a copy of the plugin's folder before the change; may be empty
+	Runtime       string     // what the launcher runs as pinbot-lsp
+	Dir           string     // an empty folder to work in
+	Shell         proc.Shell // in a work tree with the change
+}
+
+// Run fails if the new release crashes, hangs, is another version, or misses what is broken.
+func (t Trial) Run(ctx context.Context) (Proof, error) {
+	proof := Proof{Probed: true}
+	if t.Target.Probe.Run != "" {
+		if err := t.command(ctx, &proof.Report); err != nil {
+			return Proof{}, err
+		}
+	}
+	if t.Target.Probe.Plugin.Value != "" {
+		if err := t.servers(ctx, &proof); err != nil {
+			return Proof{}, err
+		}
+	}
+	return proof, nil
+}
+
+func (t Trial) command(ctx context.Context, report *Report) error {
+	shell, script := t.Shell, t.Target.Probe.Run
+	program, err := t.unpack()
+	if err != nil {
+		return fmt.Errorf("unpacking %s: %w", t.Asset.Name, err)
+	}
+	if program != "" {
+		path := filepath.Dir(program) + string(os.PathListSeparator) + plugin.Env(shell.Env).Get("PATH")
+		shell.Env = append(shell.Env, "PINBOT_PROGRAM="+program, "PATH="+path)
+	}
+	var output head
+	shell.Output, shell.Limit = &output, min(shell.Limit, startLimit)
+	if err := shell.Run(ctx, script); err != nil {
+		return err
+	}
+	// A program that prints its own path has not said its version.
+	printed := strings.TrimSpace(string(output.data))
+	if program != "" {
+		printed = strings.ReplaceAll(printed, program, "$PINBOT_PROGRAM")
+	}
+	if v, _ := version.Parse(t.Version); !v.In(printed) {
+		return fmt.Errorf("`%s` did not print the version %s, but:\n  %.500s", script, t.Version, printed)
+	}
+	add(&report.Checked, "The probe's command succeeded on %s and printed %s.", platform, t.Version)
+	report.detail("The probe's command", append([]string{"$ " + script}, strings.Split(printed, "\n")...))
+	return nil
+}
+
+// unpack returns the path of the asset's program, or "".
+func (t Trial) unpack() (string, error) {
+	if t.Asset.Path == "" {
+		return "", nil
+	}
+	dir := filepath.Join(t.Dir, "asset")
+	if err := archive.Unpack(t.Asset.Path, t.Asset.Name, dir); err != nil {
+		return "", err
+	}
+	if t.Asset.Program != "" {
+		program := filepath.Join(dir, t.Asset.Program)
+		return program, os.Chmod(program, 0o755) // zip files often keep no modes
+	}
+	var first string
+	err := filepath.Walk(dir, func(path string, info os.FileInfo, err error) error {
+		if err == nil && first == "" && info.Mode().IsRegular() && info.Mode()&0o100 != 0 {
+			first = path
+		}
+		return err
+	})
+	return first, err
+}
+
+// head keeps the start of an output.
+type head struct{ data []byte }
+
+func (h *head) Write(p []byte) (int, error) {
+	h.data = append(h.data, p[:min(len(p), maxOutput-len(h.data))]...)
+	return len(p), nil
+}
