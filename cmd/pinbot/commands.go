@@ -1,0 +1,184 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"pinbot/internal/bump"
+)
+
+func (a *app) commands() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "pinbot",
+		Short: "Keep pinned release binaries current",
+		Long: `pinbot keeps pinned release binaries current, and proposes each bump as a pull request.
+It reads pinbot.yml at the top of the repository.
+
+Environment: GITHUB_TOKEN or GH_TOKEN; GITHUB_API_URL for GitHub Enterprise or Gitea; NO_COLOR.
+Exit status: 0 done or nothing to do, 1 a target failed, 2 bad usage or configuration.`,
+		Example: `  pinbot demo      # watch the whole job in a sandbox
+  pinbot init      # find this repository's pins
+  pinbot check     # see where they stand`,
+		Version:       version,
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.SetOut(a.ui.stdout)
+	root.SetErr(a.ui.stderr)
+	root.AddCommand(
+		a.checkCommand(),
+		a.updateCommand(),
+		a.runCommand(),
+		a.proveCommand(),
+		a.verifyCommand(),
+	)
+	return root
+}
+
+func (a *app) checkCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "check [target...]",
+		Short: "Say where each pin stands",
+		Example: `  pinbot check
+  pinbot check --json tool
+  pinbot check --exit-code; test $? = 100 && echo "an update is ready"`,
+	}
+	exitCode := cmd.Flags().Bool("exit-code", false, "exit with 100 when an update is ready")
+	a.targetCommand(cmd, func(job *bump.Job, ctx context.Context) ([]bump.Result, error) {
+		results, err := job.Check(ctx)
+		if *exitCode && slices.ContainsFunc(results, func(r bump.Result) bool { return r.Status == bump.Ready }) {
+			a.status = exitReady
+		}
+		return results, err
+	})
+	return cmd
+}
+
+func (a *app) updateCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "update [target...]",
+		Short: "Rewrite the pins in the working tree",
+		Example: `  pinbot update --dry-run        # print the diff
+  pinbot update --to 1.4.2 tool  # pick a release, even an older one
+  pinbot update --repin tool     # accept bytes that upstream changed`,
+	}
+	changeFlags(cmd, a.targetCommand(cmd, (*bump.Job).Update), "print the diff and write nothing")
+	return cmd
+}
+
+func (a *app) runCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "run [target...]",
+		Short: "Update, probe and test on a copy of the base branch, and open pull requests",
+		Long: `run does the whole job on a temporary work tree of origin's default branch, and leaves your checkout alone.
+It never merges. With a token it leaves the probe out; to have both, split it over three jobs.`,
+		Example: `  pinbot run
+  pinbot run --dry-run              # print the diff and the pull request
+
+  pinbot run --prepare /tmp/pinbot  # job 1, with the token
+  pinbot prove /tmp/pinbot          # job 2, without it
+  pinbot run --proven /tmp/pinbot   # job 3, with the token`,
+	}
+	job := a.targetCommand(cmd, (*bump.Job).Run)
+	changeFlags(cmd, job, "print the diff and the pull request, and push nothing")
+	cmd.Flags().StringVar(&job.Prepare, "prepare", "", "save the changes in `DIR` for prove, and push nothing")
+	cmd.Flags().StringVar(&job.Proven, "proven", "", "take the verdicts from `DIR`, and run no probe or test")
+	cmd.PreRunE = func(*cobra.Command, []string) error {
+		if job.Prepare != "" && (job.Proven != "" || job.DryRun) {
+			return bump.Usagef("--prepare goes with neither --proven nor --dry-run")
+		}
+		// An unset variable must not turn one job of the pipeline into the whole run.
+		for _, name := range []string{"prepare", "proven"} {
+			if flag := cmd.Flags().Lookup(name); flag.Changed && flag.Value.String() == "" {
+				return bump.Usagef("--%s needs a folder", name)
+			}
+		}
+		return nil
+	}
+	return cmd
+}
+
+func (a *app) proveCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "prove DIR",
+		Short:   "Probe and test what run --prepare saved, without a token",
+		Long:    "prove writes DIR/proofs.json. A failed probe or test is a verdict: it is `run --proven` that fails on it.",
+		Example: "  pinbot prove /tmp/pinbot",
+		Args:    cobra.ExactArgs(1),
+	}
+	asJSON := jsonFlag(cmd)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		var job bump.Job
+		if err := a.connect(&job); err != nil {
+			return err
+		}
+		results, err := job.Prove(cmd.Context(), args[0])
+		if err != nil {
+			return err
+		}
+		return a.ui.report(results, *asJSON)
+	}
+	return cmd
+}
+
+func (a *app) verifyCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "verify [target...]",
+		Short:   "Download the pinned release and derive every pin and generated file again",
+		Example: "  pinbot verify\n  pinbot verify --json tool",
+	}
+	a.targetCommand(cmd, (*bump.Job).Verify)
+	return cmd
+}
+
+// targetCommand makes cmd run one of the job's commands on the targets named. It returns the job for more flags.
+func (a *app) targetCommand(cmd *cobra.Command, do func(*bump.Job, context.Context) ([]bump.Result, error)) *bump.Job {
+	job := &bump.Job{}
+	asJSON := jsonFlag(cmd)
+	cmd.Flags().Func("shard", "take every Nth target, as runner `I/N`; I counts from 0", func(s string) error {
+		if _, err := fmt.Sscanf(s+"\n", "%d/%d\n", &job.Shard, &job.Shards); err != nil || job.Shard < 0 || job.Shard > job.Shards || job.Shards < 1 {
+			return errors.New("write it as 0/4")
+		}
+		job.Shard %= job.Shards // so that runners numbered from 1 cover every target too
+		return nil
+	})
+	cmd.ValidArgsFunction = func(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
+		root, _ := findRoot()
+		return bump.Names(root), cobra.ShellCompDirectiveNoFileComp
+	}
+	cmd.RunE = func(cmd *cobra.Command, names []string) error {
+		job.Names = names
+		if err := a.connect(job); err != nil {
+			return err
+		}
+		results, err := do(job, cmd.Context())
+		if err != nil {
+			return err
+		}
+		failure := exitOK
+		for _, r := range results {
+			failure = max(failure, exitStatus(r.Err))
+		}
+		// A failure here would keep the next jobs from the other targets. The last job meets it again.
+		if job.Prepare == "" {
+			a.status = cmp.Or(failure, a.status)
+		}
+		return a.ui.report(results, *asJSON)
+	}
+	return job
+}
+
+func jsonFlag(cmd *cobra.Command) *bool {
+	return cmd.Flags().Bool("json", false, "print the result as JSON")
+}
+
+func changeFlags(cmd *cobra.Command, job *bump.Job, dryRun string) {
+	cmd.Flags().BoolVar(&job.DryRun, "dry-run", false, dryRun)
+	cmd.Flags().StringVar(&job.To, "to", "", "move to this `VERSION`, even an older one")
+	cmd.Flags().BoolVar(&job.Repin, "repin", false, "accept bytes that changed since they were pinned")
+}

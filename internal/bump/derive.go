@@ -1,0 +1,139 @@
+package bump
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"pinbot/internal/config"
+	"pinbot/internal/git"
+	"pinbot/internal/hovergen"
+	"pinbot/internal/pins"
+	"pinbot/internal/plan"
+	"pinbot/internal/probe"
+	"pinbot/internal/upstream"
+)
+
+// fetch downloads t.next into dir, and refuses it if its files are not what they claim to be.
+func (s *scratch) fetch(ctx context.Context, t *task, dir string) (*probe.Release, error) {
+	if err := upstream.LeftBehind(t.pins, t.listing.Pinned, t.next); err != nil {
+		return nil, err
+	}
+	s.logger(t.target)("downloading %s", t.next.Version)
+	files, err := s.fetcher(dir).Assets(ctx, t.target, t.next)
+	if err != nil {
+		return nil, err
+	}
+	// Filling in what is missing must never change a hash that is there.
+	if t.next.Version == t.pins.Version {
+		if t.drift = upstream.Drift(t.pins, t.next, files); t.drift != nil && !t.forgiven {
+			return nil, nil
+		}
+	}
+	return probe.Examine(t.target, t.next, files)
+}
+
+// edit plans the pins and the hover text of a release, and then, if any file changed, our own version.
+func edit(t *task, p *plan.Plan, r *probe.Release, bump bool) (pins.Own, error) {
+	if err := writeHover(t.target.Hover, p, r.Schema); err != nil {
+		return pins.Own{}, err
+	}
+	if err := pins.Write(t.target, p, r.Lock(t.target, r.Files)); err != nil {
+		return pins.Own{}, err
+	}
+	if !bump || len(p.Changes) == 0 && !t.unfilled {
+		return pins.Own{}, nil
+	}
+	return pins.Bump(t.target, p)
+}
+
+func writeHover(h config.Hover, p *plan.Plan, schema *hovergen.Schema) error {
+	if schema == nil {
+		return nil
+	} else if h.Block == "" {
+		return p.Replace(h.Output.Value, schema.Table())
+	}
+	template, err := hovergen.ParseTemplate(h.Template.Value)
+	if err != nil {
+		return err
+	}
+	data, err := p.ReadFile(h.Output.Value)
+	if err != nil {
+		return err
+	}
+	if data, err = schema.Block(data, h.Block, template); err != nil {
+		return h.Output.Errorf("%s: %w", h.Output.Value, err)
+	}
+	return p.WriteFile(h.Output.Value, data)
+}
+
+// generate runs the user's generators on commit plus the plan, in repo's work tree, and adds their outputs to the plan.
+func (s *scratch) generate(ctx context.Context, t config.Target, p *plan.Plan, repo *git.Repo, commit string) error {
+	if len(t.Generate) == 0 {
+		return nil
+	}
+	if err := repo.Checkout(ctx, commit); err != nil {
+		return err
+	}
+	copied := &plan.Plan{Root: repo.Dir}
+	if err := copied.Take(p.Changes); err != nil {
+		return err
+	}
+	if err := copied.Apply(); err != nil {
+		return err
+	}
+	var outputs []string
+	for _, g := range t.Generate {
+		if err := s.shell(t, repo.Dir).Run(ctx, g.Run); err != nil {
+			return fmt.Errorf("a generator failed: %w", err)
+		}
+		for _, output := range g.Outputs {
+			path, err := plan.Resolve(repo.Dir, output.Value)
+			if err != nil {
+				return output.Errorf("%w", err)
+			}
+			if _, err := os.Stat(filepath.Join(repo.Dir, path)); err != nil {
+				return output.Errorf("`%s` did not write %s\nhint: list the files or folders that it writes", g.Run, output.Value)
+			}
+			outputs = append(outputs, path)
+		}
+	}
+
+	tree, err := repo.Stage(ctx, outputs)
+	if err != nil {
+		return err
+	}
+	changed, err := repo.Changed(ctx, commit, tree, outputs...)
+	if err != nil {
+		return err
+	}
+	// A generator may also have undone one of our edits.
+	undone := slices.DeleteFunc(p.Paths(), func(path string) bool { return !slices.Contains(outputs, path) })
+	written, err := plan.Capture(repo.Dir, append(changed, undone...))
+	if err != nil {
+		return err
+	}
+	if err := repo.Checkout(ctx, commit); err != nil { // it may be the folder that p is relative to
+		return err
+	}
+	return p.Take(written)
+}
+
+// generateHere is [scratch.generate] for the user's own work tree, on a copy of it.
+func (s *scratch) generateHere(ctx context.Context, t config.Target, p *plan.Plan, dir string) error {
+	if len(t.Generate) == 0 {
+		return nil
+	}
+	user := git.Open(s.Root, s.Env)
+	repo, err := user.Scratch(ctx, filepath.Join(dir, "tree"))
+	if err != nil {
+		return err
+	}
+	commit, err := repo.Snapshot(ctx, user)
+	if err != nil {
+		return err
+	}
+	return s.generate(ctx, t, p, repo, commit)
+}
