@@ -39,10 +39,7 @@ func (j *Job) Run(ctx context.Context) ([]Result, error) {
 	each(tasks, 1, func(t *task) error {
 		err := r.propose(ctx, t)
 		if errors.Is(err, pr.ErrMoved) { // by a person, or by another run
-			*t = newTask(t.target)
-			if err = r.decide(ctx, t); err == nil {
-				err = r.propose(ctx, t)
-			}
+			return r.startOver(ctx, t)
 		}
 		return err
 	})
@@ -101,6 +98,18 @@ func (r *remote) propose(ctx context.Context, t *task) error {
 		return err
 	}
 	return r.finish(ctx, t, pull)
+}
+
+// startOver does a target again on the base as it is now. It takes a copy of r, as the other targets were decided on the old base.
+func (r remote) startOver(ctx context.Context, t *task) error {
+	*t = newTask(t.target)
+	if err := r.fetchBase(ctx); err != nil {
+		return err
+	}
+	if err := r.decide(ctx, t); err != nil {
+		return err
+	}
+	return r.propose(ctx, t)
 }
 
 // canPush finds a token that is too weak before any download. Only git can tell for a fine-grained one.

@@ -1,7 +1,6 @@
 package pr
 
 import (
-	"html"
 	"net/url"
 	"regexp"
 	"strings"
@@ -25,7 +24,7 @@ var (
 func prose(text string) string { return markup.ReplaceAllString(quiet(text), `\$0`) }
 
 // summary is [prose] inside an HTML element.
-func summary(text string) string { return html.EscapeString(quiet(text)) }
+func summary(text string) string { return strings.NewReplacer("&", "&amp;", "<", "&lt;").Replace(quiet(text)) }
 
 func quiet(text string) string {
 	return reference.ReplaceAllStringFunc(cut(plain.Line(text), codeLimit), func(s string) string {
@@ -35,7 +34,7 @@ func quiet(text string) string {
 
 // block returns a fenced block with at most limit bytes of text.
 func block(limit int, language, text string) string {
-	text = cut(inert(plain.Text(strings.TrimRight(text, " \r\n"))), limit)
+	text = cut(inert(plain.Text(cut(strings.TrimRight(text, " \r\n"), 2*limit))), limit) // the inner cut only saves work
 	fence := fenceFor(text, 3)
 	return fence + language + "\n" + text + "\n" + fence
 }

@@ -74,22 +74,28 @@ func (f Forge) open(ctx context.Context, b Branch, title, body string) (*Pull, e
 	})
 }
 
-// Finish adds a new pull request's labels and reviewers. What the forge refuses is only a warning.
+// Finish adds a new pull request's labels and reviewers. A failure is only a warning,
+// and the next run tries again unless the forge refused.
 func (f Forge) Finish(ctx context.Context, t config.Target, p *Pull) (warnings []string, err error) {
 	if !p.Unfinished {
 		return nil, nil
 	}
-	if len(t.Labels) > 0 {
-		if err := f.Repo.Label(ctx, p.Pull, t.Labels); err != nil {
-			warnings = append(warnings, "warning: the labels were not added: "+err.Error())
+	again := false
+	warn := func(what string, err error) {
+		if err != nil {
+			warnings = append(warnings, fmt.Sprintf("warning: the %s were not added: %v", what, err))
+			again = again || github.Status(err) == 0
 		}
+	}
+	if len(t.Labels) > 0 {
+		warn("labels", f.Repo.Label(ctx, p.Pull, t.Labels))
 	}
 	if len(t.Reviewers) > 0 {
-		if err := f.Repo.AskReview(ctx, p.Pull, t.Reviewers); err != nil {
-			warnings = append(warnings, "warning: the reviewers were not asked: "+err.Error())
-		}
+		warn("reviewers", f.Repo.AskReview(ctx, p.Pull, t.Reviewers))
 	}
-	p.Unfinished = false
+	if p.Unfinished = again; again {
+		return warnings, nil
+	}
 	return warnings, f.Repo.Edit(ctx, p.Pull, github.Edit{Body: p.body("")})
 }
 
