@@ -1,0 +1,238 @@
+//go:build unix
+
+package main
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"io"
+	"mime/multipart"
+	"net"
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"pinbot/internal/proc"
+	"pinbot/internal/sandbox"
+	"pinbot/internal/testenv"
+)
+
+func TestLifeOfAPullRequestOnGitea(t *testing.T) {
+	t.Parallel()
+	g := startGitea(t)
+	g.call("POST", "user/repos", `{"name": "tool", "auto_init": true, "private": true}`)
+	g.call("POST", "user/repos", `{"name": "plugin", "private": true}`)
+	g.call("POST", "repos/acme/plugin/labels", `{"name": "automated", "color": "#cccccc"}`)
+	g.call("PUT", "repos/acme/plugin/collaborators/reviewer", `{}`)
+	c := g.clone(usualFiles())
+	g.publish("1.0.0", "", "linux", "darwin")
+	c.want("current", "run")
+
+	upload := g.publish("2.0.0", "Thanks @bystander!\n```\n@bystander", "linux")
+	if got := c.want("waiting", "run"); len(got.Missing) != 1 || got.Missing[0] != "darwin" {
+		t.Errorf("missing = %q", got.Missing)
+	}
+	upload("darwin")
+	first := c.want("proposed", "run").PR
+	p := g.pull(1)
+	if p.Title != "Update tool from 1.0.0 to 2.0.0" || len(p.Labels) != 1 || len(p.Reviewers) != 1 || c.proposed("install.sh") != installer("2.0.0") {
+		t.Errorf("proposed %+v", p)
+	}
+	if c.want("proposed", "run"); g.pull(1).Body != p.Body {
+		t.Error("a second run changed the body")
+	}
+
+	g.publish("3.0.0", "", "linux", "darwin")
+	if c.want("proposed", "run").PR != first || c.proposed("install.sh") != installer("3.0.0") || !strings.Contains(c.proposed("plugin.json"), "0.1.1") {
+		t.Errorf("the pull request did not move to 3.0.0: %+v", g.pull(1))
+	}
+
+	c.git("checkout", "--quiet", "FETCH_HEAD")
+	c.git("commit", "--quiet", "--allow-empty", "--message=Reviewed")
+	c.git("push", "--quiet", "origin", "HEAD:refs/heads/pinbot/tool")
+	c.git("checkout", "--quiet", "main")
+	c.want("held", "run")
+	c.want("held", "run")
+	if n := g.pull(1).Comments; n != 1 {
+		t.Errorf("%d comments, want 1", n)
+	}
+
+	g.call("PATCH", "repos/acme/plugin/pulls/1", `{"state": "closed"}`)
+	g.call("DELETE", "repos/acme/plugin/branches/pinbot/tool", "")
+	c.want("declined", "run")
+
+	g.publish("4.0.0", "", "linux", "darwin")
+	if c.want("proposed", "run").PR == first {
+		t.Error("the closed pull request was used again")
+	}
+	g.eventually(func() error { return g.try("POST", "repos/acme/plugin/pulls/2/merge", `{"Do": "squash"}`, nil) })
+	if got := c.want("current", "run"); got.Pinned != "4.0.0" {
+		t.Errorf("pinned = %s", got.Pinned)
+	}
+	c.git("pull", "--quiet", "origin", "main")
+	c.want("current", "verify")
+	c.wantClean()
+
+	var notifications struct{ New int }
+	if err := g.try("GET", "notifications/new?sudo=bystander", "", &notifications); err != nil || notifications.New != 0 {
+		t.Errorf("the notes notified someone: %+v, %v", notifications, err)
+	}
+}
+
+// gitea is a running Gitea with the users acme, reviewer and bystander. The token is acme's.
+type gitea struct {
+	t          *testing.T
+	url, token string
+}
+
+func startGitea(t *testing.T) *gitea {
+	program := testenv.Program(t, "gitea")
+	dir := must(os.MkdirTemp("", "gitea")) // t.TempDir is closed to other users
+	t.Cleanup(func() { os.RemoveAll(dir) })
+	listener := must(net.Listen("tcp", "127.0.0.1:0"))
+	port := listener.Addr().(*net.TCPAddr).Port
+	listener.Close()
+	g := &gitea{t: t, url: fmt.Sprintf("http://127.0.0.1:%d", port)}
+	ini := filepath.Join(dir, "app.ini")
+	sandbox.WriteFile(ini, fmt.Sprintf(`[server]
+HTTP_ADDR = 127.0.0.1
+HTTP_PORT = %d
+ROOT_URL = %s/
+OFFLINE_MODE = true
+DISABLE_SSH = true
+[database]
+DB_TYPE = sqlite3
+[security]
+INSTALL_LOCK = true
+DISABLE_WEBHOOKS = true
+[cron.update_checker]
+ENABLED = false
+`, port, g.url))
+
+	command := func(args ...string) *exec.Cmd {
+		cmd := proc.Command(t.Context(), program, append([]string{"--work-path", dir, "--config", ini}, args...)...)
+		cmd.Dir, cmd.Env = dir, []string{"HOME=" + dir, "USER=gitea", "PATH=" + os.Getenv("PATH")}
+		if os.Geteuid() == 0 { // Gitea refuses to run as root
+			const nobody = 65534
+			os.Chown(dir, nobody, nobody)
+			os.Chown(ini, nobody, nobody)
+			cmd.SysProcAttr.Credential = &syscall.Credential{Uid: nobody, Gid: nobody}
+		}
+		return cmd
+	}
+	run := func(line string) string {
+		out, err := command(strings.Fields(line)...).CombinedOutput()
+		if err != nil {
+			t.Fatalf("gitea %s: %v\n%s", line, err, out)
+		}
+		return strings.TrimSpace(string(out))
+	}
+	run("migrate")
+	for _, user := range []string{"acme", "reviewer", "bystander"} {
+		run("admin user create --admin --random-password --must-change-password=false --username " + user + " --email " + user + "@example.com")
+	}
+	g.token = run("admin user generate-access-token --raw --scopes all --username acme")
+	web := command("web")
+	if err := web.Start(); err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { web.Wait() })
+	g.eventually(func() error { return g.try("GET", "version", "", nil) })
+	return g
+}
+
+func (g *gitea) eventually(try func() error) {
+	g.t.Helper()
+	for deadline := time.Now().Add(time.Minute); ; time.Sleep(100 * time.Millisecond) {
+		if err := try(); err == nil {
+			return
+		} else if time.Now().After(deadline) {
+			g.t.Fatal(err)
+		}
+	}
+}
+
+func (g *gitea) send(method, path, contentType string, body io.Reader, reply any) error {
+	req := must(http.NewRequest(method, g.url+"/api/v1/"+path, body))
+	req.Header = http.Header{"Authorization": {"token " + g.token}, "Content-Type": {contentType}}
+	resp, err := http.DefaultClient.Do(req)
+	if err != nil {
+		return err
+	}
+	defer resp.Body.Close()
+	data, err := io.ReadAll(resp.Body)
+	if resp.StatusCode >= 300 {
+		return fmt.Errorf("%s %s: %s %s", method, path, resp.Status, data)
+	} else if reply != nil {
+		return json.Unmarshal(data, reply)
+	}
+	return err
+}
+
+func (g *gitea) try(method, path, body string, reply any) error {
+	return g.send(method, path, "application/json", strings.NewReader(body), reply)
+}
+
+func (g *gitea) check(err error) {
+	g.t.Helper()
+	if err != nil {
+		g.t.Fatal(err)
+	}
+}
+
+func (g *gitea) call(method, path, body string) {
+	g.t.Helper()
+	g.check(g.try(method, path, body, nil))
+}
+
+// publish makes a release with some of its assets, and returns a func that uploads another.
+func (g *gitea) publish(version, notes string, names ...string) (upload func(name string)) {
+	var release struct{ ID int }
+	g.check(g.try("POST", "repos/acme/tool/releases", fmt.Sprintf(`{"tag_name": "v%s", "body": %q}`, version, notes), &release))
+	upload = func(name string) {
+		var body bytes.Buffer
+		form := multipart.NewWriter(&body)
+		must(form.CreateFormFile("attachment", name)).Write(assets(version)[name])
+		form.Close()
+		g.check(g.send("POST", fmt.Sprintf("repos/acme/tool/releases/%d/assets", release.ID), form.FormDataContentType(), &body, nil))
+	}
+	for _, name := range names {
+		upload(name)
+	}
+	return upload
+}
+
+// clone pushes files to our repository. Only the test's own git calls get the token, by a local setting.
+func (g *gitea) clone(files map[string]string) checkout {
+	c := checkout{g.t, g.t.TempDir(), g.t.TempDir(), g.url + "/api/v1", g.token}
+	for name, text := range files {
+		sandbox.WriteFile(filepath.Join(c.dir, name), text)
+	}
+	origin := g.url + "/" + ourRepo + ".git"
+	c.git("init", "--quiet", "--initial-branch=main")
+	c.git("remote", "add", "origin", origin)
+	c.git("config", "http."+origin+".extraHeader", "Authorization: token "+g.token)
+	c.git("add", ".")
+	c.git("commit", "--quiet", "--message=Start")
+	c.git("push", "--quiet", "origin", "main")
+	g.eventually(func() error { return g.try("GET", "repos/acme/plugin/branches/main", "", nil) })
+	return c
+}
+
+type giteaPull struct {
+	Title, Body string
+	Comments    int
+	Labels      []struct{}
+	Reviewers   []struct{} `json:"requested_reviewers"`
+}
+
+func (g *gitea) pull(number int) (p giteaPull) {
+	g.check(g.try("GET", fmt.Sprintf("repos/acme/plugin/pulls/%d", number), "", &p))
+	return p
+}

@@ -1,0 +1,68 @@
+package upstream
+
+import (
+	"crypto/sha256"
+	"crypto/sha512"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"golang.org/x/text/encoding/unicode"
+
+	"pinbot/internal/config"
+	"pinbot/internal/lock"
+)
+
+func TestChecksumDialects(t *testing.T) {
+	file := func(name, text string) File {
+		path := filepath.Join(t.TempDir(), "file")
+		os.WriteFile(path, []byte(text), 0o600)
+		return File{lock.Asset{Size: int64(len(text)), SHA256: fmt.Sprintf("%x", sha256.Sum256([]byte(text)))}, name, path}
+	}
+	asset := file("tool 1.zip", "bytes")
+	other := strings.Repeat("0", 64)
+	for _, sum := range []string{asset.SHA256, strings.ToUpper(asset.SHA256), fmt.Sprintf("%x", sha512.Sum512([]byte("bytes")))} {
+		for list, agrees := range map[string]bool{
+			"@  tool 1.zip\n":         true,
+			"@ tool 1.zip":            true,
+			"@ *./tool 1.zip\r\n":     true,
+			"\uFEFF@\ttool 1.zip":     true,
+			"@\r\n":                   true,
+			"@  -\n":                  true,
+			"SHA256 (tool 1.zip) = @": true,
+			"SHA2-256(tool 1.zip)= @": true,
+			"-----BEGIN PGP SIGNED MESSAGE-----\nHash: SHA256\n\n@  dist\\tool 1.zip\n" + other + "  tool 1.zip.sig": true,
+
+			"@  my-tool 1.zip":                         false,
+			"@  tool 1.zip.sbom":                       false,
+			"@\n" + other + "  other":                  false,
+			"@  tool 1.zip\n" + other + "  tool 1.zip": false,
+			"<html>Not found</html>":                   false,
+		} {
+			text := strings.ReplaceAll(list, "@", sum)
+			wide, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(strings.TrimPrefix(text, "\uFEFF"))
+			for _, text := range []string{text, wide} {
+				if err := checkList(config.Target{}, asset.Name, asset, file("SUMS", text)); (err == nil) != agrees {
+					t.Errorf("%q: %v", text, err)
+				}
+			}
+		}
+	}
+}
+
+// FuzzParseList checks that a list cannot give a sum that it does not hold, or a name with a folder.
+func FuzzParseList(f *testing.F) {
+	sum := strings.Repeat("aB", 32)
+	f.Add(sum + " *a/b\r\nSHA256 (c) = " + sum + "\nd: " + sum)
+	f.Fuzz(func(t *testing.T, list string) {
+		for name, sums := range parseList([]byte("\uFEFF" + list)) {
+			for _, sum := range sums {
+				if len(sum)%64 != 0 || !strings.Contains(strings.ToLower(list), sum) || len(name) > 1 && strings.Contains(name, "/") {
+					t.Errorf("%q: %q", name, sum)
+				}
+			}
+		}
+	})
+}
