@@ -1,0 +1,123 @@
+package inspect
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"math"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"pinbot/internal/plain"
+)
+
+// Finding is one difference between two releases of an asset.
+type Finding struct {
+	Text      string `json:"text"`      // one plain line, not yet safe as Markdown
+	Attention bool   `json:"attention"` // it could break a user
+}
+
+// A change in size is large when it is at least this share and this many bytes.
+const (
+	largeShare = 0.25
+	largeBytes = 64 << 10
+)
+
+// Compare says how the programs of one asset changed between two releases. With no programs
+// before, there is nothing to compare.
+func Compare(before, after []Program) (findings []Finding) {
+	old, gone := match(before, after)
+	for i, p := range after {
+		say := func(attention bool, format string, args ...any) {
+			text := fmt.Sprintf(format, args...)
+			if len(after) > 1 {
+				text = p.Path + ": " + text
+			}
+			findings = append(findings, Finding{plain.Line(text), attention})
+		}
+		switch {
+		case p.Damaged && (old[i] != nil && !old[i].Damaged || len(after) == 1):
+			say(true, "the program is cut short or corrupt")
+		case old[i] != nil && !old[i].Damaged:
+			compare(*old[i], p, say)
+		case old[i] == nil && len(before) > 0:
+			findings = append(findings, Finding{Text: plain.Line("new program " + p.Path)})
+		}
+	}
+	for _, p := range gone {
+		findings = append(findings, Finding{plain.Line("the program " + p.Path + " is gone"), !p.Library && !bundled(p.Path)})
+	}
+	return findings
+}
+
+func compare(old, p Program, say func(attention bool, format string, args ...any)) {
+	if old.Format != p.Format || slices.ContainsFunc(old.Archs, func(arch string) bool { return !slices.Contains(p.Archs, arch) }) {
+		say(true, "built for %s, was %s", p.Platform(), old.Platform())
+	}
+	if newer(p.Glibc, old.Glibc) {
+		say(true, "needs glibc %s, was %s", p.Glibc, cmp.Or(old.Glibc, "none"))
+	}
+	if added := slices.DeleteFunc(slices.Clone(p.Libraries), func(name string) bool { return slices.Contains(old.Libraries, name) }); len(added) > 0 {
+		say(true, "needs new shared libraries: %s", strings.Join(added, ", "))
+	}
+	if change := float64(p.Size - old.Size); math.Abs(change) >= max(largeBytes, largeShare*float64(old.Size)) {
+		say(true, "size changed by %+.0f%%, from %.2f MB to %.2f MB", 100*change/float64(old.Size), float64(old.Size)/1e6, float64(p.Size)/1e6)
+	}
+	if old.GoVersion != p.GoVersion {
+		say(false, "Go version %s, was %s", cmp.Or(p.GoVersion, "none"), cmp.Or(old.GoVersion, "none"))
+	}
+	if old.GoVersion == "" || p.GoVersion == "" {
+		return
+	}
+	for _, module := range slices.Sorted(maps.Keys(p.GoModules)) {
+		if was, ok := old.GoModules[module]; !ok {
+			say(false, "new dependency %s %s", module, p.GoModules[module])
+		} else if was != p.GoModules[module] {
+			say(false, "dependency %s %s, was %s", module, p.GoModules[module], was)
+		}
+	}
+	for _, module := range slices.Sorted(maps.Keys(old.GoModules)) {
+		if _, ok := p.GoModules[module]; !ok {
+			say(false, "dependency %s dropped", module)
+		}
+	}
+}
+
+// match finds the predecessor of each program, or nil, and the programs that have no successor.
+// Paths often hold a version or a commit, so it tries ever looser likenesses.
+func match(before, after []Program) (old []*Program, gone []Program) {
+	version := regexp.MustCompile(`[0-9a-f]{7,}|\d+([._-]\d+)*`)
+	unversioned := func(s string) string { return version.ReplaceAllString(s, "0") }
+	old, gone = make([]*Program, len(after)), slices.Clone(before)
+	for _, likeness := range []func(Program) string{
+		func(p Program) string { return p.Path },
+		func(p Program) string { return unversioned(path.Dir(p.Path)) + "/" + path.Base(p.Path) + p.Platform() },
+		func(p Program) string { return unversioned(p.Path) + p.Platform() },
+		func(p Program) string { return unversioned(path.Base(p.Path)) },
+		func(p Program) string {
+			if len(before) == 1 && len(after) == 1 {
+				return ""
+			}
+			return stem(p)
+		},
+	} {
+		waiting := map[string][]Program{}
+		for _, p := range gone {
+			key := likeness(p)
+			waiting[key] = append(waiting[key], p)
+		}
+		for i, p := range after {
+			if old[i] != nil {
+				continue
+			}
+			if key := likeness(p); len(waiting[key]) > 0 {
+				old[i], waiting[key] = &waiting[key][0], waiting[key][1:]
+			}
+		}
+		gone = slices.Concat(slices.Collect(maps.Values(waiting))...)
+		slices.SortFunc(gone, func(a, b Program) int { return strings.Compare(a.Path, b.Path) })
+	}
+	return old, gone
+}
