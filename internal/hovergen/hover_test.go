@@ -207,3 +207,19 @@ func TestTableIsStable(t *testing.T) {
 		t.Error("the same schema gave two tables")
 	}
 }
+
+func TestDraft2020(t *testing.T) {
+	for _, extra := range []string{"", `"$dynamicAnchor": "top",`} {
+		s := mustCompile(t, `{"$schema": "https://json-schema.org/draft/2020-12/schema", `+extra+`
+			"prefixItems": [{"properties": {"k": {"description": "head"}}}],
+			"items": {"$ref": "#rest", "required": ["k"]},
+			"$defs": {"rest": {"$anchor": "rest", "properties": {"k": {"description": "rest"}}}}}`)
+		table := load(t, s)
+		if got := hoverAt(table, "[^k: 1]") + hoverAt(table, "[1, ^k: 1]"); got != "headrest" {
+			t.Errorf("got %q", got)
+		}
+		if s.Validate([]byte("[{}, {k: 1}]")) != nil || s.Validate([]byte("[{}, {}]")) == nil {
+			t.Error("items does not apply to just the rest")
+		}
+	}
+}

@@ -41,13 +41,11 @@ func convert(tree hujson.Value, depth int) (v *value, err error) {
 	}
 	v = &value{kind: tree.Value.Kind()}
 	add := func(name string, member hujson.Value) {
-		if err != nil {
-			return
+		if err == nil {
+			var converted *value
+			converted, err = convert(member, depth+1)
+			v.set(name, converted)
 		}
-		if v.fields[name] == nil {
-			v.names = append(v.names, name)
-		}
-		v.fields[name], err = convert(member, depth+1)
 	}
 	switch t := tree.Value.(type) {
 	case *hujson.Object:
@@ -84,6 +82,13 @@ func (v *value) get(name string) *value {
 		return nil
 	}
 	return v.fields[name]
+}
+
+func (v *value) set(name string, member *value) {
+	if v.fields[name] == nil {
+		v.names = append(v.names, name)
+	}
+	v.fields[name] = member
 }
 
 func (v *value) is(kind hujson.Kind) bool { return v != nil && v.kind == kind }

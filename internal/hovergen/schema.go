@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 
 	"github.com/santhosh-tekuri/jsonschema/v5"
 
@@ -41,6 +42,10 @@ func Compile(data []byte) (*Schema, error) {
 	s := &Schema{keys: flatKeys(root)}
 	g := graph{root: root, sources: map[*subschema]*value{}, patterns: map[string]string{}}
 	rewritePatterns(root, g.patterns)
+	if strings.Contains(root.get("$schema").str(), "/2020-12/") && !bytes.Contains(data, []byte(`"$dynamic`)) &&
+		!bytes.Contains(data, []byte("/prefixItems/")) {
+		downgrade(root)
+	}
 	if s.validator, err = compile(root, &s.meter); err != nil {
 		return nil, fmt.Errorf("the schema does not compile: %s", reason(err))
 	}
@@ -66,4 +71,22 @@ func compile(root *value, m *meter) (_ *subschema, err error) {
 		return nil, err
 	}
 	return c.Compile(location)
+}
+
+// downgrade restates draft 2020-12 as 2019-09. For the later one, jsonschema searches all
+// subschemas for dynamic anchors once for each subschema.
+func downgrade(v *value) {
+	for _, member := range v.all {
+		downgrade(member)
+	}
+	if draft := v.get("$schema"); draft.is('"') {
+		draft.text = strings.Replace(draft.text, "/2020-12/", "/2019-09/", 1)
+	}
+	if tuple := v.get("prefixItems"); tuple.is('[') {
+		if rest := v.get("items"); rest != nil {
+			v.set("additionalItems", rest)
+		}
+		v.set("items", tuple)
+		v.set("prefixItems", &value{kind: '['}) // a second copy would double at each level
+	}
 }

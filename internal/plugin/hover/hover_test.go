@@ -33,6 +33,10 @@ const (
 
 // Each text has a ^ at the cursor.
 var positions = map[string]string{
+	"{a: a\n ', ^jobs: 'x'}":              "JOBS",
+	"{a: a\n - b, ^jobs: x}":              "JOBS",
+	"{? ^jobs\n : x}":                     "JOBS",
+	"{^jobs\n more}":                      "",
 	"^jobs:":                              "JOBS",
 	"jobs^:":                              "JOBS",
 	"jobs:^ ":                             "",
@@ -146,7 +150,7 @@ func FuzzAt(f *testing.F) {
 	for text := range positions {
 		f.Add(strings.Replace(text, "^", "", 1), strings.Index(text, "^"))
 	}
-	for _, unit := range []string{"[", "{a: ", "- ", ": ", "? ", "&a ", "{", "\""} {
+	for _, unit := range []string{"[", "{a: ", "- ", ": ", "? ", "&a ", "{", "\"", "{'\n'"} {
 		f.Add(strings.Repeat(unit, 2*maxDepth), 1)
 	}
 	table := sampleTable(f)
