@@ -28,11 +28,30 @@ func parse(data []byte) (*value, error) {
 	if err := json.Unmarshal(data, new(json.RawMessage)); err != nil {
 		return nil, fmt.Errorf("the schema is not JSON: %w", err)
 	}
+	if countValues(data) > maxValues {
+		return nil, fmt.Errorf("the schema has more JSON values than the limit of %d", maxValues)
+	}
 	tree, err := hujson.Parse(data)
 	if err != nil {
 		return nil, fmt.Errorf("the schema is not JSON: %w", err)
 	}
 	return convert(tree, 0)
+}
+
+// countValues counts the members in valid JSON, and one for each empty collection.
+func countValues(data []byte) (n int) {
+	inString := false
+	for i := 0; i < len(data); i++ {
+		switch c := data[i]; {
+		case c == '\\':
+			i++
+		case c == '"':
+			inString = !inString
+		case !inString && (c == ',' || c == '[' || c == '{'):
+			n++
+		}
+	}
+	return n
 }
 
 func convert(tree hujson.Value, depth int) (v *value, err error) {

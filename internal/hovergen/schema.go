@@ -8,6 +8,7 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/santhosh-tekuri/jsonschema/v5"
 
@@ -15,11 +16,14 @@ import (
 )
 
 // MaxSize is the size in bytes of the largest schema that [Compile] accepts.
-const MaxSize = 16 << 20
+const MaxSize = 8 << 20
 
 const (
-	maxNesting = 200                     // levels of JSON
-	location   = "pinbot:///schema.json" // jsonschema wants every schema to have one
+	maxNesting = 200     // levels of JSON
+	maxValues  = 300_000 // JSON values of any kind
+	maxCompile = 10 * time.Second
+
+	location = "pinbot:///schema.json" // jsonschema wants every schema to have one
 )
 
 // Schema is a JSON Schema that compiles and describes at least one key.
@@ -42,11 +46,10 @@ func Compile(data []byte) (*Schema, error) {
 	s := &Schema{keys: flatKeys(root)}
 	g := graph{root: root, sources: map[*subschema]*value{}, patterns: map[string]string{}}
 	rewritePatterns(root, g.patterns)
-	if strings.Contains(root.get("$schema").str(), "/2020-12/") && !bytes.Contains(data, []byte(`"$dynamic`)) &&
-		!bytes.Contains(data, []byte("/prefixItems/")) {
+	if downgradable(root, data) {
 		downgrade(root)
 	}
-	if s.validator, err = compile(root, &s.meter); err != nil {
+	if s.validator, err = compileInTime(root, &s.meter); err != nil {
 		return nil, fmt.Errorf("the schema does not compile: %s", reason(err))
 	}
 	if s.places, err = g.explore(s.validator); err != nil {
@@ -57,6 +60,24 @@ func Compile(data []byte) (*Schema, error) {
 		return nil, errors.New("the schema gives no descriptions")
 	}
 	return s, nil
+}
+
+// compileInTime abandons jsonschema, which cannot be interrupted, when it takes too long: it
+// searches the whole schema once for each reference to an anchor or an unusual place.
+func compileInTime(root *value, m *meter) (*subschema, error) {
+	var s *subschema
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		s, err = compile(root, m)
+		done <- err
+	}()
+	select {
+	case err := <-done:
+		return s, err
+	case <-time.After(maxCompile):
+		return nil, fmt.Errorf("gave up at the limit of %v", maxCompile)
+	}
 }
 
 func compile(root *value, m *meter) (_ *subschema, err error) {
@@ -71,6 +92,12 @@ func compile(root *value, m *meter) (_ *subschema, err error) {
 		return nil, err
 	}
 	return c.Compile(location)
+}
+
+// downgradable reports whether the schema is of draft 2020-12 and keeps its meaning under [downgrade].
+func downgradable(root *value, data []byte) bool {
+	return strings.Contains(root.get("$schema").str(), "/2020-12/") &&
+		!bytes.Contains(data, []byte(`"$dynamic`)) && !bytes.Contains(data, []byte("/prefixItems/"))
 }
 
 // downgrade restates draft 2020-12 as 2019-09. For the later one, jsonschema searches all

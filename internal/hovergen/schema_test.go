@@ -22,6 +22,7 @@ func TestCompileRefuses(t *testing.T) {
 		`{"$ref": "other.json", ` + described + `}`:                      "another document",
 		`{"$ref": "file:///no/such.json", ` + described + `}`:            "another document",
 		strings.Repeat(`{"not":`, 300) + "{}" + strings.Repeat("}", 300): "nests deeper",
+		"[" + strings.Repeat("1,", maxValues) + "1]":                     "more JSON values",
 		strings.Repeat(" ", MaxSize+1):                                   "larger than",
 	} {
 		if _, err := Compile([]byte(schema)); err == nil || !strings.Contains(err.Error(), want) {

@@ -125,7 +125,7 @@ func readerFor(head []byte) reader {
 	switch magic := string(head[:4]); {
 	case magic == "\x7fELF":
 		return readELF
-	case magic[:2] == "MZ":
+	case magic[:2] == "MZ" && magic != "MZqF": // that is Cosmopolitan, which runs on every system
 		return readPE
 	case machOOrder(head) != nil:
 		return readMachO

@@ -112,6 +112,10 @@ func TestPrograms(t *testing.T) {
 		t.Errorf("zip: got %+v", p)
 	}
 
+	if programs, _ := asset(t, "tool", append([]byte("MZqFpD"), built["windows/amd64"][6:]...)); programs != nil {
+		t.Errorf("a portable program: got %+v", programs)
+	}
+
 	const name = "tool_1.0_linux_arm64.tar.gz"
 	packed := tarGz(file{"README", []byte("MZ")}, file{"./tool-1.0/tool", built["linux/amd64"]}, file{"tool-1.0/aid", built["linux/arm64"]})
 	programs, err := asset(t, name, packed)
