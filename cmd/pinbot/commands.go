@@ -36,6 +36,7 @@ Exit status: 0 done or nothing to do, 1 a target failed, 2 bad usage or configur
 		a.runCommand(),
 		a.proveCommand(),
 		a.verifyCommand(),
+		a.initCommand(),
 	)
 	return root
 }

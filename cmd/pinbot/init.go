@@ -1,0 +1,158 @@
+package main
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"net/url"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"pinbot/internal/adopt"
+	"pinbot/internal/bump"
+	"pinbot/internal/git"
+	"pinbot/internal/plain"
+	"pinbot/internal/plan"
+	"pinbot/internal/upstream"
+)
+
+// setup is one run of init or of init plugin.
+type setup struct {
+	*app
+	yes, dryRun bool
+
+	job     bump.Job
+	files   *plan.Plan
+	fetcher upstream.Fetcher
+	answers *bufio.Reader // nil if nobody is there to ask
+}
+
+func (a *app) initCommand() *cobra.Command {
+	s := &setup{app: a}
+	cmd := &cobra.Command{
+		Use:   "init",
+		Short: "Find this repository's pins, and write pinbot.yml and the schedule",
+		Long: `init looks in the tracked files for the URLs of GitHub releases, and for their versions, hashes and sizes.
+It changes none of those files. Run again, it adds only what is new.`,
+		Example: `  pinbot init
+  pinbot init --dry-run`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error { return s.run(cmd.Context(), s.adopt) },
+	}
+	flags := cmd.PersistentFlags()
+	flags.BoolVarP(&s.yes, "yes", "y", false, "ask nothing")
+	flags.BoolVar(&s.dryRun, "dry-run", false, "print the diff and write nothing")
+	return cmd
+}
+
+// run plans the files, and writes them once the user agrees.
+func (s *setup) run(ctx context.Context, planFiles func(context.Context) error) error {
+	if err := s.connect(&s.job); err != nil {
+		return err
+	}
+	dir, err := os.MkdirTemp("", "pinbot-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(dir)
+	s.files, s.fetcher = &plan.Plan{Root: s.job.Root}, upstream.Fetcher{Client: s.job.GitHub, Dir: dir, Progress: s.job.Progress}
+	if in, ok := s.stdin.(*os.File); ok && term.IsTerminal(int(in.Fd())) && s.env.Get("CI") == "" && !s.yes {
+		s.answers = bufio.NewReader(in)
+	}
+
+	if err := planFiles(ctx); err != nil {
+		return err
+	}
+	paths := strings.Join(s.files.Paths(), ", ")
+	if paths == "" {
+		return nil
+	} else if s.dryRun || !s.yes {
+		s.ui.say("\n" + s.files.Diff())
+	}
+	switch {
+	case s.dryRun:
+		return nil
+	case !s.yes && s.answers == nil:
+		return bump.Usagef("nothing was written, as there is no terminal to ask at\nhint: add --yes")
+	case !s.yes && !strings.HasPrefix(strings.ToLower(s.ask(ctx, "Write "+paths+"? (y/n)", "y")), "y"):
+		return nil
+	}
+	if err := s.files.Apply(); err != nil {
+		return err
+	}
+	s.ui.say("wrote " + paths)
+	return nil
+}
+
+// ask returns the user's answer, or usual for an empty one. The end of input or an interrupt gives "".
+func (s *setup) ask(ctx context.Context, question, usual string) string {
+	if s.answers == nil {
+		return usual
+	}
+	fmt.Fprintf(s.ui.stderr, "%s [%s] ", s.ui.clean(question), cmp.Or(usual, "none"))
+	answer := make(chan string, 1)
+	go func() {
+		if line, err := s.answers.ReadString('\n'); err == nil {
+			answer <- cmp.Or(strings.TrimSpace(line), usual)
+		}
+		close(answer)
+	}()
+	select {
+	case text := <-answer:
+		return text
+	case <-ctx.Done():
+		s.answers = nil
+		return ""
+	}
+}
+
+func (s *setup) adopt(ctx context.Context) error {
+	tracked, err := git.Open(s.job.Root, s.job.Env).Tracked(ctx)
+	if err != nil {
+		return bump.Usagef("%w\nhint: init reads the files that git tracks; run it in a repository", err)
+	}
+	search := adopt.Search{Files: s.files, Tracked: tracked, Fetcher: s.fetcher}
+	if api, err := url.Parse(s.env.Get("GITHUB_API_URL")); err == nil {
+		search.Host = strings.TrimPrefix(api.Hostname(), "api.")
+	}
+	report, err := search.Run(ctx)
+	if err != nil {
+		return err
+	}
+	for _, found := range report.Found {
+		s.show(found)
+	}
+	for _, note := range report.Notes {
+		s.ui.say(plain.Line(note.Where) + ": " + note.Text)
+	}
+	if len(report.Found) == 0 {
+		s.ui.say(fmt.Sprintf("found no new pin in %s", counted(len(tracked), "tracked file", "tracked files")))
+	}
+	if report.Failed {
+		s.status = exitFailed
+	}
+	return nil
+}
+
+func (s *setup) show(found adopt.Found) {
+	s.ui.say(fmt.Sprintf("%s: %s %s, %s", found.Target.Name, found.Target.Upstream, found.Version, counted(len(found.Target.Assets), "asset", "assets")))
+	for _, file := range slices.Sorted(maps.Keys(found.Places)) {
+		p := found.Places[file]
+		counts := []string{counted(p.Versions, "version", "versions"), counted(p.Hashes, "hash", "hashes"), counted(p.Sizes, "size", "sizes")}
+		counts = slices.DeleteFunc(counts, func(c string) bool { return c[0] == '0' })
+		s.ui.say("  " + plain.Line(file) + ": " + strings.Join(counts, ", "))
+	}
+}
+
+func counted(n int, one, many string) string {
+	if n == 1 {
+		return "1 " + one
+	}
+	return fmt.Sprintf("%d %s", n, many)
+}

@@ -1,0 +1,114 @@
+// Package adopt finds the pins that a repository already has, and writes the configuration for them.
+//
+// It goes by value, not by syntax: a URL names a release, and that release's version, sizes and
+// hashes are then looked for in the files.
+package adopt
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"pinbot/internal/adopt/source"
+	"pinbot/internal/config"
+	"pinbot/internal/pins"
+	"pinbot/internal/plan"
+	"pinbot/internal/upstream"
+)
+
+const parallelLookups = 16
+
+// Search says where to look.
+type Search struct {
+	Files   *plan.Plan
+	Tracked []string
+	Host    string // where releases are, besides github.com
+	Fetcher upstream.Fetcher
+}
+
+// Report is what a search found.
+type Report struct {
+	Found  []Found
+	Notes  []Note
+	Failed bool // an upstream could not be asked, so another try may find more
+}
+
+// Found is a new target, or more pins for one that is there.
+type Found struct {
+	Target  config.Target
+	Version string
+	Places  map[string]Places // by file
+	Joins   bool
+}
+
+// Places counts the values in a file that a bump moves.
+type Places struct{ Versions, Hashes, Sizes int }
+
+// Note says what was left out, and why.
+type Note struct{ Where, Text string }
+
+// Run finds the pins that pinbot.yml lacks, and plans its new text.
+func (s Search) Run(ctx context.Context) (Report, error) {
+	existing, err := Existing(s.Files)
+	if err != nil {
+		return Report{}, err
+	}
+	r := &repository{host: s.Host, existing: existing}
+	r.read(ctx, s.Files.Root, s.Tracked)
+	tools := r.tools()
+
+	var group errgroup.Group
+	group.SetLimit(parallelLookups)
+	for _, t := range tools {
+		group.Go(func() error {
+			t.identify(ctx, s.Fetcher)
+			return nil
+		})
+	}
+	if _ = group.Wait(); ctx.Err() != nil {
+		return Report{}, ctx.Err()
+	}
+
+	var report Report
+	for _, t := range tools {
+		t.claim()
+	}
+	for _, t := range tools {
+		if f, ok := t.adopt(tools, existing, s.Files); ok {
+			if err := Add(s.Files, f.Target, f.Joins); err != nil {
+				return Report{}, err
+			}
+			existing, report.Found = append(existing, f.Target), append(report.Found, f)
+		}
+		r.notes, report.Failed = append(r.notes, t.notes...), report.Failed || t.failed
+	}
+	slices.SortStableFunc(r.notes, func(a, b Note) int {
+		file := func(n Note) string { return strings.TrimRight(n.Where, "0123456789") }
+		return cmp.Or(cmp.Compare(file(a), file(b)), cmp.Compare(len(a.Where), len(b.Where)), cmp.Compare(a.Where, b.Where))
+	})
+	report.Notes = slices.Compact(r.notes)
+	return report, nil
+}
+
+// Existing returns the targets of pinbot.yml, which may be missing or have none yet.
+func Existing(files pins.Reader) ([]config.Target, error) {
+	data, err := files.ReadFile(config.File)
+	if errors.Is(err, fs.ErrNotExist) || err == nil && isEmpty(data) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	return config.Parse(data)
+}
+
+type notes []Note
+
+func (n *notes) add(at source.Spot, format string, args ...any) {
+	*n = append(*n, Note{at.String(), fmt.Sprintf(format, args...)})
+}

@@ -1,0 +1,280 @@
+package adopt_test
+
+import (
+	"crypto/sha256"
+	"encoding/base64"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/rogpeppe/go-internal/txtar"
+
+	"pinbot/internal/adopt"
+	"pinbot/internal/bump"
+	"pinbot/internal/config"
+	"pinbot/internal/github"
+	"pinbot/internal/plan"
+	"pinbot/internal/sandbox"
+	"pinbot/internal/upstream"
+)
+
+// In a case's files, «…» marks each value that an update must move, and nothing else may change:
+// «v» is acme/tool's version and «o» is acme/other's, which is the same number until the update.
+// «sha A», «SHA A», «sri A» and «size A» describe an asset, with V for the version in its name.
+// «old sha A» is a hash that must stay.
+var mark = regexp.MustCompile(`«(old )?(\w+) ?(.*?)»`)
+
+type release struct{ tool, other string }
+
+var before, after = release{"1.2.3", "1.2.3"}, release{"1.10.0", "2.0.0"}
+
+const assetNames = `tool-V-linux-amd64.tar.gz tool-V-linux-arm64.tar.gz tool-V-darwin-amd64.tar.gz tool-V-darwin-arm64.tar.gz
+	tool-V-windows-amd64.zip tool-V-windows-arm64.zip tool-V-freebsd-amd64.tar.gz tool-vV.tar.gz tool-V-linux-amd64.tar.gz.sig
+	tl_Linux_x86_64 SHA256SUMS other-linux sub_V_linux.zip`
+
+func (r release) bytes(asset string) []byte {
+	v := r.tool
+	if strings.HasPrefix(asset, "other") {
+		v = r.other
+	}
+	return []byte(strings.Repeat(asset+v, 20+len(v)))
+}
+
+func (r release) fill(text string) string {
+	return mark.ReplaceAllStringFunc(text, func(s string) string {
+		m, r := mark.FindStringSubmatch(s), r
+		if m[1] != "" {
+			r = before
+		}
+		sum := sha256.Sum256(r.bytes(m[3]))
+		return map[string]string{
+			"v": r.tool, "o": r.other, "size": strconv.Itoa(len(r.bytes(m[3]))),
+			"sha": fmt.Sprintf("%x", sum), "SHA": fmt.Sprintf("%X", sum), "sri": "sha256-" + base64.StdEncoding.EncodeToString(sum[:]),
+		}[m[2]]
+	})
+}
+
+type fixture struct {
+	testing.TB
+	forge   *sandbox.Forge
+	root    string
+	tracked []string
+	digests bool
+}
+
+func newFixture(t testing.TB, digests bool) *fixture {
+	f := &fixture{TB: t, forge: sandbox.Start(t.TempDir()), root: t.TempDir(), digests: digests}
+	t.Cleanup(f.forge.Close)
+	f.publish(before, 2*time.Hour)
+	f.publish(after, time.Hour)
+	return f
+}
+
+func (f *fixture) publish(r release, age time.Duration) {
+	tool, sub, other := f.forge.Publish("acme/tool", "v"+r.tool, age, nil), f.forge.Publish("acme/many", "sub/v"+r.tool, age, nil), f.forge.Publish("acme/other", r.other, age, nil)
+	for name := range strings.FieldsSeq(assetNames) {
+		to := tool
+		if strings.HasPrefix(name, "other") {
+			to = other
+		} else if strings.HasPrefix(name, "sub") {
+			to = sub
+		}
+		if a := to.Upload(strings.Replace(name, "V", r.tool, 1), r.bytes(name)); !f.digests {
+			a.Digest = nil
+		}
+	}
+}
+
+func (f *fixture) write(name, text string) {
+	os.MkdirAll(filepath.Dir(filepath.Join(f.root, name)), 0o755)
+	os.WriteFile(filepath.Join(f.root, name), []byte(text), 0o644)
+	f.tracked = append(f.tracked, name)
+}
+
+func (f *fixture) read(name string) string {
+	data, _ := os.ReadFile(filepath.Join(f.root, name))
+	return string(data)
+}
+
+func (f *fixture) client() *github.Client {
+	client, err := github.New(f.forge.URL, "")
+	if err != nil {
+		f.Fatal(err)
+	}
+	return client
+}
+
+func (f *fixture) init() adopt.Report {
+	f.Helper()
+	files := &plan.Plan{Root: f.root}
+	report, err := adopt.Search{Files: files, Tracked: f.tracked, Fetcher: upstream.Fetcher{Client: f.client(), Dir: f.TempDir()}}.Run(f.Context())
+	if err == nil {
+		err = files.Apply()
+	}
+	if err != nil {
+		f.Fatal(err)
+	}
+	return report
+}
+
+func (f *fixture) update() {
+	f.Helper()
+	results, err := (&bump.Job{Root: f.root, GitHub: f.client(), Log: func(string) {}}).Update(f.Context())
+	if err != nil {
+		f.Fatal(err)
+	}
+	for _, r := range results {
+		if r.Err != nil {
+			f.Errorf("update %s: %v", r.Name, r.Err)
+		}
+	}
+}
+
+// TestCases runs init and then update on each case, as several editors would save it.
+// The lines of a case's comment that start with "note: " are the notes that it must give.
+func TestCases(t *testing.T) {
+	same := func(s string) string { return s }
+	variants := map[string]func(string) string{
+		"plain": same, "no digests": same,
+		"windows": func(s string) string { return "\uFEFF" + strings.ReplaceAll(s, "\n", "\r\n") },
+		"tabs":    func(s string) string { return strings.ReplaceAll(s, "\n    ", "\n\t\t\t\t") },
+	}
+	paths, _ := filepath.Glob("testdata/*.txtar")
+	for _, path := range paths {
+		for name, save := range variants {
+			t.Run(strings.TrimSuffix(filepath.Base(path), ".txtar")+"/"+name, func(t *testing.T) {
+				t.Parallel()
+				archive, err := txtar.ParseFile(path)
+				if err != nil {
+					t.Fatal(err)
+				}
+				runCase(newFixture(t, name != "no digests"), archive, save)
+			})
+		}
+	}
+}
+
+func runCase(f *fixture, archive *txtar.Archive, save func(string) string) {
+	for _, file := range archive.Files {
+		f.write(file.Name, save(before.fill(string(file.Data))))
+	}
+	report := f.init()
+	written := f.read(config.File)
+	f.Logf("%s:\n%s", config.File, written)
+	checkNotes(f, string(archive.Comment), report.Notes)
+	if f.init(); f.read(config.File) != written {
+		f.Errorf("a second run wrote more:\n%s", f.read(config.File))
+	}
+	if written != "" {
+		f.update()
+	}
+	for _, file := range archive.Files {
+		if diff := cmp.Diff(save(after.fill(string(file.Data))), f.read(file.Name)); diff != "" {
+			f.Errorf("%s (-want +got):\n%s", file.Name, diff)
+		}
+	}
+}
+
+func checkNotes(t testing.TB, comment string, notes []adopt.Note) {
+	want := regexp.MustCompile(`(?m)^note: (.*)`).FindAllStringSubmatch(comment, -1)
+	for i, note := range notes {
+		if got := note.Where + ": " + note.Text; i >= len(want) || !strings.HasPrefix(got, want[i][1]) {
+			t.Errorf("unwanted note: %s", got)
+		}
+	}
+	if len(notes) < len(want) {
+		t.Errorf("got %d notes, want %d", len(notes), len(want))
+	}
+}
+
+func installer(repo, version, asset string) string {
+	return before.fill(fmt.Sprintf("curl -LO https://github.com/%s/releases/download/%s/%s\necho '«sha %s»  file' | sha256sum -c\n",
+		repo, version, strings.Replace(asset, "V", "«v»", 1), asset))
+}
+
+func TestPatternsAreShort(t *testing.T) {
+	f := newFixture(t, true)
+	f.write("install.sh", before.fill(`VERSION="«v»"
+case $1 in
+  tool-«v»-linux-amd64.tar.gz) size=«size tool-V-linux-amd64.tar.gz»; sha="«sha tool-V-linux-amd64.tar.gz»" ;;
+  tool-«v»-linux-arm64.tar.gz) size=«size tool-V-linux-arm64.tar.gz»; sha="«sha tool-V-linux-arm64.tar.gz»" ;;
+esac
+curl -LO "https://github.com/acme/tool/releases/download/v$VERSION/$1"
+`))
+	f.init()
+	_, got, _ := strings.Cut(f.read(config.File), "    pins:\n")
+	if want := `      - file: install.sh
+        patterns:
+          - '{asset}) size={size}; sha="{sha256}"'
+          - 'VERSION="{version}"'
+`; got != want {
+		t.Errorf("got\n%s\nwant\n%s", got, want)
+	}
+}
+
+// A second run only inserts text, in the manner of the user's file.
+func TestSecondRun(t *testing.T) {
+	const patterns = `['download/v{version}/{asset}', '''{sha256}']`
+	const blockStyle = "# mine\ntargets:\n  mine: # too\n    upstream: acme/tool\n    assets: ['tool-{version}-linux-amd64.tar.gz']\n" +
+		"    pins:\n    - file: a.sh\n      patterns: " + patterns + "\n    test: |\n      make\n      # no comment"
+	for name, old := range map[string]string{
+		"block":        blockStyle,
+		"windows":      "\uFEFF" + strings.ReplaceAll(blockStyle+"\n", "\n", "\r\n"),
+		"wide":         regexp.MustCompile(`(?m)^( +)(mine|upstream|assets|pins|test|make|#)`).ReplaceAllString(strings.NewReplacer("    - ", "          - ", "      patterns", "            patterns").Replace(blockStyle), "$1$1$2") + "\n",
+		"document end": "---\n" + blockStyle + "\n...\n",
+		"flow":         "# é\n{targets: {mine: {test: é, upstream: acme/tool, assets: ['tool-{version}-linux-amd64.tar.gz'], pins: [{file: a.sh, patterns: " + patterns + "}]}}}\n",
+		"no targets":   "# later\ntargets:\n",
+		"empty flow":   "targets: {}\n",
+		"comments":     "# later",
+	} {
+		t.Run(name, func(t *testing.T) {
+			f := newFixture(t, true)
+			f.write(config.File, old)
+			f.write("a.sh", installer("acme/tool", "v«v»", "tool-V-linux-amd64.tar.gz"))
+			f.write("b.sh", installer("acme/tool", "v«v»", "tool-V-linux-amd64.tar.gz"))
+			f.write("c.sh", installer("acme/other", "«o»", "other-linux"))
+			f.init()
+			text := f.read(config.File)
+			targets, err := config.Parse([]byte(text))
+			if err != nil || len(targets) != 2 {
+				t.Fatalf("got %d targets, %v in\n%s", len(targets), err, text)
+			}
+			rest := text
+			for line := range strings.SplitAfterSeq(strings.NewReplacer("[", "[\n", "{", "{\n").Replace(old), "\n") {
+				var kept bool
+				if _, rest, kept = strings.Cut(rest, strings.TrimSuffix(line, "\n")); !kept {
+					t.Fatalf("%q is gone from\n%s", line, text)
+				}
+			}
+			if name == "windows" && strings.Count(text, "\n") != strings.Count(text, "\r\n") {
+				t.Errorf("mixed line ends in %q", text)
+			}
+			f.update()
+			for _, file := range []string{"a.sh", "b.sh", "c.sh"} {
+				if strings.Contains(f.read(file), before.tool) {
+					t.Errorf("%s did not move with\n%s", file, text)
+				}
+			}
+		})
+	}
+}
+
+func BenchmarkLargeRepository(b *testing.B) {
+	f := newFixture(b, true)
+	code := strings.Repeat("func example(name string) error { return fmt.Errorf(\"no %s\", name) }\n", 60)
+	for i := range 50_000 {
+		f.write(fmt.Sprintf("src/%d/%d.go", i/100, i), code)
+	}
+	f.write("Dockerfile", before.fill("ARG TOOL_VERSION=«v»\n")+installer("acme/tool", "v${TOOL_VERSION}", "tl_Linux_x86_64"))
+	for b.Loop() {
+		if os.Remove(filepath.Join(f.root, config.File)); len(f.init().Found) != 1 {
+			b.Fatal("the pin was not found")
+		}
+	}
+}

@@ -1,0 +1,118 @@
+package adopt
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"pinbot/internal/adopt/source"
+)
+
+// doubt is a reason why moving the tool's values in a file would break it.
+type doubt struct {
+	source.Spot
+	why string
+}
+
+func (d *doubt) Error() string { return d.why }
+
+func doubtf(at source.Spot, format string, args ...any) *doubt {
+	return &doubt{at, fmt.Sprintf(format, args...)}
+}
+
+// doubt returns nil if a bump would leave nothing behind in f, and move nothing else.
+func (t *tool) doubt(f *source.File, tools []*tool) *doubt {
+	for _, l := range t.linksOf(f) {
+		origins, _ := l.Origins(t.version)
+		switch {
+		case t.isOurs(l) && l.Repo != "" && l.Version != "" && l.Version != t.version:
+			return doubtf(l.Spot, "left out: the file pins more than one version of %s", t.upstream)
+		case !t.isOurs(l) && slices.ContainsFunc(origins, t.holds):
+			return doubtf(l.Spot, "left out: this URL shares its version with %s, and would move with it", t.upstream)
+		}
+	}
+	for _, l := range t.urls {
+		if l.File != f {
+			continue
+		}
+		assets := t.matching(l.Asset, f)
+		if len(assets) == 0 && !sidecar.MatchString(l.Asset) && len(t.matching(l.Family, f)) == 0 {
+			return doubtf(l.Spot, "left out: %s %s has no asset %s", t.upstream, t.version, l.Asset)
+		}
+		for _, joint := range []string{"_", "-", ""} {
+			if other := strings.ReplaceAll(t.version, ".", joint); other != t.version && len(other) > 2 && len(assets) > 0 && len(source.Occurrences(assets[0], other)) > 0 {
+				return doubtf(l.Spot, "unsupported: %s spells the version another way than its tag does", assets[0])
+			}
+		}
+	}
+	for _, h := range f.Hashes {
+		if !held(tools, h.Spot) && t.owns(h) {
+			return doubtf(h.Spot, "unsupported: %s", t.explain(h))
+		}
+	}
+	return nil
+}
+
+// owns reports whether a hash that is no asset's may be there for the tool's download.
+func (t *tool) owns(h source.Hash) bool {
+	at, links := h.Spot, slices.DeleteFunc(slices.Clone(t.linksOf(h.File)), isPage)
+	if key, ok := h.Key(); ok {
+		if t.names.in(key.Name) {
+			return true
+		}
+		if whose := (names{hashSubject(key.Name)}); whose[0] != "" && t.elsewhere(whose, h.File) {
+			return false
+		}
+		if uses := key.Uses(); len(uses) > 0 {
+			at = uses[0]
+		}
+	}
+	if line := h.Before() + " " + h.After()[min(len(h.Text), len(h.After())):]; len(links) == 0 && hashSubject(line) != "" { // a list of checksums
+		return t.names.in(line)
+	}
+	// A block with no download in it is about something else, if it has a version or a name of its own.
+	l, ok := source.Nearest(at, links)
+	if !ok || at.Shared(l.Spot) < at.Indent() {
+		if p, ok := source.Nearest(at, t.places[h.File]); !ok || t.ownRecord(at, p) {
+			return false
+		}
+	}
+	if at == h.Spot && ok && h.Indent() == 0 { // in a script, it is for what follows if a version is set in between
+		if v, found := source.Nearest(at, slices.DeleteFunc(slices.Clone(h.File.Variables), func(v source.Variable) bool { return !isVersion(v) })); found && v.At > l.At {
+			return t.holds(source.Spot{File: v.File, At: v.At + len(v.Value) - 1})
+		}
+	}
+	return !ok || t.isOurs(l)
+}
+
+// ownRecord reports whether at is in a block with another version, and without the tool's place p.
+func (t *tool) ownRecord(at source.Spot, p place) bool {
+	return slices.ContainsFunc(at.File.Variables, func(v source.Variable) bool {
+		return isVersion(v) && holdsVersion(v.Name) && v.Covers(at) && !v.Covers(p.Spot) && !t.holds(source.Spot{File: v.File, At: v.At + len(v.Value) - 1})
+	})
+}
+
+var pageKey = regexp.MustCompile(`(?i)home|licen[cs]e|changelog|website|documentation|bugs|schema|label|description`)
+
+// isPage reports whether a URL is for people to read.
+func isPage(l source.Link) bool { return l.Repo == "" && pageKey.MatchString(l.Before()) }
+
+// elsewhere reports whether a file has a URL or a version of something else by that name.
+func (t *tool) elsewhere(name names, f *source.File) bool {
+	return slices.ContainsFunc(t.linksOf(f), func(l source.Link) bool {
+		return !t.isOurs(l) && strings.Contains(strings.Join(words(l.URL), ""), name[0])
+	}) || slices.ContainsFunc(f.Variables, func(v source.Variable) bool {
+		return holdsVersion(v.Name) && name.end(v.Name) && !t.usedByURL(v.Name)
+	})
+}
+
+func (t *tool) explain(h source.Hash) string {
+	switch {
+	case h.SHA256 != "":
+		return fmt.Sprintf("this hash is of no asset of %s %s. It may be of unpacked files (fetchzip) or a source archive, or out of date", t.upstream, t.version)
+	case len(h.Text) == 52:
+		return "this hash is in Nix's base 32; `nix hash convert --hash-algo sha256` gives the SRI form, which pinbot can move"
+	}
+	return "this hash is not a SHA-256 in hex or SRI form"
+}

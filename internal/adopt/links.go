@@ -1,0 +1,183 @@
+package adopt
+
+import (
+	"context"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"pinbot/internal/adopt/source"
+	"pinbot/internal/config"
+	"pinbot/internal/version"
+)
+
+// repository is the files that name a release or share a variable with one, and their URLs.
+type repository struct {
+	tree
+	host     string
+	existing []config.Target
+	files    []*source.File
+	links    map[*source.File][]source.Link
+	notes    notes
+}
+
+func (r *repository) read(ctx context.Context, root string, tracked []string) {
+	written := map[string]bool{config.File: true}
+	for _, t := range r.existing {
+		for _, p := range t.Pins {
+			written[p.File.Value] = written[p.File.Value] || p.IsLock()
+		}
+		for _, g := range t.Generate {
+			for _, output := range g.Outputs {
+				written[output.Value] = true
+			}
+		}
+	}
+	r.root, r.parsed, r.sums = root, map[string]*source.File{}, map[string][]string{}
+	r.names = slices.DeleteFunc(slices.Compact(slices.Clone(tracked)), func(name string) bool {
+		return !searchable(name) || written[name] || written[path.Dir(name)]
+	})
+	r.files, r.links = r.withReleases(ctx), map[*source.File][]source.Link{}
+	for _, name := range r.wide {
+		r.notes = append(r.notes, Note{name, "left out: it is in UTF-16; save it as UTF-8"})
+	}
+
+	// A version is often set in one file and used in another.
+	var shared []string
+	for _, f := range r.files {
+		for _, l := range f.Links(r.host, nil) {
+			for _, name := range l.Variables {
+				if l.Repo != "" && !l.Archive && (subject(name) != "" && holdsVersion(name) || l.Version == "" && len(f.Named(name)) == 0) {
+					shared = append(shared, name)
+				}
+			}
+		}
+	}
+	r.files = append(r.files, r.withVariables(ctx, shared)...)
+	slices.SortFunc(r.files, func(a, b *source.File) int { return strings.Compare(a.Name, b.Name) })
+	r.files = slices.Compact(r.files)
+}
+
+func holdsVersion(name string) bool { return slices.ContainsFunc(words(name), versionWord.MatchString) }
+
+func (r *repository) linksOf(f *source.File) []source.Link {
+	if _, done := r.links[f]; !done {
+		r.links[f] = f.Links(r.host, r.outside)
+	}
+	return r.links[f]
+}
+
+// outside finds a variable in a file that user names, or else in all the files that agree on it.
+// One as plain as VERSION could be anything's, so it counts only in the first case.
+func (r *repository) outside(user *source.File, name string) (source.Variable, bool) {
+	var all, named []source.Variable
+	for _, f := range r.files {
+		for _, v := range f.Named(name) {
+			if f == user || v.Name != name || strings.ContainsAny(v.Value, "$%{") && !strings.ContainsAny(v.Value, "0123456789/") {
+				continue
+			}
+			if all = append(all, v); strings.Contains(user.Code, path.Base(f.Name)) {
+				named = append(named, v)
+			}
+		}
+	}
+	if len(named) > 0 || subject(name) == "" || !holdsVersion(name) {
+		all = named
+	}
+	if len(all) == 0 || slices.ContainsFunc(all, func(v source.Variable) bool { return v.Value != all[0].Value }) {
+		return source.Variable{}, false
+	}
+	return all[0], true
+}
+
+// link is a release's URL, and the places where its version is written.
+type link struct {
+	source.Link
+	origins []source.Spot
+}
+
+// tools sorts the URLs that no target covers by their release.
+func (r *repository) tools() []*tool {
+	var tools []*tool
+	byRelease := map[[3]string]*tool{}
+	for _, f := range r.files {
+		for _, found := range r.linksOf(f) {
+			l, ok := r.pinned(found)
+			if !ok {
+				continue
+			}
+			key := [3]string{strings.ToLower(l.Repo), l.Tag, l.Version}
+			if byRelease[key] == nil {
+				byRelease[key] = &tool{repository: r, upstream: l.Repo, tag: l.Tag, version: l.Version}
+				tools = append(tools, byRelease[key])
+			}
+			byRelease[key].urls = append(byRelease[key].urls, l)
+		}
+	}
+	return tools
+}
+
+// pinned finds where a URL's version is written, or notes why it is no new pin.
+func (r *repository) pinned(found source.Link) (l link, ok bool) {
+	if l.Link = found; l.Repo == "" || r.covered(l.Repo, l.Tag, l.File) {
+		return l, false
+	}
+	if l.origins, ok = l.Origins(l.Version); l.Version == "" {
+		l.Version, l.origins = r.infer(found)
+	}
+	switch {
+	case l.Archive:
+		if l.Version != "" {
+			r.notes.add(l.Spot, "unsupported: a source archive of %s is not an asset of a release", l.Repo)
+		}
+	case strings.Contains(l.Repo, source.Gap):
+		r.notes.add(l.Spot, "left out: cannot tell which repository the URL names")
+	case l.Version == "":
+		r.notes.add(l.Spot, "left out: found no pinned version for %s", l.Repo)
+	case !ok:
+		r.notes.add(l.Spot, "unsupported: the version of %s is not written in one piece", l.Repo)
+	default:
+		return l, !slices.ContainsFunc(l.origins, func(s source.Spot) bool { return r.covered(l.Repo, l.Tag, s.File) && len(l.File.Hashes) == 0 })
+	}
+	return l, false
+}
+
+// covered reports whether pinbot.yml has a pin for an upstream in a file.
+func (r *repository) covered(upstream, tag string, f *source.File) bool {
+	return slices.ContainsFunc(r.existing, func(t config.Target) bool {
+		return strings.EqualFold(t.Upstream, upstream) && (t.Tag == tag || t.Tag == "" || tag == "") &&
+			slices.ContainsFunc(t.Pins, func(p config.Pin) bool { return p.File.Value == f.Name })
+	})
+}
+
+var arguments = regexp.MustCompile(`^[^\n]*?["'\x60]\s*(?:\.format\(|%|,)[^)]{0,300}`)
+
+// infer finds the version for a gap in a tag. It is a variable that the URL uses in a way that
+// was not understood, an argument of a format, or a variable that is named after the tool.
+func (r *repository) infer(l source.Link) (string, []source.Spot) {
+	var tool names
+	tool.add(path.Base(l.Repo))
+	used := append(nameShape.FindAllString(arguments.FindString(l.File.Code[l.At:min(len(l.File.Code), l.At+1000)]), -1), l.Variables...)
+	for _, fits := range []func(source.Variable) bool{
+		func(v source.Variable) bool { return slices.Contains(used, v.Name) && holdsVersion(v.Name) },
+		func(v source.Variable) bool { return slices.Contains(tool, subject(v.Name)) && holdsVersion(v.Name) },
+		func(v source.Variable) bool {
+			return subject(v.Name) == "" && v.Covers(l.Spot) && len(l.File.Hashes) > 0
+		},
+	} {
+		candidates := slices.DeleteFunc(slices.Clone(l.File.Variables), func(v source.Variable) bool {
+			return !isVersion(v) || !fits(v)
+		})
+		if v, ok := source.Nearest(l.Spot, candidates); ok && strings.Contains(l.URL, source.Gap) {
+			parsed, _ := version.Parse(v.Value)
+			return parsed.String(), []source.Spot{{File: v.File, At: v.At + len(v.Value) - len(parsed.String())}}
+		}
+	}
+	return "", nil
+}
+
+func isVersion(v source.Variable) bool {
+	_, ok := version.Parse(v.Value)
+	return ok
+}

@@ -1,0 +1,172 @@
+// Package source reads any language just well enough to find release URLs, variables and hashes.
+// It knows no grammar: only the usual spellings of comments and variables, and indentation.
+package source
+
+import (
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"pinbot/internal/plain"
+)
+
+// File is a text file of the user's.
+type File struct {
+	Name      string
+	Data      []byte
+	Code      string // Data with spaces in place of its comments, so that offsets agree
+	Variables []Variable
+	Hashes    []Hash
+
+	lines  []line
+	byName map[string][]Variable // in lower case
+}
+
+// line has two depths, as the dash of a YAML item or a TOML header ends the block before it.
+type line struct {
+	start         int
+	indent, depth int // where its text starts, and the deepest block that goes on through it
+}
+
+const blank = 1 << 30 // the depth of an empty line, which ends no block
+
+var (
+	comment = regexp.MustCompile(`(?m)^[ \t]*(?s:/\*[\s*].*?\*/|<#.*?#>)|(?s:<!--.*?-->)` +
+		`|^[ \t]*(?:#(?:[^{\n].*)?|//.*|(?:@?(?i:rem)|::|;+|--) .*)$`)
+	remark = regexp.MustCompile(`^(?:[^"'#/]|"[^"]*"|'[^']*'|\S[#/]+)*?[ \t]((?:#[^{]|// ).*)`)
+	header = regexp.MustCompile(`^(?:\[+[\w."' /@-]+\]+\s*$|FROM )`)
+)
+
+// Parse reads a file.
+func Parse(name string, data []byte) *File {
+	f := &File{Name: name, Data: data, byName: map[string][]Variable{}}
+	code := plain.TrimBOM(data)
+	var b strings.Builder
+	b.WriteString(strings.Repeat(" ", len(data)-len(code)))
+	for text := range strings.Lines(comment.ReplaceAllStringFunc(string(code), erase)) {
+		if m := remark.FindStringSubmatchIndex(text); m != nil {
+			text = text[:m[2]] + erase(text[m[2]:])
+		}
+		f.lines = append(f.lines, measure(b.Len(), text))
+		b.WriteString(text)
+	}
+	f.Code = b.String()
+	f.findVariables()
+	f.findHashes()
+	return f
+}
+
+func erase(text string) string {
+	erased := []byte(text)
+	for i, c := range erased {
+		if c != '\n' {
+			erased[i] = ' '
+		}
+	}
+	return string(erased)
+}
+
+func measure(start int, text string) line {
+	rest := strings.TrimLeft(text, " \t\r\n")
+	depth := len(text) - len(rest)
+	switch {
+	case rest == "":
+		return line{start, blank, blank}
+	case header.MatchString(rest):
+		return line{start, depth, depth - 1}
+	case strings.HasPrefix(rest, "- "):
+		return line{start, len(text) - len(strings.TrimLeft(rest, "- ")), depth}
+	}
+	return line{start, depth, depth}
+}
+
+// Spot is a byte of a file.
+type Spot struct {
+	File *File
+	At   int
+}
+
+func (s Spot) String() string { return s.File.Name + ":" + strconv.Itoa(s.Line()) }
+
+// Line returns the number of s's line, from 1.
+func (s Spot) Line() int {
+	n, _ := slices.BinarySearchFunc(s.File.lines, s.At+1, func(l line, at int) int { return l.start - at })
+	return n
+}
+
+// Indent returns where the text of s's line starts.
+func (s Spot) Indent() int { return s.File.lines[s.Line()-1].indent }
+
+// reach bounds how much of a very long line counts as beside a spot.
+const reach = 300
+
+// Before returns the code that leads up to s on its line.
+func (s Spot) Before() string {
+	return s.File.Code[max(s.File.lines[s.Line()-1].start, s.At-reach):s.At]
+}
+
+// After returns the code from s to the end of its line.
+func (s Spot) After() string {
+	rest, _, _ := strings.Cut(s.File.Code[s.At:min(len(s.File.Code), s.At+reach)], "\n")
+	return rest
+}
+
+// Shared returns the indentation of the innermost block that holds both s and t.
+func (s Spot) Shared(t Spot) int {
+	lines := s.File.lines[min(s.Line(), t.Line())-1 : max(s.Line(), t.Line())]
+	depth := lines[0].indent
+	for _, l := range lines[1:] {
+		depth = min(depth, l.depth)
+	}
+	return depth
+}
+
+// Covers reports whether t is in the block that s's line belongs to.
+func (s Spot) Covers(t Spot) bool { return s.File == t.File && s.Shared(t) >= s.Indent() }
+
+// Nearest returns the item that belongs with s: of its two neighbours among items, which are in
+// the order of s's file, the one on its line or in the inner block, else the earlier one.
+func Nearest[T interface{ Where() Spot }](s Spot, items []T) (item T, ok bool) {
+	i, _ := slices.BinarySearchFunc(items, s.At, func(item T, at int) int { return item.Where().At - at })
+	if len(items) == 0 {
+		return item, false
+	} else if i == 0 || i == len(items) {
+		return items[max(i-1, 0)], true
+	}
+	before, after := items[i-1].Where(), items[i].Where()
+	if s.Shared(after) > s.Shared(before) || after.Line() == s.Line() && before.Line() != s.Line() {
+		return items[i], true
+	}
+	return items[i-1], true
+}
+
+// Where makes whatever embeds a Spot fit for [Nearest].
+func (s Spot) Where() Spot { return s }
+
+// Find returns each place where text stands in the code, other than as part of a longer number.
+func (f *File) Find(text string) []Spot {
+	var spots []Spot
+	for _, at := range Occurrences(f.Code, text) {
+		spots = append(spots, Spot{f, at})
+	}
+	return spots
+}
+
+// Occurrences is [File.Find] for any string.
+func Occurrences(s, text string) (offsets []int) {
+	digit := func(i int) bool { return 0 <= i && i < len(s) && '0' <= s[i] && s[i] <= '9' }
+	goesOn := func(edge, step int) bool {
+		return digit(edge) && (digit(edge+step) || digit(edge+2*step) && s[edge+step] == '.')
+	}
+	for from := 0; text != ""; from++ {
+		i := strings.Index(s[from:], text)
+		if i < 0 {
+			break
+		}
+		if from += i; !goesOn(from, -1) && !goesOn(from+len(text)-1, 1) {
+			offsets = append(offsets, from)
+		}
+	}
+	return offsets
+}

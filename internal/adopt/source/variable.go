@@ -1,0 +1,105 @@
+package source
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// Variable is a name that is given a value. Its Spot is where the value starts.
+type Variable struct {
+	Spot
+	Name, Value string
+	scope       int // the indentation of the block that can use it
+}
+
+// reference is a use of a variable, or a gap that is filled in when the file runs.
+const reference = `\$?\{\{[^{}\n]*\}\}` + // GitHub Actions, Jinja, Go templates
+	`|<< *[\w.-]+ *>>` + // CircleCI
+	`|\$\{(?:[^{}\n]|\{[^{}\n]*\})*\}|\$\((?:[^()\n]|\([^()\n]*\))*\)` + // shells, make, Nix
+	`|\$+(?:(?i:env|script|global):)?\w+` +
+	`|[#%]?\{[\w.\[\]]*\}|%\(\w+\)s` + // Ruby, RPM, Python, Starlark
+	`|%[A-Z]\w+%|%[sdv]` + // cmd.exe, printf
+	`|["']\s*\+\s*[\w.$]+(?:\s*\+\s*["'])?` // "a" + b + "c"
+
+// word is text up to a space or a quote that ends it. Those inside or beside a reference do not.
+const word = `(?:"?(?:` + reference + `)(?:"[/._-])?|\\\r?\n|[^\s"'` + "`" + `<>,;(){}\[\]\\|])+`
+
+var (
+	references = regexp.MustCompile(reference + `|["']|\\\r?\n`)
+	words      = regexp.MustCompile(word)
+	value      = regexp.MustCompile(`^(?:[fr]?["'` + "`" + `])?(` + word + `)?`)
+	// In a reference: the variable's name, and what is done to its value.
+	referent   = regexp.MustCompile(`^\W*(?:(?i:env|script|global):)?(\w+(?:[.-][A-Za-z_]\w*)*)(.*?)(?:\)s|\s*(?:\}\}?|\)|>>|%|\+\s*["']))?$`)
+	assignment = regexp.MustCompile(`(?m)^[ \t]*(?:(?:ENV|%global|%define) +|(?i:set)\( *)(\w+)[ \t]+` +
+		`|(\[ +"?\$\{?)?([A-Za-z_][\w.-]*)(?:["']?[ \t]*(?:=>|[:?]?==?)|(?:: \w+ =|["']:|:[ \t]))[ \t]*` +
+		`|^[ \t]*(\w+) +["']`)
+	lastName = regexp.MustCompile(`[\w.-]+$`)
+	// holder opens a block of variables that are for the block around it.
+	holder = regexp.MustCompile(`^(?:env|environment|vars|variables|parameters|inputs|args|locals|let)$`)
+)
+
+func (f *File) findVariables() {
+	for _, m := range assignment.FindAllStringSubmatchIndex(f.Code, -1) {
+		if m[4] >= 0 || strings.Contains(f.Code[m[0]:m[1]], "==") { // a comparison
+			continue
+		}
+		name := f.Code[max(m[2], m[6], m[8]):max(m[3], m[7], m[9])]
+		v := value.FindStringSubmatchIndex(Spot{f, m[1]}.After())
+		if v[2] < 0 {
+			continue
+		}
+		at := Spot{f, m[1] + v[2]}
+		variable := Variable{at, name, f.Code[at.At : m[1]+v[3]], at.Indent()}
+		if name == "default" { // of a parameter, whose name is on a line above
+			at, variable.Name = at.parent()
+		}
+		if outer, key := at.parent(); holder.MatchString(key) {
+			variable.scope = outer.Indent()
+		}
+		name = variable.Name
+		f.Variables = append(f.Variables, variable)
+		f.byName[strings.ToLower(name)] = append(f.byName[strings.ToLower(name)], variable)
+	}
+}
+
+// parent returns the line that opens s's block, and its last word.
+func (s Spot) parent() (Spot, string) {
+	for _, l := range slices.Backward(s.File.lines[max(0, s.Line()-40) : s.Line()-1]) {
+		if opener := (Spot{s.File, l.start}); l.indent < s.Indent() {
+			return opener, lastName.FindString(strings.TrimRight(opener.After(), " \t\r:{\"'"))
+		}
+	}
+	return s, ""
+}
+
+// Key returns the variable whose value holds s.
+func (s Spot) Key() (Variable, bool) {
+	i, _ := slices.BinarySearchFunc(s.File.Variables, s.At+1, func(v Variable, at int) int { return v.At - at })
+	if i == 0 || s.At >= s.File.Variables[i-1].At+len(s.File.Variables[i-1].Value) {
+		return Variable{}, false
+	}
+	return s.File.Variables[i-1], true
+}
+
+// Named returns the variables with a name, in another letter case if there is none in this one.
+func (f *File) Named(name string) []Variable {
+	all := f.byName[strings.ToLower(name)]
+	if exact := slices.DeleteFunc(slices.Clone(all), func(v Variable) bool { return v.Name != name }); len(exact) > 0 {
+		return exact
+	}
+	return slices.Clone(all)
+}
+
+// Uses returns the references to v in its file.
+func (v Variable) Uses() []Spot {
+	return slices.DeleteFunc(v.File.Find(v.Name), func(s Spot) bool {
+		end := s.At + len(v.Name)
+		return !strings.ContainsAny(s.File.Code[max(0, s.At-1):s.At], "${(.%") || end < len(s.File.Code) && isName(s.File.Code[end]) ||
+			len(v.File.Named(v.Name)) > 1 || s.Line() == v.Line()
+	})
+}
+
+func isName(c byte) bool {
+	return c == '_' || '0' <= c && c <= '9' || 'a' <= c|0x20 && c|0x20 <= 'z'
+}
