@@ -190,10 +190,13 @@ func (w *writer) penalty(p place, c candidate, around string, start, end int) (c
 	if before := strings.TrimSpace(from.Before()); before != "" && (strings.ContainsAny(before[len(before)-1:], "=:") || strings.ContainsAny(c.text[:1], "=:?")) {
 		cost += 25 // it parts a value from its key
 	}
+	if p.placeholder == sizePlace && !strings.Contains(c.text, "{sha256}") {
+		cost += 60
+	}
 	switch {
 	case c.asset || w.names.in(around) && p.asset == "":
 	case p.asset != "" && len(w.target.Assets) > 1:
-		if cost += 120; unmentioned(p.asset, strings.ToLower(around)) == len(words(p.asset)) || !strings.Contains(c.text, "{sha256}") && p.placeholder == sizePlace {
+		if cost += 120; unmentioned(p.asset, strings.ToLower(around)) == len(words(p.asset)) {
 			cost += 60
 		}
 	case p.Indent() > 0 && !w.names.in(around):
