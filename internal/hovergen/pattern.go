@@ -58,7 +58,7 @@ func goPattern(pattern string) string {
 			t = "(?s:.)"
 		case t == "[]":
 			t = `[^\s\S]`
-		case t[0] == '\\' && strings.Contains("k123456789", t[1:2]):
+		case t[0] == '\\' && strings.ContainsAny(t[1:2], "k123456789"):
 			t, prefix = "(?s:.*)", inexact
 		}
 		return codePoint.ReplaceAllStringFunc(t, func(c string) string {
