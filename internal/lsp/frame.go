@@ -21,11 +21,14 @@ const (
 var ErrTooLarge = errors.New("a message is over the limit of 32 MiB")
 
 // Reader splits a stream into message bodies.
-type Reader struct{ in *bufio.Reader }
+type Reader struct {
+	SkipStray bool // pass over lines between frames, such as a banner, which are otherwise an error
+	in        *bufio.Reader
+}
 
 // NewReader reads frames from r.
 func NewReader(r io.Reader) *Reader {
-	return &Reader{bufio.NewReaderSize(r, maxHeader)}
+	return &Reader{in: bufio.NewReaderSize(r, maxHeader)}
 }
 
 // Read returns the next body, or [io.EOF] if the stream ends between two frames.
@@ -60,7 +63,9 @@ func (r *Reader) header() (int, error) {
 			return 0, io.ErrUnexpectedEOF
 		case err != nil:
 			return 0, err
-		case !started: // a stray line, such as a banner
+		case len(line) > 0 && !isField && !r.SkipStray:
+			return 0, fmt.Errorf("not a message header: %.60q", line)
+		case !started:
 		case len(line) == 0 && length < 0:
 			return 0, errors.New("a message has no Content-Length")
 		case len(line) == 0:

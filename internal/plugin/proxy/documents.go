@@ -55,6 +55,11 @@ type document struct {
 // held reports whether an edit waits for the end of a burst.
 func (d *document) held() bool { return d.text != d.sent }
 
+// syncs reports whether all that m says is kept in the mirror.
+func syncs(m lsp.Message) bool {
+	return m.Method == "textDocument/didOpen" || m.Method == "textDocument/didChange" || m.Method == "textDocument/didClose"
+}
+
 // key is the same for each spelling of a file's URI.
 func key(uri string) string {
 	path, _ := lsp.Path(uri)
@@ -147,7 +152,7 @@ func (s *session) replay(d *document, alreadyHeld bool) {
 func (s *session) sendAfterBurst(d *document) {
 	wait := min(burstGap-time.Since(d.lastEdit), burstLimit-time.Since(d.heldSince))
 	switch {
-	case s.document(d.uri) != d || !d.held() || s.restoring():
+	case s.document(d.uri) != d || !d.held():
 	case wait > 0:
 		s.after(wait, func() { s.sendAfterBurst(d) })
 	default:

@@ -19,8 +19,9 @@ import (
 
 const (
 	maxRestarts = 5
-	healthyRun  = 10 * time.Minute // a run this long forgives the crashes before it
-	restoreWait = time.Minute      // for a restarted server to initialise
+	firstPause  = 200 * time.Millisecond // before the second restart; it doubles from there
+	healthyRun  = 5 * time.Minute        // a run this long forgives the crashes before it
+	restoreWait = time.Minute            // for a restarted server to initialise
 	ownPrefix   = `"pinbot-lsp:`
 )
 
@@ -85,6 +86,15 @@ func (s *session) serverDied(ctx context.Context) error {
 	if s.restarts++; s.restarts > maxRestarts {
 		s.failAll(reason)
 		return fmt.Errorf("%s again after %d restarts\nhint: run pinbot-lsp doctor --plugin %s", reason, maxRestarts, s.plugin.Dir)
+	}
+	if s.restarts > 1 && len(s.documents) > 0 {
+		// A half-typed text may be the cause. Without a pause, it would use up the restarts before the next key.
+		select {
+		case <-time.After(firstPause << (s.restarts - 2)):
+		case <-ctx.Done():
+			s.leaving = true
+			return nil
+		}
 	}
 	if err := s.start(ctx); err != nil {
 		return err

@@ -26,7 +26,7 @@ type peer struct {
 	finished bool
 }
 
-func newPeer(r io.Reader, w io.Writer) *peer {
+func newPeer(r *lsp.Reader, w io.Writer) *peer {
 	p := &peer{
 		in: make(chan []byte), broken: make(chan struct{}), flushed: make(chan struct{}),
 		wake: sync.NewCond(new(sync.Mutex)),
@@ -34,7 +34,7 @@ func newPeer(r io.Reader, w io.Writer) *peer {
 	abandoned := make(chan struct{})
 	p.abandon = sync.OnceFunc(func() { close(abandoned) })
 	p.breaks = sync.OnceFunc(func() { close(p.broken) })
-	go p.read(lsp.NewReader(r), abandoned)
+	go p.read(r, abandoned)
 	go p.write(lsp.NewWriter(w))
 	return p
 }

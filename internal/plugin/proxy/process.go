@@ -10,6 +10,7 @@ import (
 	"os/exec"
 	"time"
 
+	"pinbot/internal/lsp"
 	"pinbot/internal/plain"
 	"pinbot/internal/proc"
 )
@@ -47,7 +48,9 @@ func (s *session) spawn(ctx context.Context, path string) (*process, error) {
 		return nil, fmt.Errorf("cannot start the server: %w", err)
 	}
 
-	p := &process{newPeer(stdout, stdin), time.Now(), kill, cmd, stdout, make(chan struct{})}
+	frames := lsp.NewReader(stdout)
+	frames.SkipStray = true
+	p := &process{newPeer(frames, stdin), time.Now(), kill, cmd, stdout, make(chan struct{})}
 	logged := make(chan struct{})
 	go func() {
 		defer close(logged)

@@ -33,7 +33,7 @@ func (s *session) fromClient(body []byte) {
 		s.leave()
 	case s.leaving:
 		s.fail(m, lsp.CodeInternalError, "the language server is ending")
-	case s.restoring():
+	case s.restoring() && (len(s.backlog) > 0 || !syncs(m)): // edits go on, so that the newest text is restored
 		s.backlog = append(s.backlog, body)
 	case m.Method == "initialize" && m.IsRequest() && s.initialize == nil:
 		s.initialize = &m

@@ -68,7 +68,7 @@ type request struct {
 
 func newSession(o Options) *session {
 	return &session{
-		env: o.Env, stderr: o.Err, client: newPeer(o.In, o.Out),
+		env: o.Env, stderr: o.Err, client: newPeer(lsp.NewReader(o.In), o.Out),
 		timers: make(chan func()), done: make(chan struct{}),
 		handshake: handshake{encoding: lsp.UTF16},
 		documents: map[string]*document{}, pending: map[string]request{},
@@ -151,6 +151,9 @@ func (s *session) toServer(m lsp.Message) { s.sendServer(m, m.Encode()) }
 func (s *session) toClient(m lsp.Message) { s.sendClient(m, m.Encode()) }
 
 func (s *session) sendServer(m lsp.Message, body []byte) {
+	if s.restoring() && syncs(m) {
+		return // restore will send the outcome
+	}
 	s.trace("to server:", m, len(body))
 	if len(body) > lsp.MaxFrame {
 		s.warn(provenance.Protocol, fmt.Sprintf("%s is not sent: %v", m.Method, lsp.ErrTooLarge))
