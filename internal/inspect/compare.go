@@ -62,8 +62,8 @@ func compare(old, p Program, say func(attention bool, format string, args ...any
 	if added := slices.DeleteFunc(slices.Clone(p.Libraries), func(name string) bool { return slices.Contains(old.Libraries, name) }); len(added) > 0 {
 		say(true, "needs new shared libraries: %s", strings.Join(added, ", "))
 	}
-	if change := float64(p.Size - old.Size); math.Abs(change) >= max(largeBytes, largeShare*float64(old.Size)) {
-		say(true, "size changed by %+.0f%%, from %.2f MB to %.2f MB", 100*change/float64(old.Size), float64(old.Size)/1e6, float64(p.Size)/1e6)
+	for _, f := range CompareSize(old.Size, p.Size) {
+		say(f.Attention, "%s", f.Text)
 	}
 	if old.GoVersion != p.GoVersion {
 		say(false, "Go version %s, was %s", cmp.Or(p.GoVersion, "none"), cmp.Or(old.GoVersion, "none"))
@@ -83,6 +83,15 @@ func compare(old, p Program, say func(attention bool, format string, args ...any
 			say(false, "dependency %s dropped", module)
 		}
 	}
+}
+
+// CompareSize has a finding if a file's size changed by much.
+func CompareSize(before, after int64) []Finding {
+	change := float64(after - before)
+	if math.Abs(change) < max(largeBytes, largeShare*float64(before)) {
+		return nil
+	}
+	return []Finding{{fmt.Sprintf("size changed by %+.0f%%, from %.2f MB to %.2f MB", 100*change/float64(before), float64(before)/1e6, float64(after)/1e6), true}}
 }
 
 // match finds the predecessor of each program, or nil, and the programs that have no successor.

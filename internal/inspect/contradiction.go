@@ -14,7 +14,7 @@ import (
 // Contradiction fails if an asset's main program is for another platform than its name says.
 func Contradiction(assetName string, programs []Program) error {
 	goos, archs := platforms(assetName)
-	main := mainPrograms(assetName, programs)
+	main := Main(assetName, programs)
 	var have []string
 	for _, p := range main {
 		// Installers for any Windows are 32-bit programs.
@@ -54,9 +54,9 @@ func (p Program) runsOn(goos string) bool {
 	return family(p.OS) == family(goos) || p.OS == "linux" && goos == "android"
 }
 
-// mainPrograms picks what an asset is there to deliver, apart from what is bundled with it. One
+// Main picks what an asset is there to deliver, apart from what is bundled with it. One
 // of them fitting is enough, since an archive may hold a build for each platform.
-func mainPrograms(assetName string, programs []Program) []Program {
+func Main(assetName string, programs []Program) []Program {
 	// From the best sign to the worst: the asset's own name, being an executable, not naming a
 	// platform as helpers that come in sets do, and lying near the top.
 	rank := func(p Program) []int {

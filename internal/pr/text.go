@@ -60,7 +60,7 @@ func (p Proposal) Body() string {
 
 // report joins the evidence, with a bound on each list: the proof comes from a job that upstream's program ran in.
 func (p Proposal) report() probe.Report {
-	r := p.Review.Join(p.Proof.Report)
+	r := p.Review.Join(p.Proof.Report).Join(p.Proof.Provenance())
 	r.Attention, r.Checked, r.Unchecked = first(r.Attention), first(r.Checked), first(r.Unchecked)
 	r.Details = r.Details[:min(len(r.Details), maxDetails)]
 	return r

@@ -49,13 +49,36 @@ func compare(report *Report, list []sample, before, after []lsp.Report) {
 			}
 		}
 	}
-	if len(lines) == 0 {
+	switch {
+	case len(list) == 0:
+		add(&report.Unchecked, "The diagnostics: the probe has no samples.")
+	case len(lines) == 0:
 		add(&report.Checked, "The old and the new server give the same diagnostics on %s.", count(len(list), "sample"))
-	} else {
+	default:
 		add(&report.Checked, "The old and the new server were compared on %s.", count(len(list), "sample"))
 	}
 	report.detail("Diagnostics that vanished (-), appeared (+) or changed severity (!)", lines)
 	report.detail("Large changes in time, from one run each", times)
+}
+
+// Provenance cites the record of each server that ran.
+func (p Proof) Provenance() (r Report) {
+	var lines []string
+	for _, s := range p.Servers {
+		add(&lines, "%s %s, from the plugin %s %s", s.Declared.Upstream, s.Declared.Version, s.Declared.Plugin, s.Declared.PluginVersion)
+		if s.Server != nil {
+			add(&lines, "  reports itself as  %s %s", s.Server.Name, s.Server.Version)
+		}
+		add(&lines, "  pinned asset       %s %s", s.Declared.SHA256, s.Declared.Asset)
+		add(&lines, "  program that ran   %s", s.Program.SHA256)
+		add(&lines, "  configuration      %s", s.Config.SHA256)
+		add(&lines, "  diagnostics on     %t", s.Declared.Diagnostics)
+		for _, w := range s.Warnings {
+			add(&lines, "  %s warning: %s", w.Kind, w.Message)
+		}
+	}
+	r.detail("Which servers ran, from provenance.jsonl", lines)
+	return r
 }
 
 func severities(r lsp.Report) map[string]string {

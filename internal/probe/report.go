@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"pinbot/internal/plugin/provenance"
 )
 
 // Report is evidence in words. Any of it may quote upstream, so all of it is plain text.
@@ -25,6 +27,7 @@ type Proof struct {
 	Seal    string // names the change; set only if all passed
 	Failure string
 	Probed  bool
+	Servers []provenance.Session // of the old server, if it ran, and the new one; without their results
 	Report
 }
 

@@ -2,14 +2,173 @@ package probe
 
 import (
 	"context"
+	"fmt"
+	"slices"
+	"strings"
 
+	"golang.org/x/sync/errgroup"
+
+	"pinbot/internal/hovergen"
+	"pinbot/internal/inspect"
+	"pinbot/internal/plain"
 	"pinbot/internal/upstream"
 )
 
-// Review compares r with the pinned release, which may be nil.
-func (r *Release) Review(_ context.Context, _ *upstream.Release, _ upstream.Fetcher, _ string) (Report, error) {
-	return Report{}, nil
+const parallelDownloads = 8
+
+// Review says what can be seen of r without running it, beside the release old, which may be nil.
+// It fails if r's schema misjudges a sample under root.
+func (r *Release) Review(ctx context.Context, old *upstream.Release, fetcher upstream.Fetcher, root string) (Report, error) {
+	var report Report
+	if err := r.validate(&report, root); err != nil {
+		return report, err
+	}
+	r.describe(&report)
+	if old == nil {
+		return report, nil
+	}
+	before, err := r.fetchOld(ctx, old, fetcher)
+	if err != nil { // which is no reason to stay with it
+		add(&report.Unchecked, "Nothing was compared with %s: %v", old.Version, err)
+		return report, ctx.Err()
+	}
+	r.comparePrograms(&report, before)
+	if before.Schema != nil {
+		compareSchemas(&report, before.Schema, r.Schema)
+	}
+	return report, nil
 }
 
-// Local is the asset for this machine.
-func (r *Release) Local() Asset { return Asset{Name: r.Files[0].Name, Path: r.Files[0].Path} }
+func (r *Release) validate(report *Report, root string) error {
+	list, err := samples(r.target.Probe, root)
+	if err != nil || r.Schema == nil {
+		return err
+	}
+	marked := slices.DeleteFunc(list, func(s sample) bool { return s.mark == unmarked })
+	for _, s := range marked {
+		switch err := r.Schema.Validate([]byte(s.text)); {
+		case err != nil && s.mark == valid:
+			return fmt.Errorf("the schema of %s refuses %s, which is marked as valid: %w", r.Version, s.path, err)
+		case err == nil && s.mark == broken:
+			return fmt.Errorf("the schema of %s accepts %s, which is marked as broken", r.Version, s.path)
+		}
+	}
+	if len(marked) == 0 {
+		add(&report.Checked, "The schema compiles.")
+	} else {
+		add(&report.Checked, "The schema compiles, and judges %s as marked.", count(len(marked), "valid or broken sample"))
+	}
+	return nil
+}
+
+// describe says which assets hold programs, and which of those no probe here could run.
+func (r *Release) describe(report *Report) {
+	var inspected, foreign, other []string
+	for i, f := range r.Files {
+		switch {
+		case r.target.Assets[i] == r.target.Hover.Schema:
+		case len(r.programs[i]) == 0:
+			other = append(other, f.Name)
+		default:
+			if inspected = append(inspected, f.Name); f.Name != r.Local().Name {
+				foreign = append(foreign, f.Name)
+			}
+		}
+	}
+	if len(inspected) > 0 {
+		add(&report.Checked, "The programs in %s are for the system and architecture in their names.", count(len(inspected), "asset"))
+	}
+	if len(foreign) > 0 && r.target.Probe.Runs() {
+		add(&report.Unchecked, "Only inspected, not run: %s.", strings.Join(foreign, ", "))
+	}
+	if len(other) > 0 {
+		add(&report.Unchecked, "Not inspected, as they hold no ELF, Mach-O or PE program: %s.", strings.Join(other, ", "))
+	}
+}
+
+// fetchOld downloads what there is to compare. Its files and programs line up with r's, and are zero where old has none.
+func (r *Release) fetchOld(ctx context.Context, old *upstream.Release, fetcher upstream.Fetcher) (*Release, error) {
+	before := &Release{Release: old, Files: make([]upstream.File, len(r.Files)), programs: make([][]inspect.Program, len(r.Files))}
+	anyProgram := slices.ContainsFunc(r.programs, func(p []inspect.Program) bool { return len(p) > 0 })
+	var group errgroup.Group
+	group.SetLimit(parallelDownloads)
+	for i, asset := range r.target.Assets {
+		listed, ok := old.Asset(old.Name(asset))
+		before.Files[i].Size = listed.Size
+		if isSchema := asset == r.target.Hover.Schema; ok && (anyProgram || isSchema) {
+			group.Go(func() error {
+				files, err := fetcher.Files(ctx, old, []string{listed.Name})
+				if err != nil {
+					return err
+				} else if isSchema {
+					before.Schema, err = readSchema(files[0])
+				} else {
+					before.programs[i], err = inspect.Asset(files[0].Path, listed.Name)
+				}
+				return err
+			})
+		}
+	}
+	return before, group.Wait()
+}
+
+// comparePrograms gives each finding once, with all the assets that have it.
+func (r *Release) comparePrograms(report *Report, before *Release) {
+	var findings []inspect.Finding
+	assets := map[inspect.Finding][]string{}
+	compared := 0
+	for i, f := range r.Files {
+		found := inspect.Compare(before.programs[i], r.programs[i])
+		if len(before.programs[i]) > 0 {
+			compared++
+		} else if was := before.Files[i].Size; was > 0 && r.target.Assets[i] != r.target.Hover.Schema {
+			found = append(found, inspect.CompareSize(was, f.Size)...)
+		}
+		for _, finding := range found {
+			if assets[finding] == nil {
+				findings = append(findings, finding)
+			}
+			assets[finding] = append(assets[finding], f.Name)
+		}
+	}
+	var lines []string
+	for _, f := range findings {
+		where := strings.Join(assets[f], ", ")
+		if n := len(assets[f]); n > 2 && n == compared {
+			where = "all programs"
+		}
+		if add(&lines, "%s: %s", where, f.Text); f.Attention {
+			add(&report.Attention, "%s: %s.", where, f.Text)
+		}
+	}
+	if compared > 0 {
+		add(&report.Checked, "Their glibc floor, shared libraries, size and Go dependencies were compared with %s: %s.", before.Version, count(len(findings), "difference"))
+	}
+	report.detail("Changes in the programs", lines)
+}
+
+func compareSchemas(report *Report, before, after *hovergen.Schema) {
+	changes := hovergen.Diff(before, after)
+	var kinds, lines, breaking []string
+	signs := map[string]string{hovergen.Added: "+", hovergen.Removed: "-", hovergen.Required: "!", hovergen.Described: " "}
+	for _, kind := range []string{hovergen.Removed, hovergen.Required, hovergen.Added, hovergen.Described} {
+		for _, c := range changes {
+			if c.Kind != kind {
+				continue
+			}
+			kinds = append(kinds, kind)
+			add(&lines, "%s %s", signs[kind], strings.TrimSuffix(plain.Line(fmt.Sprintf("%s %s: %.400s", c.Path, kind, c.Text)), ":"))
+			if kind == hovergen.Removed || kind == hovergen.Required {
+				add(&breaking, "%s is %s", c.Path, kind)
+			}
+		}
+	}
+	if len(changes) == 0 {
+		add(&report.Checked, "No key of the schema was added, removed, newly required or described anew.")
+		return
+	}
+	if len(breaking) > 0 {
+		add(&report.Attention, "In the schema, %s.", strings.Join(breaking, "; "))
+	}
+	report.detail("Keys of the schema: "+tally(kinds, hovergen.Removed, hovergen.Required, hovergen.Added, hovergen.Described), lines)
+}

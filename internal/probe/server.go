@@ -1,6 +1,7 @@
 package probe
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"path/filepath"
@@ -11,6 +12,7 @@ import (
 
 	"pinbot/internal/lsp"
 	"pinbot/internal/plugin"
+	"pinbot/internal/plugin/provenance"
 	"pinbot/internal/version"
 )
 
@@ -22,8 +24,8 @@ const (
 
 // session is what one release's server did with the samples.
 type session struct {
-	reported string
-	reports  []lsp.Report // by sample
+	provenance.Session
+	reports []lsp.Report // by sample
 }
 
 // servers runs the old and the new server on the same samples.
@@ -46,28 +48,30 @@ func (t Trial) servers(ctx context.Context, proof *Proof) error {
 	switch {
 	case now.claims(t.Version):
 		add(&proof.Checked, "The new server started through the plugin's launcher and proxy on %s, and reported %s.", platform, t.Version)
-	case now.reported == "" && old == nil || old != nil && !old.claims(t.From):
+	case now.Server.Version == "" && old == nil || old != nil && !old.claims(t.From):
 		add(&proof.Unchecked, "The version: this server does not report its release. It started through the plugin on %s.", platform)
 	default:
-		return fmt.Errorf("the server of %s reports the version %.100q", t.Version, now.reported)
+		return fmt.Errorf("the server of %s reports the version %.100q", t.Version, now.Server.Version)
 	}
 	for i, s := range list {
 		if s.mark == broken && len(now.reports[i].Diagnostics) == 0 {
 			return fmt.Errorf("%s finds nothing in %s, which is marked as broken", t.Version, s.path)
 		}
 	}
-	if old != nil && len(list) > 0 {
+	if old != nil {
 		compare(&proof.Report, list, old.reports, now.reports)
+		proof.Servers = append(proof.Servers, old.Session)
 	}
+	proof.Servers = append(proof.Servers, now.Session)
 	return nil
 }
 
 func (s *session) claims(release string) bool {
 	v, _ := version.Parse(release)
-	return v.In(s.reported)
+	return v.In(s.Server.Version)
 }
 
-// session starts a plugin as an editor would, with a cache of its own, and opens each sample.
+// session starts a plugin as an editor would, with a cache and a record of its own.
 func (t Trial) session(ctx context.Context, dir, release string, list []sample) (*session, error) {
 	p, err := plugin.Load(dir)
 	if err != nil {
@@ -81,16 +85,31 @@ func (t Trial) session(ctx context.Context, dir, release string, list []sample) 
 	})
 	env = append(env, "PINBOT_LSP="+t.Runtime, "CLAUDE_PLUGIN_ROOT="+p.Dir, "CLAUDE_PLUGIN_DATA="+data,
 		"CLAUDE_PROJECT_DIR="+t.Shell.Dir, p.Variable("SCOPE")+"=off")
+	reports, failure := t.open(ctx, lsp.Command{Args: []string{filepath.Join(p.Dir, "libexec", "launch")}, Dir: t.Shell.Dir, Env: env}, list)
 
+	// The proxy restarts a server that dies, so only the record shows a crash.
+	records, err := provenance.Read(data)
+	switch {
+	case len(records) > 0 && len(records[0].Crashes()) > 0:
+		return nil, fmt.Errorf("the server crashed: %s", records[0].Crashes()[0])
+	case failure != nil || err != nil:
+		return nil, cmp.Or(failure, err)
+	case len(records) == 0 || records[0].Server == nil || records[0].Declared.Version != release:
+		return nil, t.Target.Probe.Plugin.Errorf("the plugin left no record of starting %s\nhint: its pins.json must be one of this target's locks", release)
+	}
+	records[0].Results = nil
+	return &session{records[0], reports}, nil
+}
+
+// open starts a server and returns its report on each sample.
+func (t Trial) open(ctx context.Context, command lsp.Command, list []sample) (reports []lsp.Report, err error) {
 	starting, cancel := context.WithTimeout(ctx, min(t.Target.Timeout, startLimit))
 	defer cancel()
-	client, err := lsp.Start(starting, lsp.Command{Args: []string{filepath.Join(p.Dir, "libexec", "launch")}, Dir: t.Shell.Dir, Env: env})
+	client, err := lsp.Start(starting, command)
 	if err != nil {
 		return nil, fmt.Errorf("starting: %w", err)
 	}
 	defer client.Close()
-
-	s := &session{reported: client.Server.Version}
 	for _, sample := range list {
 		waiting, cancel := context.WithTimeout(ctx, min(t.Target.Timeout, sampleLimit))
 		report, err := client.Diagnostics(waiting, filepath.Join(t.Shell.Dir, sample.path), sample.text)
@@ -98,7 +117,7 @@ func (t Trial) session(ctx context.Context, dir, release string, list []sample) 
 		if err != nil {
 			return nil, fmt.Errorf("on %s: %w", sample.path, err)
 		}
-		s.reports = append(s.reports, report)
+		reports = append(reports, report)
 	}
-	return s, nil
+	return reports, nil
 }
