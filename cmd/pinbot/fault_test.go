@@ -208,9 +208,7 @@ func TestUpdateWithNoRoomChangesNothing(t *testing.T) {
 	forge.Publish(upstreamRepo, "v1.0.0", 500*time.Hour, assets("1.0.0"))
 	forge.Publish(upstreamRepo, "v2.0.0", time.Hour, assets("2.0.0"))
 
-	cmd := c.command()
-	cmd.Path, cmd.Args = "/bin/sh", []string{"sh", "-c", "ulimit -f 100; exec pinbot update"}
-	if out, err := cmd.CombinedOutput(); err == nil || !strings.Contains(string(out), "cannot write plugin.json") {
+	if out, err := c.shell("ulimit -f 100; exec pinbot update").CombinedOutput(); err == nil || !strings.Contains(string(out), "cannot write plugin.json") {
 		t.Errorf("%v\n%s", err, out)
 	}
 	c.wantClean()

@@ -59,13 +59,14 @@ type checkout struct {
 	dir, tmp string
 	api      string
 	token    string
+	env      []string // more variables
 }
 
 // newSandbox hosts files as our repository.
 func newSandbox(t testing.TB, files map[string]string) (*sandbox.Forge, checkout) {
 	forge := sandbox.Start(t.TempDir())
 	t.Cleanup(forge.Close)
-	return forge, checkout{t, must(forge.Host(ourRepo, files)), t.TempDir(), forge.URL, sandbox.Token}
+	return forge, checkout{t: t, dir: must(forge.Host(ourRepo, files)), tmp: t.TempDir(), api: forge.URL, token: sandbox.Token}
 }
 
 // newUsualSandbox has 1.0.0 pinned and 2.0.0 ready.
@@ -83,6 +84,13 @@ func (c checkout) command(args ...string) *exec.Cmd {
 		"PATH=" + os.Getenv("PATH"), "HOME=" + c.tmp, "TMPDIR=" + c.tmp, "GORACE=atexit_sleep_ms=0",
 		"GITHUB_API_URL=" + c.api, "GITHUB_TOKEN=" + c.token,
 	}
+	cmd.Env = append(cmd.Env, c.env...)
+	return cmd
+}
+
+func (c checkout) shell(script string) *exec.Cmd {
+	cmd := c.command()
+	cmd.Path, cmd.Args = "/bin/sh", []string{"sh", "-ec", script}
 	return cmd
 }
 

@@ -210,7 +210,7 @@ func (g *gitea) publish(version, notes string, names ...string) (upload func(nam
 
 // clone pushes files to our repository. Only the test's own git calls get the token, by a local setting.
 func (g *gitea) clone(files map[string]string) checkout {
-	c := checkout{g.t, g.t.TempDir(), g.t.TempDir(), g.url + "/api/v1", g.token}
+	c := checkout{t: g.t, dir: g.t.TempDir(), tmp: g.t.TempDir(), api: g.url + "/api/v1", token: g.token}
 	for name, text := range files {
 		sandbox.WriteFile(filepath.Join(c.dir, name), text)
 	}

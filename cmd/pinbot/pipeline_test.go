@@ -1,0 +1,133 @@
+//go:build unix
+
+package main
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"go.yaml.in/yaml/v4"
+
+	"pinbot/internal/config"
+	"pinbot/internal/hovergen"
+	"pinbot/internal/pins"
+	"pinbot/internal/plan"
+	"pinbot/internal/sandbox"
+	"pinbot/internal/testenv"
+)
+
+// circleConfig is the part of .circleci/config.yml that says what the maintenance jobs get.
+type circleConfig struct {
+	Jobs      map[string]struct{ Steps []yaml.Node }
+	Workflows struct {
+		Maintenance struct {
+			Jobs []map[string]struct{ Context []string }
+		}
+	}
+}
+
+type circleStep struct {
+	Run     struct{ Command string }
+	Attach  struct{ At string } `yaml:"attach_workspace"`
+	Persist struct {
+		Root  string
+		Paths []string
+	} `yaml:"persist_to_workspace"`
+}
+
+// runPipeline runs the maintenance workflow as CircleCI would: each job on a new machine, with a
+// fresh checkout, its contexts' variables, and the files that earlier jobs persisted.
+func runPipeline(c checkout, beforeLast func()) (output string, err error) {
+	var circle circleConfig
+	if err := yaml.Unmarshal(readProject(".circleci/config.yml"), &circle); err != nil {
+		c.t.Fatal(err)
+	}
+	workspace := map[string][]byte{}
+	jobs := circle.Workflows.Maintenance.Jobs
+	for i, entry := range jobs {
+		if i == len(jobs)-1 && beforeLast != nil {
+			beforeLast()
+		}
+		for name, use := range entry {
+			job, disk := c, c.t.TempDir()
+			job.dir, job.tmp = filepath.Join(disk, "project"), c.t.TempDir()
+			if !slices.Contains(use.Context, "gh-bot") {
+				job.token = ""
+			}
+			// The sandbox's repository is not pinbot's source, so the built command stands in for `go run`.
+			local := strings.NewReplacer("/tmp/", disk+"/", "go run ./cmd/pinbot", "pinbot").Replace
+			for _, node := range circle.Jobs[name].Steps {
+				var step circleStep
+				node.Decode(&step)
+				switch {
+				case node.Value == "checkout":
+					c.git("clone", "--quiet", "--filter=blob:none", c.git("remote", "get-url", "origin"), job.dir)
+					job.git("remote", "set-url", "origin", "git@127.0.0.1:"+ourRepo+".git")
+				case step.Attach.At != "":
+					for path, data := range workspace {
+						sandbox.WriteFile(filepath.Join(local(step.Attach.At), path), string(data))
+					}
+				case step.Persist.Root != "":
+					persist(c.t, workspace, os.DirFS(local(step.Persist.Root)), step.Persist.Paths)
+				case step.Run.Command != "":
+					out, err := job.shell(local(step.Run.Command)).CombinedOutput()
+					if output = string(out); err != nil {
+						if name != "upstream-update" {
+							c.t.Errorf("%s failed, which would stop every target: %s", name, out)
+						}
+						return output, err
+					}
+					job.wantClean()
+				default:
+					c.t.Fatalf("%s has a step that this test does not know, on line %d", name, node.Line)
+				}
+			}
+		}
+	}
+	return output, nil
+}
+
+func persist(t testing.TB, workspace map[string][]byte, root fs.FS, globs []string) {
+	for _, glob := range globs {
+		paths := must(fs.Glob(root, glob))
+		if len(paths) == 0 {
+			t.Errorf("%s matches nothing, which fails the job", glob)
+		}
+		for _, path := range paths {
+			workspace[path] = must(fs.ReadFile(root, path))
+		}
+	}
+}
+
+func TestOwnFilesFitTheRealSchema(t *testing.T) {
+	schema := must(hovergen.Compile(testenv.Data(t, "circleci-schema/0.37.0.json")))
+	for glob, valid := range map[string]bool{
+		".circleci/config.yml":           true,
+		"plugins/*/samples/valid/*.yml":  true,
+		"plugins/*/samples/broken/*.yml": false,
+	} {
+		paths := must(fs.Glob(os.DirFS(testenv.Root()), glob))
+		if len(paths) == 0 {
+			t.Errorf("%s matches nothing", glob)
+		}
+		for _, path := range paths {
+			if err := schema.Validate(readProject(path)); (err == nil) != valid {
+				t.Errorf("%s: %v", path, err)
+			}
+		}
+	}
+}
+
+func TestOwnConfigurations(t *testing.T) {
+	must(config.Parse(readProject("examples/circleci-yaml-lsp-for-claude/pinbot.yml")))
+	files := &plan.Plan{Root: testenv.Root()}
+	for _, target := range must(config.Parse(readProject(config.File))) {
+		if s, err := pins.Read(target, files); err != nil || len(s.Claims) < 4 || pins.CheckManifests(target, files) != nil {
+			t.Errorf("%s: %+v, %v", target.Name, s, err)
+		}
+	}
+}
