@@ -37,6 +37,8 @@ Exit status: 0 done or nothing to do, 1 a target failed, 2 bad usage or configur
 		a.proveCommand(),
 		a.verifyCommand(),
 		a.initCommand(),
+		a.demoCommand(),
+		a.serveCommand(),
 	)
 	return root
 }

@@ -42,6 +42,8 @@ func (u *ui) clean(text string) string { return plain.Text(plain.Redact(text, u.
 // say prints a result.
 func (u *ui) say(text string) { fmt.Fprintln(u.stdout, u.clean(text)) }
 
+func (u *ui) heading(text string) { fmt.Fprintf(u.stdout, "\n%s\n", u.paint(bold, "== "+text)) }
+
 // log prints progress, a note or an error.
 func (u *ui) log(text string) {
 	u.mu.Lock()

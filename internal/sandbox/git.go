@@ -25,7 +25,7 @@ func (f *Forge) Host(repo string, files map[string]string) (string, error) {
 		{"init", "--quiet", "--template=", "--initial-branch=main"},
 		{"add", "--all"},
 		{"commit", "--quiet", "--message=Start"},
-		{"clone", "--quiet", "--bare", "--template=", ".", f.bare(repo)},
+		{"clone", "--quiet", "--bare", "--template=", ".", f.Bare(repo)},
 		{"remote", "add", "origin", f.URL + "/" + repo + ".git"},
 	} {
 		if _, err := Git(clone, args...); err != nil {
@@ -61,14 +61,15 @@ func Git(dir string, args ...string) (string, error) {
 
 // Head returns the commit that a branch is at, or "".
 func (f *Forge) Head(repo, branch string) string {
-	id, _ := Git(f.bare(repo), "rev-parse", "--verify", "--quiet", "refs/heads/"+branch)
+	id, _ := Git(f.Bare(repo), "rev-parse", "--verify", "--quiet", "refs/heads/"+branch)
 	return id
 }
 
-func (f *Forge) bare(repo string) string { return filepath.Join(f.dir, repo+".git") }
+// Bare returns the folder of a hosted repository.
+func (f *Forge) Bare(repo string) string { return filepath.Join(f.dir, repo+".git") }
 
 func (f *Forge) repository(r *http.Request) reply {
-	if _, err := os.Stat(f.bare(repoOf(r))); err != nil {
+	if _, err := os.Stat(f.Bare(repoOf(r))); err != nil {
 		return notFound()
 	}
 	return reply{status: http.StatusOK, body: map[string]string{

@@ -1,0 +1,2 @@
+oven: 220
+steps: [knead, wait, bake]
