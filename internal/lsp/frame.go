@@ -93,14 +93,28 @@ func NewWriter(w io.Writer) *Writer {
 	return &Writer{out: bufio.NewWriter(w)}
 }
 
-// Write sends one body.
-func (w *Writer) Write(body []byte) error {
-	if len(body) > MaxFrame {
+// Body is a message in parts, which spares copying a large one together.
+type Body [][]byte
+
+// Len is the number of bytes.
+func (b Body) Len() (n int) {
+	for _, part := range b {
+		n += len(part)
+	}
+	return n
+}
+
+// Write sends one [Body].
+func (w *Writer) Write(body ...[]byte) error {
+	length := Body(body).Len()
+	if length > MaxFrame {
 		return ErrTooLarge
 	}
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	fmt.Fprintf(w.out, "Content-Length: %d\r\n\r\n", len(body))
-	_, _ = w.out.Write(body) // Flush returns the first error
+	fmt.Fprintf(w.out, "Content-Length: %d\r\n\r\n", length)
+	for _, part := range body {
+		_, _ = w.out.Write(part) // Flush returns the first error
+	}
 	return w.out.Flush()
 }

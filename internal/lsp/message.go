@@ -16,6 +16,10 @@ const (
 	CodeInternalError  = -32603
 )
 
+const maxDepth = 1000
+
+var errTooDeep = errors.New("a message is nested over the limit of 1,000 levels")
+
 // Message is a JSON-RPC request, notification or response, with its payload left as it came.
 type Message struct {
 	ID     json.RawMessage `json:"id"` // nil in a notification
@@ -37,10 +41,9 @@ func (e *Error) Error() string { return fmt.Sprintf("%s (code %d)", e.Message, e
 // Parse reads a body. The message shares its memory.
 func Parse(body []byte) (Message, error) {
 	var m Message
-	if tooDeep(body) {
-		return Message{}, errors.New("a message is nested over the limit of 1,000 levels")
-	}
-	if err := Unmarshal(body, &m); err != nil {
+	if err := Unmarshal(body, &m); errors.Is(err, errTooDeep) {
+		return Message{}, err
+	} else if err != nil {
 		// The decoder's own error quotes the input, which may be a document or a secret.
 		return Message{}, errors.New("a message is not valid JSON-RPC")
 	}
@@ -55,7 +58,9 @@ func Parse(body []byte) (Message, error) {
 
 // tooDeep guards the decoder, which would recurse until the stack overflows.
 func tooDeep(body []byte) bool {
-	const maxDepth = 1000
+	if bytes.Count(body, []byte("["))+bytes.Count(body, []byte("{")) <= maxDepth {
+		return false
+	}
 	for depth, i := 0, 0; i < len(body); i++ {
 		switch body[i] {
 		case '[', '{':
@@ -117,9 +122,17 @@ func Raw(v any) json.RawMessage {
 	return data
 }
 
+// Quote is [Raw] for a long text.
+func Quote(text string) json.RawMessage {
+	return json.AppendEscape(make([]byte, 0, len(text)+len(text)/8), text, 0)
+}
+
 // Unmarshal decodes JSON several times faster than the standard library, which counts when a
 // whole document comes with each keystroke. Raw fields of v share data's memory.
 func Unmarshal(data []byte, v any) error {
+	if tooDeep(data) {
+		return errTooDeep
+	}
 	rest, err := json.Parse(data, v, json.DontCopyRawMessage)
 	if err == nil && len(rest) > 0 {
 		return errors.New("text follows the JSON value")

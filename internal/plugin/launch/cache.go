@@ -25,6 +25,7 @@ import (
 const (
 	installLock = ".install" // held to change anything
 	inUseLock   = ".in-use"  // shared by those who run a version
+	hashHints   = ".hints"
 	partial     = ".partial"
 )
 
@@ -46,6 +47,10 @@ func (l *Launcher) newCache() *cache {
 
 func (c *cache) asset() string    { return filepath.Join(c.dir, plugin.FileName(c.name)) }
 func (c *cache) unpacked() string { return c.asset() + ".d" }
+
+func (c *cache) hash(path string) (string, error) {
+	return hashFile(path, filepath.Join(c.root, hashHints))
+}
 
 // verified returns the cached program if every byte that belongs to it follows from the pin.
 func (c *cache) verified() (Program, error) {
@@ -69,7 +74,7 @@ func (c *cache) verified() (Program, error) {
 		program.Path = filepath.Join(c.unpacked(), name)
 		if sum := files[name]; sum.Link == "" {
 			program.SHA256 = hex.EncodeToString(sum.SHA256[:])
-		} else if program.SHA256, err = hashFile(program.Path); err != nil {
+		} else if program.SHA256, err = hashFile(program.Path, filepath.Join(c.dir, hashHints)); err != nil {
 			return Program{}, err
 		}
 	}
@@ -84,7 +89,7 @@ func (c *cache) checkAsset() error {
 	} else if !info.Mode().IsRegular() || info.Size() != c.pin.Size {
 		return fmt.Errorf("%s is not a file of the pinned %d bytes", c.asset(), c.pin.Size)
 	}
-	sum, err := hashFile(c.asset())
+	sum, err := c.hash(c.asset())
 	if err == nil && sum != c.pin.SHA256 {
 		err = fmt.Errorf("%s has the SHA-256 %s, and the pin is %s", c.asset(), sum, c.pin.SHA256)
 	}

@@ -3,10 +3,7 @@ package launch
 
 import (
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
 	"fmt"
-	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -39,10 +36,13 @@ type Launcher struct {
 
 // Program returns the pinned server, verified just now, or the one that the user's _BINARY names.
 func (l *Launcher) Program(ctx context.Context) (Program, error) {
+	if l.cache == nil {
+		l.cache = l.newCache()
+	}
 	variable := l.Plugin.Variable("BINARY")
 	_, pin, err := l.Plugin.Asset(Platform)
 	if path := l.Plugin.Value(l.Env, "BINARY"); path != "" {
-		program, err := identify(path)
+		program, err := l.cache.identify(path)
 		if err != nil {
 			return Program{}, fmt.Errorf("%s: %w\nhint: unset it to run the pinned server", variable, err)
 		}
@@ -51,9 +51,6 @@ func (l *Launcher) Program(ctx context.Context) (Program, error) {
 	}
 	if err != nil {
 		return Program{}, fmt.Errorf("%w\nhint: update the plugin, or name a server that you trust in %s", err, variable)
-	}
-	if l.cache == nil {
-		l.cache = l.newCache()
 	}
 	program, err := l.cache.verified()
 	if err != nil {
@@ -65,7 +62,7 @@ func (l *Launcher) Program(ctx context.Context) (Program, error) {
 	return program, err
 }
 
-// Ready reports whether [Launcher.Program] needs no download. It changes nothing.
+// Ready reports whether [Launcher.Program] needs no download.
 func (l *Launcher) Ready() bool {
 	return l.Plugin.Value(l.Env, "BINARY") != "" || l.newCache().checkAsset() == nil
 }
@@ -107,7 +104,8 @@ func (l *Launcher) Close() {
 	}
 }
 
-func identify(name string) (Program, error) {
+// identify describes a program that has no pin.
+func (c *cache) identify(name string) (Program, error) {
 	path, err := exec.LookPath(name)
 	if err != nil {
 		return Program{}, err
@@ -115,19 +113,6 @@ func identify(name string) (Program, error) {
 	if path, err = filepath.Abs(path); err != nil {
 		return Program{}, err
 	}
-	sum, err := hashFile(path)
+	sum, err := c.hash(path)
 	return Program{Path: path, SHA256: sum}, err
-}
-
-func hashFile(path string) (string, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return "", err
-	}
-	defer file.Close()
-	hash := sha256.New()
-	if _, err := io.Copy(hash, file); err != nil {
-		return "", err
-	}
-	return hex.EncodeToString(hash.Sum(nil)), nil
 }

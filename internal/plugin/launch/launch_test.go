@@ -50,10 +50,10 @@ func refused(t *testing.T, f *plugintest.Fixture, want string) {
 	}
 }
 
-// cached lists the files in the cache, other than locks.
+// cached lists the files in the cache, other than its own.
 func cached(f *plugintest.Fixture) (names []string) {
 	filepath.WalkDir(filepath.Join(f.DataDir, "servers"), func(path string, d os.DirEntry, err error) error {
-		if err == nil && !d.IsDir() && !strings.HasPrefix(d.Name(), ".in") {
+		if err == nil && !d.IsDir() && !slices.Contains([]string{".install", ".in-use", ".hints"}, d.Name()) {
 			names = append(names, filepath.Base(filepath.Dir(path))+"/"+d.Name())
 		}
 		return nil

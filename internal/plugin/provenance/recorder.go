@@ -9,6 +9,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -66,7 +67,7 @@ func (r *Recorder) Published(uri string, text func() string, findings json.RawMe
 		result := Result{Time: now, URI: r.clean(uri), Findings: []lsp.Diagnostic{}}
 		if text != nil {
 			hash := sha256.New()
-			_, _ = io.WriteString(hash, text())
+			_, _ = io.Copy(hash, struct{ io.Reader }{strings.NewReader(text())}) // in pieces, not as one more copy
 			result.SHA256 = fmt.Sprintf("%x", hash.Sum(nil))
 		}
 		var all []lsp.Diagnostic

@@ -3,6 +3,7 @@ package proxy
 import (
 	"cmp"
 	"encoding/json"
+	"fmt"
 	"sync"
 	"time"
 
@@ -28,7 +29,7 @@ func newText(quoted func() json.RawMessage, plain func() string) *text {
 }
 
 func plainText(s string) *text {
-	return newText(func() json.RawMessage { return lsp.Raw(s) }, func() string { return s })
+	return newText(func() json.RawMessage { return lsp.Quote(s) }, func() string { return s })
 }
 
 func quotedText(quoted json.RawMessage) *text {
@@ -129,6 +130,7 @@ func (s *session) didChange(m lsp.Message, body []byte, params subject) {
 	}
 	d.sent, d.sentVersion = d.text, d.version
 	if s.quirks.ByteColumns { // the whole text has no columns
+		m, _ = lsp.Parse(body) // it has been read once
 		m.Params = with(m.Params, "contentChanges", []lsp.Change{{Text: now.plain()}})
 		body = m.Encode()
 	}
@@ -177,14 +179,10 @@ func (s *session) sendOpen(d *document) {
 		s.version++
 		d.sentVersion = s.version
 	}
-	type item struct {
-		URI        string          `json:"uri"`
-		LanguageID string          `json:"languageId"`
-		Version    int             `json:"version"`
-		Text       json.RawMessage `json:"text"`
-	}
-	params := map[string]item{"textDocument": {d.uri, d.language, d.sentVersion, d.text.quoted()}}
-	s.toServer(lsp.Message{Method: "textDocument/didOpen", Params: lsp.Raw(params)})
+	const method = "textDocument/didOpen"
+	head := fmt.Appendf(nil, `{"jsonrpc":"2.0","method":%q,"params":{"textDocument":{"uri":%s,"languageId":%s,"version":%d,"text":`,
+		method, lsp.Raw(d.uri), lsp.Raw(d.language), d.sentVersion)
+	s.sendServer(lsp.Message{Method: method}, head, d.text.quoted(), []byte("}}}"))
 }
 
 func (s *session) didClose(m lsp.Message, body []byte, uri string) {

@@ -24,9 +24,21 @@ type subject struct {
 	} `json:"contentChanges"`
 }
 
-func subjectOf(m lsp.Message) (s subject) {
-	_ = lsp.Unmarshal(m.Params, &s) // parameters of another shape are about no document
-	return s
+// parse reads a message of the client. Parameters of another shape give an empty subject.
+// One that may carry a whole text is scanned only once, and so comes without its raw parameters.
+func parse(body []byte) (lsp.Message, subject, error) {
+	var whole struct {
+		ID     json.RawMessage `json:"id"`
+		Method string          `json:"method"`
+		Params subject         `json:"params"`
+	}
+	if lsp.Unmarshal(body, &whole) != nil {
+		whole.Params = subject{}
+	} else if whole.ID == nil && (whole.Method == "textDocument/didOpen" || whole.Method == "textDocument/didChange") {
+		return lsp.Message{Method: whole.Method}, whole.Params, nil
+	}
+	m, err := lsp.Parse(body)
+	return m, whole.Params, err
 }
 
 func (s subject) uri() string {

@@ -21,7 +21,7 @@ type peer struct {
 
 	breaks   func()
 	wake     *sync.Cond // guards the rest
-	unsent   [][]byte
+	unsent   []lsp.Body
 	size     int
 	finished bool
 }
@@ -54,13 +54,13 @@ func (p *peer) read(frames *lsp.Reader, abandoned <-chan struct{}) {
 	}
 }
 
-func (p *peer) send(body []byte) {
+func (p *peer) send(body lsp.Body) {
 	p.wake.L.Lock()
 	defer p.wake.L.Unlock()
-	if p.size+len(body) > maxUnsent {
+	if p.size+body.Len() > maxUnsent {
 		p.breaks()
 	} else if !p.finished {
-		p.unsent, p.size = append(p.unsent, body), p.size+len(body)
+		p.unsent, p.size = append(p.unsent, body), p.size+body.Len()
 		p.wake.Signal()
 	}
 }
@@ -76,7 +76,7 @@ func (p *peer) finish() {
 func (p *peer) write(frames *lsp.Writer) {
 	defer close(p.flushed)
 	for body := p.next(); body != nil; body = p.next() {
-		if frames.Write(body) != nil {
+		if frames.Write(body...) != nil {
 			p.breaks()
 			return
 		}
@@ -84,7 +84,7 @@ func (p *peer) write(frames *lsp.Writer) {
 }
 
 // next waits for a body to write, and returns nil after the last.
-func (p *peer) next() []byte {
+func (p *peer) next() lsp.Body {
 	p.wake.L.Lock()
 	defer p.wake.L.Unlock()
 	for len(p.unsent) == 0 {
@@ -95,6 +95,6 @@ func (p *peer) next() []byte {
 	}
 	body := p.unsent[0]
 	p.unsent[0] = nil // or the queue's array would keep it alive
-	p.unsent, p.size = p.unsent[1:], p.size-len(body)
+	p.unsent, p.size = p.unsent[1:], p.size-body.Len()
 	return body
 }

@@ -15,12 +15,12 @@ const pullDiagnostics = "textDocument/diagnostic"
 
 // fromClient decides what becomes of one message of the client.
 func (s *session) fromClient(body []byte) {
-	m, err := lsp.Parse(body)
+	m, params, err := parse(body)
 	if err != nil {
 		s.toClient(failure(lsp.Raw(nil), lsp.CodeParseError, err.Error()))
 		return
 	}
-	s.trace("from client:", m, len(body))
+	s.trace("from client:", m, len(body), params.uri())
 	switch {
 	case m.IsResponse():
 		if id := idKey(m.ID); s.orphans[id] > 0 {
@@ -43,20 +43,16 @@ func (s *session) fromClient(body []byte) {
 		s.sendServer(m, body)
 		s.setUp()
 	case strings.HasPrefix(m.Method, "textDocument/"):
-		s.aboutDocument(m, body)
+		s.aboutDocument(m, body, params)
 	default:
-		s.aboutWorkspace(m, body)
+		s.aboutWorkspace(m, body, params.uri())
 	}
 }
 
-func (s *session) aboutDocument(m lsp.Message, body []byte) {
-	var params subject
-	if lsp.Unmarshal(m.Params, &params) != nil || params.TextDocument.URI == "" {
+func (s *session) aboutDocument(m lsp.Message, body []byte, params subject) {
+	switch uri := params.TextDocument.URI; {
+	case uri == "":
 		s.fail(m, lsp.CodeInvalidParams, "the message does not name a document in a readable way")
-		return
-	}
-	uri := params.TextDocument.URI
-	switch {
 	case !s.scope.HasURI(uri):
 		s.answerEmpty(m)
 	case m.Method == "textDocument/didOpen" && !m.IsRequest():
@@ -74,8 +70,7 @@ func (s *session) aboutDocument(m lsp.Message, body []byte) {
 	}
 }
 
-func (s *session) aboutWorkspace(m lsp.Message, body []byte) {
-	uri := subjectOf(m).uri()
+func (s *session) aboutWorkspace(m lsp.Message, body []byte, uri string) {
 	if uri != "" && !s.scope.HasURI(uri) {
 		s.answerEmpty(m)
 		return
@@ -157,7 +152,7 @@ func (s *session) fromServer(body []byte) {
 		s.server.kill()
 		return
 	}
-	s.trace("from server:", m, len(body))
+	s.trace("from server:", m, len(body), "")
 	switch {
 	case m.IsResponse():
 		s.answer(m, body)

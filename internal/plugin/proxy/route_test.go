@@ -82,6 +82,15 @@ func TestWithoutQuirksNothingIsChanged(t *testing.T) {
 	equal(t, "restored", opens(e.received()), []item{{compose, "e bad", 1}})
 }
 
+func TestByteColumnsAlone(t *testing.T) {
+	f := plugintest.New(t)
+	f.Configure(func(s *plugin.Server) { s.Quirks = plugin.Quirks{ByteColumns: true} })
+	e := start(t, f)
+	e.open(config, "é a")
+	e.change(config, lsp.Change{Range: new(span(0, 2, 3)), Text: "b"})
+	equal(t, "change", string(e.received()[3].Params), `{"contentChanges":[{"text":"é b"}],"textDocument":{"uri":"`+config+`","version":1}}`)
+}
+
 func TestBadMessages(t *testing.T) {
 	e := start(t, plugintest.New(t))
 	for _, body := range []string{`{"id":`, `[]`, `null`, ``, `{"method":7}`, `{"method":"x","params":` + strings.Repeat("[", 1<<20)} {

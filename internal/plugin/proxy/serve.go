@@ -94,10 +94,10 @@ func (s *session) warn(kind provenance.Kind, message string) {
 }
 
 // trace writes a message's envelope to the _DEBUG file. The payload may hold a secret, and stays out.
-func (s *session) trace(direction string, m lsp.Message, size int) {
+func (s *session) trace(direction string, m lsp.Message, size int, uri string) {
 	if s.debug == nil {
 		return
 	}
-	line := fmt.Sprintf("%s %s id=%s bytes=%d %s", direction, m.Method, m.ID, size, subjectOf(m).uri())
+	line := fmt.Sprintf("%s %s id=%s bytes=%d %s", direction, m.Method, m.ID, size, uri)
 	fmt.Fprintln(s.debug, plain.Line(plain.Redact(line, s.secrets...)))
 }

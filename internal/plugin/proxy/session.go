@@ -150,12 +150,13 @@ func (s *session) shutdownAnswered() {
 func (s *session) toServer(m lsp.Message) { s.sendServer(m, m.Encode()) }
 func (s *session) toClient(m lsp.Message) { s.sendClient(m, m.Encode()) }
 
-func (s *session) sendServer(m lsp.Message, body []byte) {
+func (s *session) sendServer(m lsp.Message, parts ...[]byte) {
+	body := lsp.Body(parts)
 	if s.restoring() && syncs(m) {
 		return // restore will send the outcome
 	}
-	s.trace("to server:", m, len(body))
-	if len(body) > lsp.MaxFrame {
+	s.trace("to server:", m, body.Len(), "")
+	if body.Len() > lsp.MaxFrame {
 		s.warn(provenance.Protocol, fmt.Sprintf("%s is not sent: %v", m.Method, lsp.ErrTooLarge))
 		delete(s.pending, idKey(m.ID))
 		s.fail(m, lsp.CodeInternalError, lsp.ErrTooLarge.Error())
@@ -165,9 +166,9 @@ func (s *session) sendServer(m lsp.Message, body []byte) {
 }
 
 func (s *session) sendClient(m lsp.Message, body []byte) {
-	s.trace("to client:", m, len(body))
+	s.trace("to client:", m, len(body), "")
 	if len(body) <= lsp.MaxFrame {
-		s.client.send(body)
+		s.client.send(lsp.Body{body})
 	} else if m.IsResponse() {
 		s.toClient(failure(m.ID, lsp.CodeInternalError, lsp.ErrTooLarge.Error()))
 	}
