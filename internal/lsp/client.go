@@ -62,9 +62,9 @@ type Client struct {
 	serial     int // the last request id or document version
 	calls      map[string]chan Message
 	documents  map[string]*document
-	registered map[string]bool // methods that the server has registered for
-	working    map[string]bool // progress tokens that have begun and not ended
-	news       chan struct{}   // closed and replaced when the server has told us something
+	registered map[string]bool      // methods that the server has registered for
+	working    map[string]time.Time // when each piece of announced work lapses
+	news       chan struct{}        // closed and replaced when the server has told us something
 }
 
 const (
@@ -98,7 +98,7 @@ func Start(ctx context.Context, command Command) (*Client, error) {
 		root: root, kill: kill, stdin: stdin,
 		outbox: make(chan []byte), stopped: make(chan struct{}), news: make(chan struct{}),
 		calls: map[string]chan Message{}, documents: map[string]*document{},
-		registered: map[string]bool{}, working: map[string]bool{},
+		registered: map[string]bool{}, working: map[string]time.Time{},
 	}
 	garbled := make(chan error, 1)
 	go func() {

@@ -12,7 +12,6 @@ import (
 const (
 	quietAfterFindings = 200 * time.Millisecond
 	quietAfterNone     = 500 * time.Millisecond // an empty list is often only the first stage
-	quietWhileWorking  = 10 * time.Second       // some servers show a lasting status as progress
 )
 
 const pullMethod = "textDocument/diagnostic"
@@ -90,19 +89,19 @@ func (c *Client) listen(ctx context.Context, path, text string) ([]Diagnostic, t
 		if working {
 			busy = time.Now()
 		}
-		c.mu.Lock()
-		working = len(c.working) > 0
-		c.mu.Unlock()
+		until, _ := c.busyUntil()
+		working = time.Now().Before(until)
+		silence := min(time.Since(d.published), time.Since(busy))
 
 		var alarm <-chan time.Time
 		switch {
 		case d.published.IsZero():
 		case working:
-			alarm = time.After(quietWhileWorking - time.Since(d.published))
+			alarm = time.After(time.Until(until))
 		case len(d.findings) == 0:
-			alarm = time.After(quietAfterNone - min(time.Since(d.published), time.Since(busy)))
+			alarm = time.After(quietAfterNone - silence)
 		default:
-			alarm = time.After(quietAfterFindings - min(time.Since(d.published), time.Since(busy)))
+			alarm = time.After(quietAfterFindings - silence)
 		}
 		if quiet, err := c.await(ctx, news, alarm); quiet || err != nil {
 			return d.findings, d.published, err

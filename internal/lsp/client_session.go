@@ -147,15 +147,9 @@ func (c *Client) note(m Message) error {
 			c.documents[path].record(p)
 		}
 	case "$/progress":
-		var p struct {
-			Token json.RawMessage
-			Value struct{ Kind string }
-		}
-		if json.Unmarshal(m.Params, &p) == nil && p.Value.Kind == "begin" {
-			c.working[string(p.Token)] = true
-		} else if p.Value.Kind == "end" {
-			delete(c.working, string(p.Token))
-		}
+		c.noteProgress(m.Params)
+	case "window/logMessage":
+		c.noteLog(m.Params)
 	case "tsserver/request":
 		c.post(Message{Method: "tsserver/response", Params: noTSServer(m.Params)})
 	}

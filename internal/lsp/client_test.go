@@ -2,6 +2,7 @@ package lsp
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"os"
 	"path/filepath"
@@ -90,6 +91,18 @@ func TestClientStandIn(t *testing.T) {
 			}
 		})
 	}
+	try("work is waited for", "push", func(t *testing.T, c *Client) {
+		if c.Call(t.Context(), "standin/progress", json.RawMessage(`{"token":1,"value":{"kind":"begin"}}`), nil); !c.Busy() {
+			t.Error("it is not busy")
+		}
+		if err := c.AwaitIdle(brief(t)); !errors.Is(err, ErrTimeout) {
+			t.Errorf("got %v", err)
+		}
+		c.Notify(t.Context(), "standin/progress", json.RawMessage(`{"token":1,"value":{"kind":"end"}}`))
+		if err := c.AwaitIdle(t.Context()); err != nil || c.Busy() {
+			t.Errorf("got %v", err)
+		}
+	})
 	try("silence is a time-out", "silent", func(t *testing.T, c *Client) {
 		if _, err := c.Diagnostics(brief(t), path, "fine"); !errors.Is(err, ErrTimeout) {
 			t.Errorf("got %v", err)

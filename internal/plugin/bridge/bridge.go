@@ -109,6 +109,9 @@ func (b *bridge) read(ctx context.Context, in fileArgs, f func(context.Context, 
 		}
 		return err
 	})
+	if err == nil && r.isVue() {
+		answer += "\n\nFrom version 3, Vue's server leaves types and script symbols to tsserver, so they are not covered."
+	}
 	return answer, err
 }
 
@@ -118,8 +121,20 @@ func (b *bridge) open(ctx context.Context, in fileArgs, f func(context.Context, 
 		if err := d.client.Sync(ctx, d.path, d.text); err != nil {
 			return "", err
 		}
-		return f(ctx, d)
+		return d.patiently(ctx, func() (string, error) { return f(ctx, d) })
 	})
+}
+
+// patiently gives a server that is still indexing some time to finish, and says so if it has not.
+func (r *runner) patiently(ctx context.Context, f func() (string, error)) (string, error) {
+	brief, cancel := context.WithTimeout(ctx, r.Timeout/3)
+	defer cancel()
+	_ = r.client.AwaitIdle(brief) // f meets any other failure again
+	answer, err := f()
+	if err == nil && r.client.Busy() {
+		answer += "\n\nThe server is still indexing, so this may be incomplete."
+	}
+	return answer, err
 }
 
 // positionParams is the parameters of a request about one place.

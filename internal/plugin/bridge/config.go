@@ -102,7 +102,7 @@ func readTree(path string) ([]byte, hujson.Value, error) {
 func (e entry) server(dir string) (Server, error) {
 	s := Server{Extensions: extensions(e.Extensions), Command: e.Command, Root: absolute(dir, e.RootDir), Options: e.Options}
 	s.Timeout = usualTimeout
-	if s.runs("pyright") || s.runs("vue-language-server") || s.runs("@vue/language-server") {
+	if s.runs("pyright") || s.isVue() {
 		s.Timeout = longTimeout
 	}
 	switch {
@@ -162,6 +162,8 @@ func (s Server) name() string {
 
 // runs reports whether a server's name appears in the command, which may start with npx or node.
 func (s Server) runs(name string) bool { return strings.Contains(strings.Join(s.Command, " "), name) }
+
+func (s Server) isVue() bool { return s.runs("vue-language-server") || s.runs("@vue/language-server") }
 
 // options turns off the second tsserver of typescript-language-server, unless the user has chosen.
 // That one answers while the project loads, from the open file alone, so a rename would miss the rest.

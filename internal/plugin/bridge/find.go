@@ -17,7 +17,11 @@ import (
 
 func (b *bridge) findDefinition(ctx context.Context, in symbolArgs) (string, error) {
 	return b.forSymbols(ctx, in, "definition", func(ctx context.Context, d document, at lsp.Position) ([]string, error) {
-		return d.locations(ctx, "textDocument/definition", d.at(at))
+		places, err := d.locations(ctx, "textDocument/definition", d.at(at))
+		if len(places) == 0 { // some servers have nowhere to go from a declaration
+			places = []string{d.place(at)}
+		}
+		return places, err
 	})
 }
 
@@ -113,6 +117,9 @@ func (b *bridge) findWorkspaceSymbols(ctx context.Context, in queryArgs) (string
 // search asks the server for the workspace's symbols. One that has no such search has none.
 func (r *runner) search(ctx context.Context, query string) (lines []string, err error) {
 	ask := func() error {
+		if err := r.client.AwaitIdle(ctx); err != nil {
+			return err
+		}
 		var found []outline
 		err := r.client.Call(ctx, "workspace/symbol", map[string]string{"query": query}, &found)
 		for _, s := range found {

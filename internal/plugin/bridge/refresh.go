@@ -35,8 +35,9 @@ func (r *runner) refresh(ctx context.Context) error {
 			events = append(events, fileEvent{lsp.URI(path), e})
 		}
 		reshaped = reshaped || r.handles(path) && e != changed || isTSManifest(path)
-		// A server that watches the disk itself hears of a change too late for this call.
-		if r.handles(path) && e != deleted && !r.client.Registered(watchedFiles) {
+		// Opening a file takes effect at once. A server that watches the disk itself would hear
+		// of it too late for this call, and Pyright takes its time over a new file.
+		if r.handles(path) && (e == created || e == changed && !r.client.Registered(watchedFiles)) {
 			nudges = append(nudges, path)
 		}
 	}

@@ -68,6 +68,9 @@ func (d document) rename(ctx context.Context, at lsp.Position, in renameArgs) (s
 // planRename asks for the edits until they come from the very texts that they will be applied to.
 func (d document) planRename(ctx context.Context, at lsp.Position, name string) (*plan.Plan, error) {
 	for range 3 {
+		if err := d.client.AwaitIdle(ctx); err != nil {
+			return nil, err
+		}
 		var answer workspaceEdit
 		err := d.client.Call(ctx, "textDocument/rename", struct {
 			positionParams
@@ -75,6 +78,8 @@ func (d document) planRename(ctx context.Context, at lsp.Position, name string) 
 		}{d.at(at), name}, &answer)
 		if err != nil {
 			return nil, err
+		} else if d.client.Busy() {
+			continue // it may have seen only part of the project
 		}
 		edits, err := answer.byFile()
 		if err != nil {
@@ -99,7 +104,7 @@ func (d document) planRename(ctx context.Context, at lsp.Position, name string) 
 			}
 		}
 	}
-	return nil, errors.New("the files changed while the server was working\nhint: try again")
+	return nil, errors.New("the files or the server's index kept changing\nhint: try again")
 }
 
 // knows reports whether the server counts its positions in the same text as we do.

@@ -3,6 +3,7 @@ package bridge
 import (
 	"fmt"
 	"os"
+	"os/exec"
 	"strings"
 	"testing"
 )
@@ -182,6 +183,17 @@ func TestTypeScriptRenames(t *testing.T) {
 		t.Error(err)
 	}
 	s.says("get_diagnostics", file("src/linked.ts"), "No diagnostics")
+}
+
+func TestPyrightRenamesWhileStarting(t *testing.T) {
+	if _, err := exec.LookPath("pyright-langserver"); err != nil {
+		t.Skip(err) // not one of the programs that CI must have
+	}
+	s := project(t, files{"lib.py": "def twice(n): return 2 * n\n", "pkg/use.py": "from lib import twice\n"})
+	s.serve(s.server("py", "pyright-langserver", "--stdio"))
+	s.says("rename_symbol", named("lib.py", "twice", "new_name", "double"), "2 files changed")
+	s.write("pkg/new.py", "from lib import double\n")
+	s.says("rename_symbol", named("lib.py", "double", "new_name", "twice"), "3 files changed")
 }
 
 // BenchmarkCall measures what the bridge adds to a call, which is mostly its look at the disk.

@@ -51,8 +51,8 @@ func main() {
 			}
 		case "standin/interview":
 			reply.Result = lsp.Raw(s.interview())
-		case "standin/pid":
-			reply.Result = lsp.Raw(os.Getpid())
+		case "standin/progress":
+			s.send("", "$/progress", string(m.Params))
 		case "shutdown":
 		case "exit":
 			return
