@@ -45,6 +45,7 @@ func run() int {
 	root.AddCommand(
 		serveCommand(),
 		doctorCommand(),
+		mcpCommand(),
 	)
 
 	cmd, err := root.ExecuteContextC(ctx)
