@@ -14,11 +14,12 @@ const (
 	Described = "described anew"
 )
 
-// Change is one difference between two schemas. Path and Text are upstream's text, unescaped.
+// Change is one difference between two schemas. Its strings are upstream's text, unescaped.
 type Change struct {
-	Path string `json:"path"` // such as jobs.*.steps[].run.shell
-	Kind string `json:"kind"`
-	Text string `json:"text,omitempty"` // the new description, or a remark on a requirement
+	Path string // such as jobs.*.steps[].run.shell
+	Kind string
+	Text string // the new description, or a remark on a requirement
+	Was  string // the description that Text replaces
 }
 
 // Diff lists what changed for someone who writes documents, by path. A change in a shared
@@ -30,7 +31,7 @@ func Diff(before, after *Schema) []Change {
 		path string
 	}
 	type cause struct {
-		kind, name string
+		kind, name string // name is the key, or the old and the new description
 		schema     *subschema
 	}
 	var changes []Change
@@ -38,7 +39,11 @@ func Diff(before, after *Schema) []Change {
 	report := func(c cause, path, text string) {
 		if !reported[c] {
 			reported[c] = true
-			changes = append(changes, Change{strings.TrimPrefix(path, "."), c.kind, text})
+			change := Change{Path: strings.TrimPrefix(path, "."), Kind: c.kind, Text: text}
+			if c.kind == Described {
+				change.Was = strings.TrimSuffix(c.name, text)
+			}
+			changes = append(changes, change)
 		}
 	}
 	queue := []visit{{pair: pair{before.places[0], after.places[0]}}}

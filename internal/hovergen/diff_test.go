@@ -22,13 +22,13 @@ func TestDiff(t *testing.T) {
 		"properties": {"shell": {"description": "new"}, "if": {}, "a.b": {"description": "tree", "properties": {"x": {}}}}`,
 		`"a": {"properties": {"name": {}}}, "b": {"properties": {"name": {}}}`)
 	want := []Change{
-		{"a.name", Added, ""},
-		{"b.name", Added, ""},
-		{`jobs.*."a.b"`, Added, "tree"},
-		{"jobs.*.gone", Removed, ""},
-		{"jobs.*.if", Required, "in some cases"},
-		{"jobs.*.shell", Required, ""},
-		{"jobs.*.shell", Described, "new"},
+		{"a.name", Added, "", ""},
+		{"b.name", Added, "", ""},
+		{`jobs.*."a.b"`, Added, "tree", ""},
+		{"jobs.*.gone", Removed, "", ""},
+		{"jobs.*.if", Required, "in some cases", ""},
+		{"jobs.*.shell", Required, "", ""},
+		{"jobs.*.shell", Described, "new", "old"},
 	}
 	if diff := cmp.Diff(want, Diff(before, after)); diff != "" {
 		t.Error(diff)

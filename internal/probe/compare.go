@@ -1,7 +1,7 @@
 package probe
 
 import (
-	"fmt"
+	"cmp"
 	"maps"
 	"path"
 	"slices"
@@ -17,28 +17,37 @@ const (
 	largeTime   = 100 * time.Millisecond
 )
 
+// finding is a diagnostic without its severity.
+type finding struct {
+	line, column int
+	message      string
+}
+
+// difference is a finding whose severity changed; "" means that it was not there.
+type difference struct {
+	finding
+	old, now string
+}
+
 // compare reports how the diagnostics differ as sets, since servers publish them in any order.
 func compare(report *Report, list []sample, before, after []lsp.Report) {
 	var lines, times []string
 	for i, s := range list {
-		old, now := severities(before[i]), severities(after[i])
-		var kinds, changes []string
-		for _, key := range slices.Sorted(maps.Keys(old)) {
-			if severity, stays := now[key]; !stays {
-				kinds, changes = append(kinds, "vanished"), append(changes, fmt.Sprintf("- %s (%s)", key, old[key]))
-			} else if severity != old[key] {
-				kinds, changes = append(kinds, "changed severity"), append(changes, fmt.Sprintf("! %s (%s, was %s)", key, severity, old[key]))
+		if changes := differences(before[i], after[i]); len(changes) > 0 {
+			add(&lines, "%s: %d before, %d now", s.path, len(before[i].Diagnostics), len(after[i].Diagnostics))
+			var kinds []string
+			for _, d := range changes {
+				sign, kind, severity := "!", "changed severity", d.now+", was "+d.old
+				if d.now == "" {
+					sign, kind, severity = "-", "vanished", d.old
+				} else if d.old == "" {
+					sign, kind, severity = "+", "appeared", d.now
+				}
+				kinds = append(kinds, kind)
+				add(&lines, "%s %d:%d %s (%s)", sign, d.line, d.column, d.message, severity)
 			}
-		}
-		for _, key := range slices.Sorted(maps.Keys(now)) {
-			if _, was := old[key]; !was {
-				kinds, changes = append(kinds, "appeared"), append(changes, fmt.Sprintf("+ %s (%s)", key, now[key]))
-			}
-		}
-		if len(changes) > 0 {
-			add(&lines, "%s: %d before, %d now", s.path, len(old), len(now))
-			lines = append(lines, changes...)
-			add(&report.Attention, "Diagnostics in %s: %s.", path.Base(s.path), tally(kinds, "appeared", "vanished", "changed severity"))
+			add(&report.Attention, "Diagnostics in %s: %s. The first: %.100s", path.Base(s.path),
+				tally(kinds, "appeared", "vanished", "changed severity"), changes[0].message)
 		}
 
 		a, b := before[i].Took.Round(time.Millisecond), after[i].Took.Round(time.Millisecond)
@@ -81,10 +90,20 @@ func (p Proof) Provenance() (r Report) {
 	return r
 }
 
-func severities(r lsp.Report) map[string]string {
-	set := map[string]string{}
-	for _, d := range r.Diagnostics {
-		set[fmt.Sprintf("%4d:%-3d %s", d.Range.Start.Line+1, d.Range.Start.Character+1, plain.Line(d.Message))] = d.Severity.String()
+func differences(before, after lsp.Report) []difference {
+	set := map[finding]difference{}
+	for i, d := range slices.Concat(before.Diagnostics, after.Diagnostics) {
+		key := finding{d.Range.Start.Line + 1, d.Range.Start.Character + 1, plain.Line(d.Message)}
+		entry := set[key]
+		if entry.finding = key; i < len(before.Diagnostics) {
+			entry.old = d.Severity.String()
+		} else {
+			entry.now = d.Severity.String()
+		}
+		set[key] = entry
 	}
-	return set
+	maps.DeleteFunc(set, func(_ finding, d difference) bool { return d.old == d.now })
+	return slices.SortedFunc(maps.Values(set), func(a, b difference) int {
+		return cmp.Or(a.line-b.line, a.column-b.column, cmp.Compare(a.message, b.message))
+	})
 }

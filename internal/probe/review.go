@@ -29,14 +29,13 @@ func (r *Release) Review(ctx context.Context, old *upstream.Release, fetcher ups
 	}
 	before, err := r.fetchOld(ctx, old, fetcher)
 	if err != nil { // which is no reason to stay with it
-		add(&report.Unchecked, "Nothing was compared with %s: %v", old.Version, err)
-		return report, ctx.Err()
+		add(&report.Attention, "Not all was compared with %s: %v", old.Version, err)
 	}
 	r.comparePrograms(&report, before)
 	if before.Schema != nil {
 		compareSchemas(&report, before.Schema, r.Schema)
 	}
-	return report, nil
+	return report, ctx.Err()
 }
 
 func (r *Release) validate(report *Report, root string) error {
@@ -150,14 +149,19 @@ func (r *Release) comparePrograms(report *Report, before *Release) {
 func compareSchemas(report *Report, before, after *hovergen.Schema) {
 	changes := hovergen.Diff(before, after)
 	var kinds, lines, breaking []string
-	signs := map[string]string{hovergen.Added: "+", hovergen.Removed: "-", hovergen.Required: "!", hovergen.Described: " "}
+	signs := map[string]string{hovergen.Added: "+", hovergen.Removed: "-", hovergen.Required: "!"}
 	for _, kind := range []string{hovergen.Removed, hovergen.Required, hovergen.Added, hovergen.Described} {
 		for _, c := range changes {
 			if c.Kind != kind {
 				continue
 			}
 			kinds = append(kinds, kind)
-			add(&lines, "%s %s", signs[kind], strings.TrimSuffix(plain.Line(fmt.Sprintf("%s %s: %.400s", c.Path, kind, c.Text)), ":"))
+			if kind == hovergen.Described {
+				add(&lines, "  %s %s:", plain.Line(c.Path), kind)
+				lines = slices.Concat(lines, linesOnlyIn("-", c.Was, c.Text), linesOnlyIn("+", c.Text, c.Was))
+				continue
+			}
+			add(&lines, "%s %s", signs[kind], strings.TrimSuffix(plain.Line(fmt.Sprintf("%s %s: %.200s", c.Path, kind, c.Text)), ":"))
 			if kind == hovergen.Removed || kind == hovergen.Required {
 				add(&breaking, "%s is %s", c.Path, kind)
 			}
@@ -171,4 +175,15 @@ func compareSchemas(report *Report, before, after *hovergen.Schema) {
 		add(&report.Attention, "In the schema, %s.", strings.Join(breaking, "; "))
 	}
 	report.detail("Keys of the schema: "+tally(kinds, hovergen.Removed, hovergen.Required, hovergen.Added, hovergen.Described), lines)
+}
+
+// linesOnlyIn shows where a long description changed.
+func linesOnlyIn(sign, text, other string) (lines []string) {
+	others := strings.Split(other, "\n")
+	for line := range strings.SplitSeq(text, "\n") {
+		if strings.TrimSpace(line) != "" && !slices.Contains(others, line) {
+			add(&lines, "%s     %s", sign, plain.Line(line))
+		}
+	}
+	return lines
 }

@@ -37,7 +37,7 @@ func (t Trial) servers(ctx context.Context, proof *Proof) error {
 	var old *session
 	if t.OldPlugin != "" {
 		if old, err = t.session(ctx, t.OldPlugin, t.From, list); err != nil { // which may be why it is replaced
-			add(&proof.Unchecked, "The diagnostics were not compared, as %s failed: %v", t.From, err)
+			add(&proof.Attention, "The diagnostics were not compared, as %s failed: %v", t.From, err)
 		}
 	}
 	now, err := t.session(ctx, filepath.Join(t.Shell.Dir, t.Target.Probe.Plugin.Value), t.Version, list)

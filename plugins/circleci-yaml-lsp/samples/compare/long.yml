@@ -1,727 +1,762 @@
-# Releases differ in speed, which shows only on a long file.
+# Releases differ in speed, which shows only on a long file with many parameters.
 version: 2.1
+
+parameters:
+  flags:
+    type: string
+    default: -j2
 
 jobs:
   part-1:
     machine:
       image: ubuntu-2204:current
     steps:
-      - checkout
+      - run: make << pipeline.parameters.flags >> part-1
+      - run: make << pipeline.parameters.flags >> check-1
+      - run: make << pipeline.parameters.flags >> pack-1
       - run:
-          name: Part 1
-          command: make part-1
+          name: Ship with << pipeline.parameters.flags >>
+          command: make << pipeline.parameters.flags >> ship-1
   part-2:
     machine:
       image: ubuntu-2204:current
     steps:
-      - checkout
+      - run: make << pipeline.parameters.flags >> part-2
+      - run: make << pipeline.parameters.flags >> check-2
+      - run: make << pipeline.parameters.flags >> pack-2
       - run:
-          name: Part 2
-          command: make part-2
+          name: Ship with << pipeline.parameters.flags >>
+          command: make << pipeline.parameters.flags >> ship-2
   part-3:
     machine:
       image: ubuntu-2204:current
     steps:
-      - checkout
+      - run: make << pipeline.parameters.flags >> part-3
+      - run: make << pipeline.parameters.flags >> check-3
+      - run: make << pipeline.parameters.flags >> pack-3
       - run:
-          name: Part 3
-          command: make part-3
+          name: Ship with << pipeline.parameters.flags >>
+          command: make << pipeline.parameters.flags >> ship-3
   part-4:
     machine:
       image: ubuntu-2204:current
     steps:
-      - checkout
+      - run: make << pipeline.parameters.flags >> part-4
+      - run: make << pipeline.parameters.flags >> check-4
+      - run: make << pipeline.parameters.flags >> pack-4
       - run:
-          name: Part 4
-          command: make part-4
+          name: Ship with << pipeline.parameters.flags >>
+          command: make << pipeline.parameters.flags >> ship-4
   part-5:
     machine:
       image: ubuntu-2204:current
     steps:
-      - checkout
+      - run: make << pipeline.parameters.flags >> part-5
+      - run: make << pipeline.parameters.flags >> check-5
+      - run: make << pipeline.parameters.flags >> pack-5
       - run:
-          name: Part 5
-          command: make part-5
+          name: Ship with << pipeline.parameters.flags >>
+          command: make << pipeline.parameters.flags >> ship-5
   part-6:
     machine:
       image: ubuntu-2204:current
     steps:
-      - checkout
+      - run: make << pipeline.parameters.flags >> part-6
+      - run: make << pipeline.parameters.flags >> check-6
+      - run: make << pipeline.parameters.flags >> pack-6
       - run:
-          name: Part 6
-          command: make part-6
+          name: Ship with << pipeline.parameters.flags >>
+          command: make << pipeline.parameters.flags >> ship-6
   part-7:
     machine:
       image: ubuntu-2204:current
     steps:
-      - checkout
+      - run: make << pipeline.parameters.flags >> part-7
+      - run: make << pipeline.parameters.flags >> check-7
+      - run: make << pipeline.parameters.flags >> pack-7
       - run:
-          name: Part 7
-          command: make part-7
+          name: Ship with << pipeline.parameters.flags >>
+          command: make << pipeline.parameters.flags >> ship-7
   part-8:
     machine:
       image: ubuntu-2204:current
     steps:
-      - checkout
+      - run: make << pipeline.parameters.flags >> part-8
+      - run: make << pipeline.parameters.flags >> check-8
+      - run: make << pipeline.parameters.flags >> pack-8
       - run:
-          name: Part 8
-          command: make part-8
+          name: Ship with << pipeline.parameters.flags >>
+          command: make << pipeline.parameters.flags >> ship-8
   part-9:
     machine:
       image: ubuntu-2204:current
     steps:
-      - checkout
+      - run: make << pipeline.parameters.flags >> part-9
+      - run: make << pipeline.parameters.flags >> check-9
+      - run: make << pipeline.parameters.flags >> pack-9
       - run:
-          name: Part 9
-          command: make part-9
+          name: Ship with << pipeline.parameters.flags >>
+          command: make << pipeline.parameters.flags >> ship-9
   part-10:
     machine:
       image: ubuntu-2204:current
     steps:
-      - checkout
+      - run: make << pipeline.parameters.flags >> part-10
+      - run: make << pipeline.parameters.flags >> check-10
+      - run: make << pipeline.parameters.flags >> pack-10
       - run:
-          name: Part 10
-          command: make part-10
+          name: Ship with << pipeline.parameters.flags >>
+          command: make << pipeline.parameters.flags >> ship-10
   part-11:
     machine:
       image: ubuntu-2204:current
     steps:
-      - checkout
+      - run: make << pipeline.parameters.flags >> part-11
+      - run: make << pipeline.parameters.flags >> check-11
+      - run: make << pipeline.parameters.flags >> pack-11
       - run:
-          name: Part 11
-          command: make part-11
+          name: Ship with << pipeline.parameters.flags >>
+          command: make << pipeline.parameters.flags >> ship-11
   part-12:
     machine:
       image: ubuntu-2204:current
     steps:
-      - checkout
+      - run: make << pipeline.parameters.flags >> part-12
+      - run: make << pipeline.parameters.flags >> check-12
+      - run: make << pipeline.parameters.flags >> pack-12
       - run:
-          name: Part 12
-          command: make part-12
+          name: Ship with << pipeline.parameters.flags >>
+          command: make << pipeline.parameters.flags >> ship-12
   part-13:
     machine:
       image: ubuntu-2204:current
     steps:
-      - checkout
+      - run: make << pipeline.parameters.flags >> part-13
+      - run: make << pipeline.parameters.flags >> check-13
+      - run: make << pipeline.parameters.flags >> pack-13
       - run:
-          name: Part 13
-          command: make part-13
+          name: Ship with << pipeline.parameters.flags >>
+          command: make << pipeline.parameters.flags >> ship-13
   part-14:
     machine:
       image: ubuntu-2204:current
     steps:
-      - checkout
+      - run: make << pipeline.parameters.flags >> part-14
+      - run: make << pipeline.parameters.flags >> check-14
+      - run: make << pipeline.parameters.flags >> pack-14
       - run:
-          name: Part 14
-          command: make part-14
+          name: Ship with << pipeline.parameters.flags >>
+          command: make << pipeline.parameters.flags >> ship-14
   part-15:
     machine:
       image: ubuntu-2204:current
     steps:
-      - checkout
+      - run: make << pipeline.parameters.flags >> part-15
+      - run: make << pipeline.parameters.flags >> check-15
+      - run: make << pipeline.parameters.flags >> pack-15
       - run:
-          name: Part 15
-          command: make part-15
+          name: Ship with << pipeline.parameters.flags >>
+          command: make << pipeline.parameters.flags >> ship-15
   part-16:
     machine:
       image: ubuntu-2204:current
     steps:
-      - checkout
+      - run: make << pipeline.parameters.flags >> part-16
+      - run: make << pipeline.parameters.flags >> check-16
+      - run: make << pipeline.parameters.flags >> pack-16
       - run:
-          name: Part 16
-          command: make part-16
+          name: Ship with << pipeline.parameters.flags >>
+          command: make << pipeline.parameters.flags >> ship-16
   part-17:
     machine:
       image: ubuntu-2204:current
     steps:
-      - checkout
+      - run: make << pipeline.parameters.flags >> part-17
+      - run: make << pipeline.parameters.flags >> check-17
+      - run: make << pipeline.parameters.flags >> pack-17
       - run:
-          name: Part 17
-          command: make part-17
+          name: Ship with << pipeline.parameters.flags >>
+          command: make << pipeline.parameters.flags >> ship-17
   part-18:
     machine:
       image: ubuntu-2204:current
     steps:
-      - checkout
+      - run: make << pipeline.parameters.flags >> part-18
+      - run: make << pipeline.parameters.flags >> check-18
+      - run: make << pipeline.parameters.flags >> pack-18
       - run:
-          name: Part 18
-          command: make part-18
+          name: Ship with << pipeline.parameters.flags >>
+          command: make << pipeline.parameters.flags >> ship-18
   part-19:
     machine:
       image: ubuntu-2204:current
     steps:
-      - checkout
+      - run: make << pipeline.parameters.flags >> part-19
+      - run: make << pipeline.parameters.flags >> check-19
+      - run: make << pipeline.parameters.flags >> pack-19
       - run:
-          name: Part 19
-          command: make part-19
+          name: Ship with << pipeline.parameters.flags >>
+          command: make << pipeline.parameters.flags >> ship-19
   part-20:
     machine:
       image: ubuntu-2204:current
     steps:
-      - checkout
+      - run: make << pipeline.parameters.flags >> part-20
+      - run: make << pipeline.parameters.flags >> check-20
+      - run: make << pipeline.parameters.flags >> pack-20
       - run:
-          name: Part 20
-          command: make part-20
+          name: Ship with << pipeline.parameters.flags >>
+          command: make << pipeline.parameters.flags >> ship-20
   part-21:
     machine:
       image: ubuntu-2204:current
     steps:
-      - checkout
+      - run: make << pipeline.parameters.flags >> part-21
+      - run: make << pipeline.parameters.flags >> check-21
+      - run: make << pipeline.parameters.flags >> pack-21
       - run:
-          name: Part 21
-          command: make part-21
+          name: Ship with << pipeline.parameters.flags >>
+          command: make << pipeline.parameters.flags >> ship-21
   part-22:
     machine:
       image: ubuntu-2204:current
     steps:
-      - checkout
+      - run: make << pipeline.parameters.flags >> part-22
+      - run: make << pipeline.parameters.flags >> check-22
+      - run: make << pipeline.parameters.flags >> pack-22
       - run:
-          name: Part 22
-          command: make part-22
+          name: Ship with << pipeline.parameters.flags >>
+          command: make << pipeline.parameters.flags >> ship-22
   part-23:
     machine:
       image: ubuntu-2204:current
     steps:
-      - checkout
+      - run: make << pipeline.parameters.flags >> part-23
+      - run: make << pipeline.parameters.flags >> check-23
+      - run: make << pipeline.parameters.flags >> pack-23
       - run:
-          name: Part 23
-          command: make part-23
+          name: Ship with << pipeline.parameters.flags >>
+          command: make << pipeline.parameters.flags >> ship-23
   part-24:
     machine:
       image: ubuntu-2204:current
     steps:
-      - checkout
+      - run: make << pipeline.parameters.flags >> part-24
+      - run: make << pipeline.parameters.flags >> check-24
+      - run: make << pipeline.parameters.flags >> pack-24
       - run:
-          name: Part 24
-          command: make part-24
+          name: Ship with << pipeline.parameters.flags >>
+          command: make << pipeline.parameters.flags >> ship-24
   part-25:
     machine:
       image: ubuntu-2204:current
     steps:
-      - checkout
+      - run: make << pipeline.parameters.flags >> part-25
+      - run: make << pipeline.parameters.flags >> check-25
+      - run: make << pipeline.parameters.flags >> pack-25
       - run:
-          name: Part 25
-          command: make part-25
+          name: Ship with << pipeline.parameters.flags >>
+          command: make << pipeline.parameters.flags >> ship-25
   part-26:
     machine:
       image: ubuntu-2204:current
     steps:
-      - checkout
+      - run: make << pipeline.parameters.flags >> part-26
+      - run: make << pipeline.parameters.flags >> check-26
+      - run: make << pipeline.parameters.flags >> pack-26
       - run:
-          name: Part 26
-          command: make part-26
+          name: Ship with << pipeline.parameters.flags >>
+          command: make << pipeline.parameters.flags >> ship-26
   part-27:
     machine:
       image: ubuntu-2204:current
     steps:
-      - checkout
+      - run: make << pipeline.parameters.flags >> part-27
+      - run: make << pipeline.parameters.flags >> check-27
+      - run: make << pipeline.parameters.flags >> pack-27
       - run:
-          name: Part 27
-          command: make part-27
+          name: Ship with << pipeline.parameters.flags >>
+          command: make << pipeline.parameters.flags >> ship-27
   part-28:
     machine:
       image: ubuntu-2204:current
     steps:
-      - checkout
+      - run: make << pipeline.parameters.flags >> part-28
+      - run: make << pipeline.parameters.flags >> check-28
+      - run: make << pipeline.parameters.flags >> pack-28
       - run:
-          name: Part 28
-          command: make part-28
+          name: Ship with << pipeline.parameters.flags >>
+          command: make << pipeline.parameters.flags >> ship-28
   part-29:
     machine:
       image: ubuntu-2204:current
     steps:
-      - checkout
+      - run: make << pipeline.parameters.flags >> part-29
+      - run: make << pipeline.parameters.flags >> check-29
+      - run: make << pipeline.parameters.flags >> pack-29
       - run:
-          name: Part 29
-          command: make part-29
+          name: Ship with << pipeline.parameters.flags >>
+          command: make << pipeline.parameters.flags >> ship-29
   part-30:
     machine:
       image: ubuntu-2204:current
     steps:
-      - checkout
+      - run: make << pipeline.parameters.flags >> part-30
+      - run: make << pipeline.parameters.flags >> check-30
+      - run: make << pipeline.parameters.flags >> pack-30
       - run:
-          name: Part 30
-          command: make part-30
+          name: Ship with << pipeline.parameters.flags >>
+          command: make << pipeline.parameters.flags >> ship-30
   part-31:
     machine:
       image: ubuntu-2204:current
     steps:
-      - checkout
+      - run: make << pipeline.parameters.flags >> part-31
+      - run: make << pipeline.parameters.flags >> check-31
+      - run: make << pipeline.parameters.flags >> pack-31
       - run:
-          name: Part 31
-          command: make part-31
+          name: Ship with << pipeline.parameters.flags >>
+          command: make << pipeline.parameters.flags >> ship-31
   part-32:
     machine:
       image: ubuntu-2204:current
     steps:
-      - checkout
+      - run: make << pipeline.parameters.flags >> part-32
+      - run: make << pipeline.parameters.flags >> check-32
+      - run: make << pipeline.parameters.flags >> pack-32
       - run:
-          name: Part 32
-          command: make part-32
+          name: Ship with << pipeline.parameters.flags >>
+          command: make << pipeline.parameters.flags >> ship-32
   part-33:
     machine:
       image: ubuntu-2204:current
     steps:
-      - checkout
+      - run: make << pipeline.parameters.flags >> part-33
+      - run: make << pipeline.parameters.flags >> check-33
+      - run: make << pipeline.parameters.flags >> pack-33
       - run:
-          name: Part 33
-          command: make part-33
+          name: Ship with << pipeline.parameters.flags >>
+          command: make << pipeline.parameters.flags >> ship-33
   part-34:
     machine:
       image: ubuntu-2204:current
     steps:
-      - checkout
+      - run: make << pipeline.parameters.flags >> part-34
+      - run: make << pipeline.parameters.flags >> check-34
+      - run: make << pipeline.parameters.flags >> pack-34
       - run:
-          name: Part 34
-          command: make part-34
+          name: Ship with << pipeline.parameters.flags >>
+          command: make << pipeline.parameters.flags >> ship-34
   part-35:
     machine:
       image: ubuntu-2204:current
     steps:
-      - checkout
+      - run: make << pipeline.parameters.flags >> part-35
+      - run: make << pipeline.parameters.flags >> check-35
+      - run: make << pipeline.parameters.flags >> pack-35
       - run:
-          name: Part 35
-          command: make part-35
+          name: Ship with << pipeline.parameters.flags >>
+          command: make << pipeline.parameters.flags >> ship-35
   part-36:
     machine:
       image: ubuntu-2204:current
     steps:
-      - checkout
+      - run: make << pipeline.parameters.flags >> part-36
+      - run: make << pipeline.parameters.flags >> check-36
+      - run: make << pipeline.parameters.flags >> pack-36
       - run:
-          name: Part 36
-          command: make part-36
+          name: Ship with << pipeline.parameters.flags >>
+          command: make << pipeline.parameters.flags >> ship-36
   part-37:
     machine:
       image: ubuntu-2204:current
     steps:
-      - checkout
+      - run: make << pipeline.parameters.flags >> part-37
+      - run: make << pipeline.parameters.flags >> check-37
+      - run: make << pipeline.parameters.flags >> pack-37
       - run:
-          name: Part 37
-          command: make part-37
+          name: Ship with << pipeline.parameters.flags >>
+          command: make << pipeline.parameters.flags >> ship-37
   part-38:
     machine:
       image: ubuntu-2204:current
     steps:
-      - checkout
+      - run: make << pipeline.parameters.flags >> part-38
+      - run: make << pipeline.parameters.flags >> check-38
+      - run: make << pipeline.parameters.flags >> pack-38
       - run:
-          name: Part 38
-          command: make part-38
+          name: Ship with << pipeline.parameters.flags >>
+          command: make << pipeline.parameters.flags >> ship-38
   part-39:
     machine:
       image: ubuntu-2204:current
     steps:
-      - checkout
+      - run: make << pipeline.parameters.flags >> part-39
+      - run: make << pipeline.parameters.flags >> check-39
+      - run: make << pipeline.parameters.flags >> pack-39
       - run:
-          name: Part 39
-          command: make part-39
+          name: Ship with << pipeline.parameters.flags >>
+          command: make << pipeline.parameters.flags >> ship-39
   part-40:
     machine:
       image: ubuntu-2204:current
     steps:
-      - checkout
+      - run: make << pipeline.parameters.flags >> part-40
+      - run: make << pipeline.parameters.flags >> check-40
+      - run: make << pipeline.parameters.flags >> pack-40
       - run:
-          name: Part 40
-          command: make part-40
+          name: Ship with << pipeline.parameters.flags >>
+          command: make << pipeline.parameters.flags >> ship-40
   part-41:
     machine:
       image: ubuntu-2204:current
     steps:
-      - checkout
+      - run: make << pipeline.parameters.flags >> part-41
+      - run: make << pipeline.parameters.flags >> check-41
+      - run: make << pipeline.parameters.flags >> pack-41
       - run:
-          name: Part 41
-          command: make part-41
+          name: Ship with << pipeline.parameters.flags >>
+          command: make << pipeline.parameters.flags >> ship-41
   part-42:
     machine:
       image: ubuntu-2204:current
     steps:
-      - checkout
+      - run: make << pipeline.parameters.flags >> part-42
+      - run: make << pipeline.parameters.flags >> check-42
+      - run: make << pipeline.parameters.flags >> pack-42
       - run:
-          name: Part 42
-          command: make part-42
+          name: Ship with << pipeline.parameters.flags >>
+          command: make << pipeline.parameters.flags >> ship-42
   part-43:
     machine:
       image: ubuntu-2204:current
     steps:
-      - checkout
+      - run: make << pipeline.parameters.flags >> part-43
+      - run: make << pipeline.parameters.flags >> check-43
+      - run: make << pipeline.parameters.flags >> pack-43
       - run:
-          name: Part 43
-          command: make part-43
+          name: Ship with << pipeline.parameters.flags >>
+          command: make << pipeline.parameters.flags >> ship-43
   part-44:
     machine:
       image: ubuntu-2204:current
     steps:
-      - checkout
+      - run: make << pipeline.parameters.flags >> part-44
+      - run: make << pipeline.parameters.flags >> check-44
+      - run: make << pipeline.parameters.flags >> pack-44
       - run:
-          name: Part 44
-          command: make part-44
+          name: Ship with << pipeline.parameters.flags >>
+          command: make << pipeline.parameters.flags >> ship-44
   part-45:
     machine:
       image: ubuntu-2204:current
     steps:
-      - checkout
+      - run: make << pipeline.parameters.flags >> part-45
+      - run: make << pipeline.parameters.flags >> check-45
+      - run: make << pipeline.parameters.flags >> pack-45
       - run:
-          name: Part 45
-          command: make part-45
+          name: Ship with << pipeline.parameters.flags >>
+          command: make << pipeline.parameters.flags >> ship-45
   part-46:
     machine:
       image: ubuntu-2204:current
     steps:
-      - checkout
+      - run: make << pipeline.parameters.flags >> part-46
+      - run: make << pipeline.parameters.flags >> check-46
+      - run: make << pipeline.parameters.flags >> pack-46
       - run:
-          name: Part 46
-          command: make part-46
+          name: Ship with << pipeline.parameters.flags >>
+          command: make << pipeline.parameters.flags >> ship-46
   part-47:
     machine:
       image: ubuntu-2204:current
     steps:
-      - checkout
+      - run: make << pipeline.parameters.flags >> part-47
+      - run: make << pipeline.parameters.flags >> check-47
+      - run: make << pipeline.parameters.flags >> pack-47
       - run:
-          name: Part 47
-          command: make part-47
+          name: Ship with << pipeline.parameters.flags >>
+          command: make << pipeline.parameters.flags >> ship-47
   part-48:
     machine:
       image: ubuntu-2204:current
     steps:
-      - checkout
+      - run: make << pipeline.parameters.flags >> part-48
+      - run: make << pipeline.parameters.flags >> check-48
+      - run: make << pipeline.parameters.flags >> pack-48
       - run:
-          name: Part 48
-          command: make part-48
+          name: Ship with << pipeline.parameters.flags >>
+          command: make << pipeline.parameters.flags >> ship-48
   part-49:
     machine:
       image: ubuntu-2204:current
     steps:
-      - checkout
+      - run: make << pipeline.parameters.flags >> part-49
+      - run: make << pipeline.parameters.flags >> check-49
+      - run: make << pipeline.parameters.flags >> pack-49
       - run:
-          name: Part 49
-          command: make part-49
+          name: Ship with << pipeline.parameters.flags >>
+          command: make << pipeline.parameters.flags >> ship-49
   part-50:
     machine:
       image: ubuntu-2204:current
     steps:
-      - checkout
+      - run: make << pipeline.parameters.flags >> part-50
+      - run: make << pipeline.parameters.flags >> check-50
+      - run: make << pipeline.parameters.flags >> pack-50
       - run:
-          name: Part 50
-          command: make part-50
+          name: Ship with << pipeline.parameters.flags >>
+          command: make << pipeline.parameters.flags >> ship-50
   part-51:
     machine:
       image: ubuntu-2204:current
     steps:
-      - checkout
+      - run: make << pipeline.parameters.flags >> part-51
+      - run: make << pipeline.parameters.flags >> check-51
+      - run: make << pipeline.parameters.flags >> pack-51
       - run:
-          name: Part 51
-          command: make part-51
+          name: Ship with << pipeline.parameters.flags >>
+          command: make << pipeline.parameters.flags >> ship-51
   part-52:
     machine:
       image: ubuntu-2204:current
     steps:
-      - checkout
+      - run: make << pipeline.parameters.flags >> part-52
+      - run: make << pipeline.parameters.flags >> check-52
+      - run: make << pipeline.parameters.flags >> pack-52
       - run:
-          name: Part 52
-          command: make part-52
+          name: Ship with << pipeline.parameters.flags >>
+          command: make << pipeline.parameters.flags >> ship-52
   part-53:
     machine:
       image: ubuntu-2204:current
     steps:
-      - checkout
+      - run: make << pipeline.parameters.flags >> part-53
+      - run: make << pipeline.parameters.flags >> check-53
+      - run: make << pipeline.parameters.flags >> pack-53
       - run:
-          name: Part 53
-          command: make part-53
+          name: Ship with << pipeline.parameters.flags >>
+          command: make << pipeline.parameters.flags >> ship-53
   part-54:
     machine:
       image: ubuntu-2204:current
     steps:
-      - checkout
+      - run: make << pipeline.parameters.flags >> part-54
+      - run: make << pipeline.parameters.flags >> check-54
+      - run: make << pipeline.parameters.flags >> pack-54
       - run:
-          name: Part 54
-          command: make part-54
+          name: Ship with << pipeline.parameters.flags >>
+          command: make << pipeline.parameters.flags >> ship-54
   part-55:
     machine:
       image: ubuntu-2204:current
     steps:
-      - checkout
+      - run: make << pipeline.parameters.flags >> part-55
+      - run: make << pipeline.parameters.flags >> check-55
+      - run: make << pipeline.parameters.flags >> pack-55
       - run:
-          name: Part 55
-          command: make part-55
+          name: Ship with << pipeline.parameters.flags >>
+          command: make << pipeline.parameters.flags >> ship-55
   part-56:
     machine:
       image: ubuntu-2204:current
     steps:
-      - checkout
+      - run: make << pipeline.parameters.flags >> part-56
+      - run: make << pipeline.parameters.flags >> check-56
+      - run: make << pipeline.parameters.flags >> pack-56
       - run:
-          name: Part 56
-          command: make part-56
+          name: Ship with << pipeline.parameters.flags >>
+          command: make << pipeline.parameters.flags >> ship-56
   part-57:
     machine:
       image: ubuntu-2204:current
     steps:
-      - checkout
+      - run: make << pipeline.parameters.flags >> part-57
+      - run: make << pipeline.parameters.flags >> check-57
+      - run: make << pipeline.parameters.flags >> pack-57
       - run:
-          name: Part 57
-          command: make part-57
+          name: Ship with << pipeline.parameters.flags >>
+          command: make << pipeline.parameters.flags >> ship-57
   part-58:
     machine:
       image: ubuntu-2204:current
     steps:
-      - checkout
+      - run: make << pipeline.parameters.flags >> part-58
+      - run: make << pipeline.parameters.flags >> check-58
+      - run: make << pipeline.parameters.flags >> pack-58
       - run:
-          name: Part 58
-          command: make part-58
+          name: Ship with << pipeline.parameters.flags >>
+          command: make << pipeline.parameters.flags >> ship-58
   part-59:
     machine:
       image: ubuntu-2204:current
     steps:
-      - checkout
+      - run: make << pipeline.parameters.flags >> part-59
+      - run: make << pipeline.parameters.flags >> check-59
+      - run: make << pipeline.parameters.flags >> pack-59
       - run:
-          name: Part 59
-          command: make part-59
+          name: Ship with << pipeline.parameters.flags >>
+          command: make << pipeline.parameters.flags >> ship-59
   part-60:
     machine:
       image: ubuntu-2204:current
     steps:
-      - checkout
+      - run: make << pipeline.parameters.flags >> part-60
+      - run: make << pipeline.parameters.flags >> check-60
+      - run: make << pipeline.parameters.flags >> pack-60
       - run:
-          name: Part 60
-          command: make part-60
+          name: Ship with << pipeline.parameters.flags >>
+          command: make << pipeline.parameters.flags >> ship-60
   part-61:
     machine:
       image: ubuntu-2204:current
     steps:
-      - checkout
+      - run: make << pipeline.parameters.flags >> part-61
+      - run: make << pipeline.parameters.flags >> check-61
+      - run: make << pipeline.parameters.flags >> pack-61
       - run:
-          name: Part 61
-          command: make part-61
+          name: Ship with << pipeline.parameters.flags >>
+          command: make << pipeline.parameters.flags >> ship-61
   part-62:
     machine:
       image: ubuntu-2204:current
     steps:
-      - checkout
+      - run: make << pipeline.parameters.flags >> part-62
+      - run: make << pipeline.parameters.flags >> check-62
+      - run: make << pipeline.parameters.flags >> pack-62
       - run:
-          name: Part 62
-          command: make part-62
+          name: Ship with << pipeline.parameters.flags >>
+          command: make << pipeline.parameters.flags >> ship-62
   part-63:
     machine:
       image: ubuntu-2204:current
     steps:
-      - checkout
+      - run: make << pipeline.parameters.flags >> part-63
+      - run: make << pipeline.parameters.flags >> check-63
+      - run: make << pipeline.parameters.flags >> pack-63
       - run:
-          name: Part 63
-          command: make part-63
+          name: Ship with << pipeline.parameters.flags >>
+          command: make << pipeline.parameters.flags >> ship-63
   part-64:
     machine:
       image: ubuntu-2204:current
     steps:
-      - checkout
+      - run: make << pipeline.parameters.flags >> part-64
+      - run: make << pipeline.parameters.flags >> check-64
+      - run: make << pipeline.parameters.flags >> pack-64
       - run:
-          name: Part 64
-          command: make part-64
+          name: Ship with << pipeline.parameters.flags >>
+          command: make << pipeline.parameters.flags >> ship-64
   part-65:
     machine:
       image: ubuntu-2204:current
     steps:
-      - checkout
+      - run: make << pipeline.parameters.flags >> part-65
+      - run: make << pipeline.parameters.flags >> check-65
+      - run: make << pipeline.parameters.flags >> pack-65
       - run:
-          name: Part 65
-          command: make part-65
+          name: Ship with << pipeline.parameters.flags >>
+          command: make << pipeline.parameters.flags >> ship-65
   part-66:
     machine:
       image: ubuntu-2204:current
     steps:
-      - checkout
+      - run: make << pipeline.parameters.flags >> part-66
+      - run: make << pipeline.parameters.flags >> check-66
+      - run: make << pipeline.parameters.flags >> pack-66
       - run:
-          name: Part 66
-          command: make part-66
+          name: Ship with << pipeline.parameters.flags >>
+          command: make << pipeline.parameters.flags >> ship-66
   part-67:
     machine:
       image: ubuntu-2204:current
     steps:
-      - checkout
+      - run: make << pipeline.parameters.flags >> part-67
+      - run: make << pipeline.parameters.flags >> check-67
+      - run: make << pipeline.parameters.flags >> pack-67
       - run:
-          name: Part 67
-          command: make part-67
+          name: Ship with << pipeline.parameters.flags >>
+          command: make << pipeline.parameters.flags >> ship-67
   part-68:
     machine:
       image: ubuntu-2204:current
     steps:
-      - checkout
+      - run: make << pipeline.parameters.flags >> part-68
+      - run: make << pipeline.parameters.flags >> check-68
+      - run: make << pipeline.parameters.flags >> pack-68
       - run:
-          name: Part 68
-          command: make part-68
+          name: Ship with << pipeline.parameters.flags >>
+          command: make << pipeline.parameters.flags >> ship-68
   part-69:
     machine:
       image: ubuntu-2204:current
     steps:
-      - checkout
+      - run: make << pipeline.parameters.flags >> part-69
+      - run: make << pipeline.parameters.flags >> check-69
+      - run: make << pipeline.parameters.flags >> pack-69
       - run:
-          name: Part 69
-          command: make part-69
+          name: Ship with << pipeline.parameters.flags >>
+          command: make << pipeline.parameters.flags >> ship-69
   part-70:
     machine:
       image: ubuntu-2204:current
     steps:
-      - checkout
+      - run: make << pipeline.parameters.flags >> part-70
+      - run: make << pipeline.parameters.flags >> check-70
+      - run: make << pipeline.parameters.flags >> pack-70
       - run:
-          name: Part 70
-          command: make part-70
+          name: Ship with << pipeline.parameters.flags >>
+          command: make << pipeline.parameters.flags >> ship-70
   part-71:
     machine:
       image: ubuntu-2204:current
     steps:
-      - checkout
+      - run: make << pipeline.parameters.flags >> part-71
+      - run: make << pipeline.parameters.flags >> check-71
+      - run: make << pipeline.parameters.flags >> pack-71
       - run:
-          name: Part 71
-          command: make part-71
+          name: Ship with << pipeline.parameters.flags >>
+          command: make << pipeline.parameters.flags >> ship-71
   part-72:
     machine:
       image: ubuntu-2204:current
     steps:
-      - checkout
+      - run: make << pipeline.parameters.flags >> part-72
+      - run: make << pipeline.parameters.flags >> check-72
+      - run: make << pipeline.parameters.flags >> pack-72
       - run:
-          name: Part 72
-          command: make part-72
+          name: Ship with << pipeline.parameters.flags >>
+          command: make << pipeline.parameters.flags >> ship-72
   part-73:
     machine:
       image: ubuntu-2204:current
     steps:
-      - checkout
+      - run: make << pipeline.parameters.flags >> part-73
+      - run: make << pipeline.parameters.flags >> check-73
+      - run: make << pipeline.parameters.flags >> pack-73
       - run:
-          name: Part 73
-          command: make part-73
+          name: Ship with << pipeline.parameters.flags >>
+          command: make << pipeline.parameters.flags >> ship-73
   part-74:
     machine:
       image: ubuntu-2204:current
     steps:
-      - checkout
+      - run: make << pipeline.parameters.flags >> part-74
+      - run: make << pipeline.parameters.flags >> check-74
+      - run: make << pipeline.parameters.flags >> pack-74
       - run:
-          name: Part 74
-          command: make part-74
+          name: Ship with << pipeline.parameters.flags >>
+          command: make << pipeline.parameters.flags >> ship-74
   part-75:
     machine:
       image: ubuntu-2204:current
     steps:
-      - checkout
+      - run: make << pipeline.parameters.flags >> part-75
+      - run: make << pipeline.parameters.flags >> check-75
+      - run: make << pipeline.parameters.flags >> pack-75
       - run:
-          name: Part 75
-          command: make part-75
-  part-76:
-    machine:
-      image: ubuntu-2204:current
-    steps:
-      - checkout
-      - run:
-          name: Part 76
-          command: make part-76
-  part-77:
-    machine:
-      image: ubuntu-2204:current
-    steps:
-      - checkout
-      - run:
-          name: Part 77
-          command: make part-77
-  part-78:
-    machine:
-      image: ubuntu-2204:current
-    steps:
-      - checkout
-      - run:
-          name: Part 78
-          command: make part-78
-  part-79:
-    machine:
-      image: ubuntu-2204:current
-    steps:
-      - checkout
-      - run:
-          name: Part 79
-          command: make part-79
-  part-80:
-    machine:
-      image: ubuntu-2204:current
-    steps:
-      - checkout
-      - run:
-          name: Part 80
-          command: make part-80
-  part-81:
-    machine:
-      image: ubuntu-2204:current
-    steps:
-      - checkout
-      - run:
-          name: Part 81
-          command: make part-81
-  part-82:
-    machine:
-      image: ubuntu-2204:current
-    steps:
-      - checkout
-      - run:
-          name: Part 82
-          command: make part-82
-  part-83:
-    machine:
-      image: ubuntu-2204:current
-    steps:
-      - checkout
-      - run:
-          name: Part 83
-          command: make part-83
-  part-84:
-    machine:
-      image: ubuntu-2204:current
-    steps:
-      - checkout
-      - run:
-          name: Part 84
-          command: make part-84
-  part-85:
-    machine:
-      image: ubuntu-2204:current
-    steps:
-      - checkout
-      - run:
-          name: Part 85
-          command: make part-85
-  part-86:
-    machine:
-      image: ubuntu-2204:current
-    steps:
-      - checkout
-      - run:
-          name: Part 86
-          command: make part-86
-  part-87:
-    machine:
-      image: ubuntu-2204:current
-    steps:
-      - checkout
-      - run:
-          name: Part 87
-          command: make part-87
-  part-88:
-    machine:
-      image: ubuntu-2204:current
-    steps:
-      - checkout
-      - run:
-          name: Part 88
-          command: make part-88
-  part-89:
-    machine:
-      image: ubuntu-2204:current
-    steps:
-      - checkout
-      - run:
-          name: Part 89
-          command: make part-89
-  part-90:
-    machine:
-      image: ubuntu-2204:current
-    steps:
-      - checkout
-      - run:
-          name: Part 90
-          command: make part-90
+          name: Ship with << pipeline.parameters.flags >>
+          command: make << pipeline.parameters.flags >> ship-75
 
 workflows:
   main:
@@ -875,33 +910,3 @@ workflows:
           requires: [part-73]
       - part-75:
           requires: [part-74]
-      - part-76:
-          requires: [part-75]
-      - part-77:
-          requires: [part-76]
-      - part-78:
-          requires: [part-77]
-      - part-79:
-          requires: [part-78]
-      - part-80:
-          requires: [part-79]
-      - part-81:
-          requires: [part-80]
-      - part-82:
-          requires: [part-81]
-      - part-83:
-          requires: [part-82]
-      - part-84:
-          requires: [part-83]
-      - part-85:
-          requires: [part-84]
-      - part-86:
-          requires: [part-85]
-      - part-87:
-          requires: [part-86]
-      - part-88:
-          requires: [part-87]
-      - part-89:
-          requires: [part-88]
-      - part-90:
-          requires: [part-89]

@@ -1,4 +1,4 @@
-# Releases differ on whether they know a bad resource class or image without the network.
+# Releases differ on whether they know a bad resource class, image or Xcode without the network.
 version: 2.1
 
 jobs:
@@ -13,9 +13,15 @@ jobs:
       image: ubuntu-9999:never
     steps:
       - checkout
+  mac:
+    macos:
+      xcode: 1.0.0
+    steps:
+      - checkout
 
 workflows:
   main:
     jobs:
       - build
       - old
+      - mac
