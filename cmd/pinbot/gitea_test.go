@@ -40,17 +40,17 @@ func TestLifeOfAPullRequestOnGitea(t *testing.T) {
 	}
 	upload("darwin")
 	first := c.want("proposed", "run").PR
-	p := g.pull(1)
+	p := g.firstPull()
 	if p.Title != "Update tool from 1.0.0 to 2.0.0" || len(p.Labels) != 1 || len(p.Reviewers) != 1 || c.proposed("install.sh") != installer("2.0.0") {
 		t.Errorf("proposed %+v", p)
 	}
-	if c.want("proposed", "run"); g.pull(1).Body != p.Body {
+	if c.want("proposed", "run"); g.firstPull().Body != p.Body {
 		t.Error("a second run changed the body")
 	}
 
 	g.publish("3.0.0", "", "linux", "darwin")
 	if c.want("proposed", "run").PR != first || c.proposed("install.sh") != installer("3.0.0") || !strings.Contains(c.proposed("plugin.json"), "0.1.1") {
-		t.Errorf("the pull request did not move to 3.0.0: %+v", g.pull(1))
+		t.Errorf("the pull request did not move to 3.0.0: %+v", g.firstPull())
 	}
 
 	c.git("checkout", "--quiet", "FETCH_HEAD")
@@ -59,7 +59,7 @@ func TestLifeOfAPullRequestOnGitea(t *testing.T) {
 	c.git("checkout", "--quiet", "main")
 	c.want("held", "run")
 	c.want("held", "run")
-	if n := g.pull(1).Comments; n != 1 {
+	if n := g.firstPull().Comments; n != 1 {
 		t.Errorf("%d comments, want 1", n)
 	}
 
@@ -232,7 +232,7 @@ type giteaPull struct {
 	Reviewers   []struct{} `json:"requested_reviewers"`
 }
 
-func (g *gitea) pull(number int) (p giteaPull) {
-	g.check(g.try("GET", fmt.Sprintf("repos/acme/plugin/pulls/%d", number), "", &p))
+func (g *gitea) firstPull() (p giteaPull) {
+	g.check(g.try("GET", "repos/acme/plugin/pulls/1", "", &p))
 	return p
 }

@@ -26,8 +26,8 @@ type remote struct {
 // connect fetches the base and the targets' branches. Meanwhile it asks for the release lists.
 func (j *Job) connect(ctx context.Context, targets []config.Target) (*remote, error) {
 	go each(newTasks(targets), parallelLookups, func(t *task) error {
-		for range j.GitHub.Releases(ctx, t.target.Upstream) {
-			break // the client remembers the page, or the error
+		for _, err := range j.GitHub.Releases(ctx, t.target.Upstream) {
+			return err // the client remembers this first page, or the error
 		}
 		return nil
 	})

@@ -12,12 +12,14 @@ import (
 
 // These tests run on synctest's clock, so a minute's wait takes no time.
 
-func reply(status int, body string, header ...string) *http.Response {
-	resp := &http.Response{StatusCode: status, Header: http.Header{}, Body: io.NopCloser(strings.NewReader(body))}
-	for i := 0; i < len(header); i += 2 {
-		resp.Header.Set(header[i], header[i+1])
+func reply(status int, body string, header ...string) transportFunc {
+	return func(*http.Request) (*http.Response, error) {
+		resp := &http.Response{StatusCode: status, Header: http.Header{}, Body: io.NopCloser(strings.NewReader(body))}
+		for i := 0; i < len(header); i += 2 {
+			resp.Header.Set(header[i], header[i+1])
+		}
+		return resp, nil
 	}
-	return resp
 }
 
 func send(t *testing.T, transport http.RoundTripper, method string) (int, error) {
@@ -34,7 +36,7 @@ func TestRefusals(t *testing.T) {
 	reset := func(d time.Duration) string { return strconv.FormatInt(start.Add(d).Unix(), 10) }
 	for name, c := range map[string]struct {
 		method string
-		first  *http.Response
+		first  transportFunc
 		status int // 0 for an error
 		waited time.Duration
 	}{
@@ -48,13 +50,13 @@ func TestRefusals(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
-				replies := []*http.Response{c.first, reply(200, "{}")}
-				status, err := send(t, newAPITransport(&patient{next: transportFunc(func(req *http.Request) (resp *http.Response, _ error) {
+				next := c.first
+				status, err := send(t, newAPITransport(&patient{next: transportFunc(func(req *http.Request) (*http.Response, error) {
 					if body, _ := io.ReadAll(req.Body); string(body) != "sent" {
 						t.Errorf("the body is %q", body)
 					}
-					resp, replies = replies[0], replies[1:]
-					return resp, nil
+					defer func() { next = reply(200, "{}") }()
+					return next(req)
 				})}), c.method)
 				if waited := time.Since(start).Truncate(time.Second); status != c.status || waited != c.waited {
 					t.Errorf("got %d, %v after %s", status, err, waited)
@@ -68,9 +70,9 @@ func TestPace(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		start := time.Now()
 		perMinute := map[time.Duration]int{}
-		transport := newAPITransport(transportFunc(func(*http.Request) (*http.Response, error) {
+		transport := newAPITransport(transportFunc(func(req *http.Request) (*http.Response, error) {
 			perMinute[time.Since(start).Truncate(time.Minute)]++
-			return reply(200, "{}"), nil
+			return reply(200, "{}")(req)
 		}))
 		for range 1000 {
 			send(t, transport, "GET")

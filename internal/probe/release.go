@@ -31,13 +31,8 @@ func Examine(t config.Target, release *upstream.Release, files []upstream.File) 
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0)) // unpacking takes a core
 	for i, f := range files {
-		group.Go(func() (err error) {
-			if t.Assets[i] == t.Hover.Schema {
-				r.Schema, err = readSchema(f)
-			} else {
-				r.programs[i], err = inspect.Asset(f.Path, f.Name)
-			}
-			if err != nil {
+		group.Go(func() error {
+			if err := r.read(i, f); err != nil {
 				return fmt.Errorf("%s of %s: %w", f.Name, r.Version, err)
 			}
 			if err := inspect.Contradiction(f.Name, r.programs[i]); err != nil {
@@ -52,12 +47,17 @@ func Examine(t config.Target, release *upstream.Release, files []upstream.File) 
 	return r, nil
 }
 
-func readSchema(f upstream.File) (*hovergen.Schema, error) {
-	data, err := f.Read(hovergen.MaxSize)
-	if err != nil {
-		return nil, err
+// read takes f as the target's i'th asset.
+func (r *Release) read(i int, f upstream.File) (err error) {
+	if r.target.Assets[i] != r.target.Hover.Schema {
+		r.programs[i], err = inspect.Asset(f.Path, f.Name)
+		return err
 	}
-	return hovergen.Compile(data)
+	data, err := f.Read(hovergen.MaxSize)
+	if err == nil {
+		r.Schema, err = hovergen.Compile(data)
+	}
+	return err
 }
 
 // Local returns the asset for this machine: by its program, else by its name, as for a script. It may be zero.

@@ -87,24 +87,20 @@ func (r *Release) describe(report *Report) {
 
 // fetchOld downloads what there is to compare. Its files and programs line up with r's, and are zero where old has none.
 func (r *Release) fetchOld(ctx context.Context, old *upstream.Release, fetcher upstream.Fetcher) (*Release, error) {
-	before := &Release{Release: old, Files: make([]upstream.File, len(r.Files)), programs: make([][]inspect.Program, len(r.Files))}
+	before := &Release{Release: old, target: r.target, Files: make([]upstream.File, len(r.Files)), programs: make([][]inspect.Program, len(r.Files))}
 	anyProgram := slices.ContainsFunc(r.programs, func(p []inspect.Program) bool { return len(p) > 0 })
 	var group errgroup.Group
 	group.SetLimit(parallelDownloads)
 	for i, asset := range r.target.Assets {
 		listed, ok := old.Asset(old.Name(asset))
 		before.Files[i].Size = listed.Size
-		if isSchema := asset == r.target.Hover.Schema; ok && (anyProgram || isSchema) {
+		if ok && (anyProgram || asset == r.target.Hover.Schema) {
 			group.Go(func() error {
 				files, err := fetcher.Files(ctx, old, []string{listed.Name})
 				if err != nil {
 					return err
-				} else if isSchema {
-					before.Schema, err = readSchema(files[0])
-				} else {
-					before.programs[i], err = inspect.Asset(files[0].Path, listed.Name)
 				}
-				return err
+				return before.read(i, files[0])
 			})
 		}
 	}
