@@ -74,9 +74,10 @@ func (p *Plan) Put(name string, data []byte, mode fs.FileMode) error {
 	if err != nil {
 		return err
 	}
-	if c.After = data; c.Before == nil {
+	if c.Before == nil && c.After == nil {
 		c.Mode = mode
 	}
+	c.After = data
 	p.Changes = slices.DeleteFunc(p.Changes, func(old Change) bool { return old.Path == c.Path })
 	if !same(c.Before, c.After) {
 		p.Changes = append(p.Changes, c)
