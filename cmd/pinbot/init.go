@@ -26,11 +26,14 @@ import (
 type setup struct {
 	*app
 	yes, dryRun bool
+	ci, from    string
 
-	job     bump.Job
-	files   *plan.Plan
-	fetcher upstream.Fetcher
-	answers *bufio.Reader // nil if nobody is there to ask
+	job       bump.Job
+	files     *plan.Plan
+	fetcher   upstream.Fetcher
+	answers   *bufio.Reader // nil if nobody is there to ask
+	askedFrom bool
+	next      []string // what is left for the user to do
 }
 
 func (a *app) initCommand() *cobra.Command {
@@ -41,19 +44,23 @@ func (a *app) initCommand() *cobra.Command {
 		Long: `init looks in the tracked files for the URLs of GitHub releases, and for their versions, hashes and sizes.
 It changes none of those files. Run again, it adds only what is new.`,
 		Example: `  pinbot init
-  pinbot init --dry-run`,
+  pinbot init --dry-run
+  pinbot init --yes --schedule actions --from OWNER/pinbot@VERSION`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error { return s.run(cmd.Context(), s.adopt) },
 	}
 	flags := cmd.PersistentFlags()
 	flags.BoolVarP(&s.yes, "yes", "y", false, "ask nothing")
 	flags.BoolVar(&s.dryRun, "dry-run", false, "print the diff and write nothing")
+	flags.StringVar(&s.ci, "schedule", "", "write the schedule for `CI`: circleci, actions or none (default: the one in use)")
+	flags.StringVar(&s.from, "from", "", "the release of pinbot itself to pin, as `OWNER/NAME@VERSION`; a schedule needs it")
+	cmd.AddCommand(s.pluginCommand())
 	return cmd
 }
 
 // run plans the files, and writes them once the user agrees.
 func (s *setup) run(ctx context.Context, planFiles func(context.Context) error) error {
-	if err := s.connect(&s.job); err != nil {
+	if err := cmp.Or(checkCI(s.ci), s.connect(&s.job)); err != nil {
 		return err
 	}
 	dir, err := os.MkdirTemp("", "pinbot-")
@@ -69,25 +76,35 @@ func (s *setup) run(ctx context.Context, planFiles func(context.Context) error) 
 	if err := planFiles(ctx); err != nil {
 		return err
 	}
-	paths := strings.Join(s.files.Paths(), ", ")
-	if paths == "" {
-		return nil
-	} else if s.dryRun || !s.yes {
-		s.ui.say("\n" + s.files.Diff())
-	}
-	switch {
-	case s.dryRun:
-		return nil
-	case !s.yes && s.answers == nil:
-		return bump.Usagef("nothing was written, as there is no terminal to ask at\nhint: add --yes")
-	case !s.yes && !strings.HasPrefix(strings.ToLower(s.ask(ctx, "Write "+paths+"? (y/n)", "y")), "y"):
-		return nil
-	}
-	if err := s.files.Apply(); err != nil {
+	if err := s.schedule(ctx); err != nil {
 		return err
 	}
-	s.ui.say("wrote " + paths)
+	if len(s.files.Changes) > 0 {
+		if agreed, err := s.confirm(ctx); !agreed {
+			return err
+		}
+		if err := s.files.Apply(); err != nil {
+			return err
+		}
+		s.ui.say("wrote " + strings.Join(s.files.Paths(), ", "))
+	}
+	for _, step := range s.next {
+		s.ui.say("next: " + step)
+	}
 	return nil
+}
+
+func (s *setup) confirm(ctx context.Context) (bool, error) {
+	if s.yes && !s.dryRun {
+		return true, nil
+	}
+	s.ui.say("\n" + s.files.Diff())
+	if s.dryRun {
+		return false, nil
+	} else if s.answers == nil {
+		return false, bump.Usagef("nothing was written, as there is no terminal to ask at\nhint: add --yes")
+	}
+	return strings.HasPrefix(strings.ToLower(s.ask(ctx, "Write these files? (y/n)", "y")), "y"), nil
 }
 
 // ask returns the user's answer, or usual for an empty one. The end of input or an interrupt gives "".

@@ -69,7 +69,7 @@ func (t *tool) learnNames() {
 	t.names.add(strings.Replace(t.tag, versionPlace, "", 1))
 	for _, l := range t.urls {
 		for _, asset := range t.matching(l.Asset, l.File) {
-			if !sidecar.MatchString(asset) {
+			if !Vouches(asset) {
 				start, _, _ := strings.Cut(t.template(asset), versionPlace)
 				t.names.add(start)
 				first := words(start)

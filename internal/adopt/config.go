@@ -182,6 +182,9 @@ func extras(t config.Target) (entries []string) {
 	if t.Probe.Plugin.Value != "" {
 		entries = append(entries, fmt.Sprintf("probe: {plugin: %s}", scalar(t.Probe.Plugin.Value)))
 	}
+	if t.Probe.Run != "" {
+		entries = append(entries, fmt.Sprintf("probe: {run: %s}", scalar(t.Probe.Run)))
+	}
 	return entries
 }
 

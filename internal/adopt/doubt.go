@@ -37,7 +37,7 @@ func (t *tool) doubt(f *source.File, tools []*tool) *doubt {
 			continue
 		}
 		assets := t.matching(l.Asset, f)
-		if len(assets) == 0 && !sidecar.MatchString(l.Asset) && len(t.matching(l.Family, f)) == 0 {
+		if len(assets) == 0 && !Vouches(l.Asset) && len(t.matching(l.Family, f)) == 0 {
 			return doubtf(l.Spot, "left out: %s %s has no asset %s", t.upstream, t.version, l.Asset)
 		}
 		for _, joint := range []string{"_", "-", ""} {

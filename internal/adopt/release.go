@@ -99,8 +99,10 @@ func (t *tool) unexplained() bool {
 		slices.ContainsFunc(hashes, func(h source.Hash) bool { return h.SHA256 != "" && t.assets[h.SHA256] == nil })
 }
 
-// sidecar matches the assets that vouch for others.
 var sidecar = regexp.MustCompile(`(?i)\.(?:sig|asc|minisig|pem|crt|cert|bundle|sigstore|sbom|spdx|intoto|sha\d*|md5)\b|sums?\b|checksum`)
+
+// Vouches reports whether an asset is a signature, a list of checksums or the like.
+func Vouches(asset string) bool { return sidecar.MatchString(asset) }
 
 // matching lists the assets that fit a name with gaps. Those whose words a file has come first.
 func (t *tool) matching(shape string, f *source.File) []string {
@@ -110,7 +112,7 @@ func (t *tool) matching(shape string, f *source.File) []string {
 	for _, a := range t.release.Assets {
 		_, uploaded := t.release.Asset(a.Name)
 		// GitHub serves an asset in any letter case, and scripts rely on it for uname's Linux.
-		if ok, _ := path.Match(strings.ToLower(pattern), strings.ToLower(a.Name)); ok && uploaded && (!gaps || sidecar.MatchString(a.Name) == sidecar.MatchString(shape)) {
+		if ok, _ := path.Match(strings.ToLower(pattern), strings.ToLower(a.Name)); ok && uploaded && (!gaps || Vouches(a.Name) == Vouches(shape)) {
 			found = append(found, a.Name)
 		}
 	}

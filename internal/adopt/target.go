@@ -142,7 +142,7 @@ func (t *tool) named(l link) []string {
 func (t *tool) noteUnhashed(target config.Target) {
 	for _, l := range t.urls {
 		named := t.named(l)
-		if len(named) == 1 && !sidecar.MatchString(named[0]) && !slices.Contains(target.Assets, t.template(named[0])) {
+		if len(named) == 1 && !Vouches(named[0]) && !slices.Contains(target.Assets, t.template(named[0])) {
 			t.notes.add(l.Spot, "%s has no pinned hash, so pinbot moves this URL without checking that it exists", named[0])
 		}
 	}

@@ -1,0 +1,66 @@
+package main
+
+import (
+	"cmp"
+	"context"
+
+	"pinbot/internal/adopt/scaffold"
+	"pinbot/internal/bump"
+	"pinbot/internal/config"
+)
+
+const noSchedule = "none"
+
+func (s *setup) project() scaffold.Project {
+	return scaffold.Project{Files: s.files, Fetcher: s.fetcher}
+}
+
+// pinbot returns the release of pinbot that the user names, or nil. There is no place to assume.
+func (s *setup) pinbot(ctx context.Context) (*scaffold.Release, error) {
+	if s.from == "" && !s.askedFrom {
+		s.from, s.askedFrom = s.ask(ctx, "Where is pinbot itself released, as OWNER/NAME@VERSION?", ""), true
+	}
+	if s.from == "" {
+		return nil, nil
+	}
+	r, err := s.project().Find(ctx, s.from)
+	return &r, err
+}
+
+// schedule plans the scheduled jobs, if there is anything for them to do and the repository has none.
+func (s *setup) schedule(ctx context.Context) error {
+	project := s.project()
+	if _, err := s.files.ReadFile(config.File); err != nil || s.ci == noSchedule {
+		return nil
+	} else if project.Scheduled() {
+		if s.ci != "" {
+			s.ui.say("the repository has a schedule for pinbot already")
+		}
+		return nil
+	}
+	ci := s.ci
+	if ci == "" {
+		ci = cmp.Or(s.ask(ctx, "Run it on a schedule? (circleci, actions or none)", string(project.UsualCI())), noSchedule)
+	}
+	if err := checkCI(ci); err != nil || ci == noSchedule {
+		return err
+	}
+	pinbot, err := s.pinbot(ctx)
+	if err != nil {
+		return err
+	} else if pinbot == nil {
+		s.next = append(s.next, "For a schedule, say where the job gets pinbot: pinbot init --schedule "+ci+" --from OWNER/NAME@VERSION")
+		return nil
+	}
+	steps, err := project.Schedule(ctx, scaffold.CI(ci), *pinbot)
+	s.next = append(s.next, steps...)
+	return err
+}
+
+func checkCI(name string) error {
+	switch scaffold.CI(name) {
+	case "", noSchedule, scaffold.CircleCI, scaffold.Actions:
+		return nil
+	}
+	return bump.Usagef("there is no schedule for %q\nhint: choose circleci, actions or none", name)
+}

@@ -1,0 +1,135 @@
+package scaffold
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"maps"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"pinbot/internal/adopt"
+	"pinbot/internal/archive"
+	"pinbot/internal/bump"
+	"pinbot/internal/inspect"
+	"pinbot/internal/upstream"
+)
+
+// NoSchema, as a plugin's Schema, leaves hover to the server.
+const NoSchema = "none"
+
+var (
+	// notRunnable matches packages and installers, and what is published beside a program.
+	notRunnable = regexp.MustCompile(`(?i)\.(?:deb|rpm|apk|msi|msix|dmg|pkg|vsix|whl|nupkg|snap|flatpak|7z|jar|txt|jsonl?|ya?ml|pdb|so|dll|dylib|sh|ps1)$` +
+		`|[._-](?:debug|dbg|dsym|symbols|pdb|src|source|setup|installer)(?:[._-]|$)`)
+	serverWord = regexp.MustCompile(`(?i)lsp|lang(?:uage)?.?server|ls(?:[._-]|$)`)
+)
+
+// platformAssets picks an asset for each of the platforms that pinbot-lsp runs on, where there is one.
+func (spec *Plugin) platformAssets() map[string]string {
+	best, bestRank := map[string]string{}, map[string][]int{}
+	for _, a := range spec.Assets {
+		goos, goarch := inspect.Platform(a.Name)
+		if _, uploaded := spec.Asset(a.Name); !uploaded || adopt.Vouches(a.Name) || notRunnable.MatchString(a.Name) ||
+			!slices.Contains([]string{"darwin", "linux", "windows"}, goos) {
+			continue
+		}
+		for _, arch := range []string{"amd64", "arm64"} {
+			// A name without a processor is for amd64, which a Mac with arm64 runs too.
+			if goarch != arch && goarch != inspect.Universal && (goarch != "" || arch != "amd64" && goos != "darwin") {
+				continue
+			}
+			platform, rank := goos+"/"+arch, spec.rank(a.Name, goos, goarch == arch)
+			if best[platform] == "" || cmp.Or(slices.Compare(rank, bestRank[platform]), strings.Compare(a.Name, best[platform])) < 0 {
+				best[platform], bestRank[platform] = a.Name, rank
+			}
+		}
+	}
+	// In a release of several tools, a platform that only another tool has is not the server's.
+	var tool []int
+	for _, rank := range bestRank {
+		if tool == nil || slices.Compare(rank[:2], tool) < 0 {
+			tool = rank[:2]
+		}
+	}
+	maps.DeleteFunc(best, func(platform, _ string) bool { return !slices.Equal(bestRank[platform][:2], tool) })
+	return best
+}
+
+// rank orders the assets for one platform, lowest first. Its first two numbers say which tool an asset is.
+func (spec *Plugin) rank(asset, goos string, exact bool) []int {
+	name := strings.ToLower(asset)
+	unless := func(good bool) int { return slices.Index([]bool{good, true}, true) }
+	return []int{
+		unless(spec.Server.Program == "" || strings.Contains(name, strings.ToLower(path.Base(spec.Server.Program)))),
+		unless(serverWord.MatchString(name)),
+		unless(exact),
+		// A build for musl may need that library, and most systems lack it.
+		unless(!strings.Contains(name, "musl") && !strings.Contains(name, "alpine") && (goos != "windows" || !strings.Contains(name, "gnu"))),
+		unless(archive.Packed(name)),
+		len(name),
+	}
+}
+
+// schemaAsset returns the release's JSON Schema, if it has just one.
+func (spec *Plugin) schemaAsset() string {
+	var found []string
+	for _, a := range spec.Assets {
+		if name := strings.ToLower(a.Name); strings.Contains(name, "schema") && path.Ext(name) == ".json" {
+			found = append(found, a.Name)
+		}
+	}
+	if len(found) != 1 {
+		return NoSchema
+	}
+	return found[0]
+}
+
+// program returns the server's name in the archives, or "" if each holds just one program.
+func (spec *Plugin) program(files []upstream.File) (string, error) {
+	program := spec.Server.Program
+	for _, f := range files {
+		all, runnable, err := contents(f)
+		if err != nil {
+			return "", fmt.Errorf("%s: %w", f.Name, err)
+		}
+		called := func(name string) func(string) bool {
+			return func(file string) bool { return strings.HasSuffix("/"+file, "/"+strings.TrimSuffix(name, ".exe")) }
+		}
+		switch {
+		case !archive.Packed(f.Name), program == "" && (len(all) == 1 || len(runnable) == 1), program != "" && slices.ContainsFunc(all, called(program)):
+			continue
+		case program == "":
+			for _, name := range []string{spec.Name, path.Base(spec.Upstream)} {
+				if slices.ContainsFunc(runnable, called(name)) {
+					program = cmp.Or(program, name)
+				}
+			}
+			if servers := slices.DeleteFunc(slices.Clone(runnable), func(file string) bool { return !serverWord.MatchString(path.Base(file)) }); len(servers) == 1 {
+				program = cmp.Or(program, path.Base(servers[0]))
+			}
+			if program != "" {
+				continue
+			}
+		}
+		return "", bump.Usagef("cannot tell which file in %s is the server: %q\nhint: name it with --program", f.Name, runnable[:min(len(runnable), 20)])
+	}
+	return program, nil
+}
+
+// contents lists an asset's files, and those that can be run, without any ".exe".
+func contents(f upstream.File) (all, runnable []string, err error) {
+	err = archive.Walk(f.Path, f.Name, func(e archive.Entry, _ io.Reader) error {
+		name, exe := strings.CutSuffix(e.Name, ".exe")
+		if !e.Mode.IsDir() {
+			all = append(all, name)
+		}
+		if e.Mode.IsRegular() && (exe || e.Mode&0o111 != 0) {
+			runnable = append(runnable, name)
+		}
+		return nil
+	})
+	return all, runnable, err
+}

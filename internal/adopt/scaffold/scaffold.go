@@ -1,0 +1,156 @@
+// Package scaffold plans the files that init makes from templates: a schedule, and a plugin.
+package scaffold
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"regexp"
+	"strings"
+	"text/template"
+
+	"pinbot/internal/adopt"
+	"pinbot/internal/adopt/source"
+	"pinbot/internal/bump"
+	"pinbot/internal/config"
+	"pinbot/internal/plan"
+	"pinbot/internal/upstream"
+	"pinbot/internal/version"
+	"pinbot/templates"
+)
+
+// Project is a repository that gets new files. None that it has is overwritten.
+type Project struct {
+	Files   *plan.Plan
+	Fetcher upstream.Fetcher
+}
+
+// Release is a release that the user named.
+type Release struct {
+	*upstream.Release
+	Upstream, Form string // Form is the tag's, as in pinbot.yml
+}
+
+var releaseName = regexp.MustCompile(`^(?:https://github\.com/)?(\w[\w.-]*/\.*[\w-][\w.-]*?)(?:\.git|/)?(?:@(.+))?$`)
+
+// Find returns the release OWNER/NAME@TAG, or without a tag, the one that is marked as latest.
+func (p Project) Find(ctx context.Context, name string) (Release, error) {
+	m := releaseName.FindStringSubmatch(name)
+	if m == nil {
+		return Release{}, bump.Usagef("%q names no release\nhint: write OWNER/NAME or OWNER/NAME@VERSION", name)
+	}
+	r, tag := Release{Upstream: m[1]}, m[2]
+	if tag == "" {
+		latest, err := p.Fetcher.Client.Latest(ctx, r.Upstream)
+		if err != nil {
+			return r, err
+		} else if latest == nil {
+			return r, fmt.Errorf("found no release of %s\nhint: check the name; a private repository needs a token that can read it", r.Upstream)
+		}
+		tag = latest.Tag
+	}
+	form, text := source.SplitTag(tag)
+	v, ok := version.Parse(text)
+	if !ok {
+		return r, bump.Usagef("the tag %q holds no version\nhint: name another release, as in %s@TAG", tag, r.Upstream)
+	}
+	listing, err := upstream.List(ctx, p.Fetcher.Client, config.Target{Upstream: r.Upstream, Tag: form}, v, tag)
+	if err != nil {
+		return r, err
+	}
+	if r.Release, r.Form = listing.Pinned, form; r.Release == nil || r.Withdrawn() {
+		return r, fmt.Errorf("%s has no stable release %s", r.Upstream, tag)
+	}
+	return r, nil
+}
+
+// add plans a target in pinbot.yml and its pins, and returns its downloads.
+func (p Project) add(ctx context.Context, t config.Target, r Release) ([]upstream.File, error) {
+	existing, err := adopt.Existing(p.Files)
+	if err != nil {
+		return nil, err
+	}
+	t.Name, t.Upstream, t.Tag = adopt.FreeName(t.Name, existing), r.Upstream, r.Form
+	for _, asset := range t.Assets {
+		if _, ok := r.Asset(r.Name(asset)); !ok {
+			return nil, fmt.Errorf("%s %s has no asset %s", r.Upstream, r.Version, r.Name(asset))
+		}
+	}
+	if err := adopt.Add(p.Files, t, false); err != nil {
+		return nil, err
+	}
+	return bump.Fill(ctx, p.Fetcher, t, r.Release, p.Files)
+}
+
+func (p Project) has(name string) bool {
+	_, err := p.Files.ReadFile(name)
+	return !errors.Is(err, fs.ErrNotExist)
+}
+
+// create plans a new file from a template.
+func (p Project) create(name, from string, data any) error {
+	t, err := template.New(from).Delims("[[", "]]").Funcs(template.FuncMap{
+		"json":     func(v any) string { return indented(0, v) },
+		"indented": indented,
+	}).ParseFS(templates.Init, "init/"+from)
+	if err != nil {
+		return err
+	}
+	var text bytes.Buffer
+	if err := t.Execute(&text, data); err != nil {
+		return err
+	}
+	return p.put(name, text.Bytes())
+}
+
+func (p Project) put(name string, data []byte) error {
+	if p.has(name) {
+		return bump.Usagef("%s exists, and init overwrites nothing", name)
+	} else if bytes.HasPrefix(data, []byte("#!")) {
+		return p.Files.Put(name, data, 0o755)
+	}
+	return p.Files.WriteFile(name, data)
+}
+
+func indented(width int, v any) string {
+	data, _ := json.MarshalIndent(v, strings.Repeat(" ", width), "  ") // strings cannot fail
+	return string(data)
+}
+
+// script is a release of pinbot as a shell script names it. Its sizes and hashes are filled in afterwards.
+type script struct {
+	Downloads string // the URL above the tags
+	TagPrefix string
+	Version   string
+	Assets    []string
+	Blank     string // stands for a hash
+}
+
+// Base is the URL above the assets.
+func (s script) Base() string { return s.Downloads + "/" + s.TagPrefix + s.Version }
+
+var shellSafe = regexp.MustCompile(`^https?://[\w.:/~%+-]+$`)
+
+// newScript refuses a URL that would be more than text in a script.
+func newScript(r Release, assets []string) (*script, error) {
+	s := &script{Version: r.Version.String(), Assets: assets, Blank: strings.Repeat("0", 64)}
+	a, ok := r.Asset(r.Name(assets[0]))
+	if !ok {
+		return nil, fmt.Errorf("%s %s has no asset %s\nhint: --from names a repository where pinbot itself is released", r.Upstream, r.Version, r.Name(assets[0]))
+	}
+	s.Downloads, ok = strings.CutSuffix(a.URL, "/"+r.Tag+"/"+a.Name)
+	if s.TagPrefix = strings.TrimSuffix(r.Tag, s.Version); !ok || s.TagPrefix == r.Tag || !shellSafe.MatchString(a.URL) {
+		return nil, fmt.Errorf("cannot write the URL %q into a script", a.URL)
+	}
+	return s, nil
+}
+
+func texts(values ...string) (list []config.Text) {
+	for _, value := range values {
+		list = append(list, config.Text{Value: value})
+	}
+	return list
+}

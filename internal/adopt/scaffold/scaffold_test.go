@@ -1,0 +1,195 @@
+package scaffold
+
+import (
+	"archive/tar"
+	"bytes"
+	"compress/gzip"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+	"testing/fstest"
+
+	"go.yaml.in/yaml/v4"
+
+	"pinbot/internal/bump"
+	"pinbot/internal/github"
+	"pinbot/internal/hovergen"
+	"pinbot/internal/plan"
+	"pinbot/internal/sandbox"
+	"pinbot/internal/testenv"
+	"pinbot/internal/upstream"
+)
+
+type fixture struct {
+	*testing.T
+	Project
+	forge *sandbox.Forge
+}
+
+func newFixture(t *testing.T) *fixture {
+	f := &fixture{T: t, forge: sandbox.Start(t.TempDir())}
+	t.Cleanup(f.forge.Close)
+	f.Project = Project{&plan.Plan{Root: t.TempDir()}, upstream.Fetcher{Client: f.client(), Dir: t.TempDir()}}
+	return f
+}
+
+func (f *fixture) client() *github.Client {
+	client, err := github.New(f.forge.URL, "")
+	f.check(err)
+	return client
+}
+
+func (f *fixture) check(err error) {
+	if f.Helper(); err != nil {
+		f.Fatal(err)
+	}
+}
+
+func (f *fixture) path(name string) string { return filepath.Join(f.Files.Root, name) }
+
+func (f *fixture) read(name string) string {
+	data, err := os.ReadFile(f.path(name))
+	f.check(err)
+	return string(data)
+}
+
+func (f *fixture) apply() {
+	f.check(f.Files.Apply())
+	f.Files.Changes = nil
+}
+
+func (f *fixture) find(name string) Release {
+	r, err := f.Find(f.Context(), name)
+	f.check(err)
+	return r
+}
+
+// publish makes a release of scripts, or of tar files with one in them.
+func (f *fixture) publish(repo, tag string, assets ...string) *sandbox.Release {
+	r := f.forge.Publish(repo, tag, 0, nil)
+	for _, name := range assets {
+		data := []byte("#!/bin/sh\necho " + name + " " + tag + ` "$@"` + "\n")
+		if strings.HasSuffix(name, ".tar") {
+			data = tarOf(map[string]string{"program": string(data)})
+		}
+		r.Upload(name, data)
+	}
+	return r
+}
+
+func tarOf(files map[string]string) []byte {
+	tree := fstest.MapFS{}
+	for name, text := range files {
+		tree[name] = &fstest.MapFile{Data: []byte(text), Mode: 0o755}
+	}
+	var b bytes.Buffer
+	w := tar.NewWriter(&b)
+	w.AddFS(tree)
+	w.Close()
+	return b.Bytes()
+}
+
+func gzipped(data []byte) []byte {
+	var b bytes.Buffer
+	w, _ := gzip.NewWriterLevel(&b, gzip.BestSpeed)
+	w.Write(data)
+	w.Close()
+	return b.Bytes()
+}
+
+func (f *fixture) publishPinbot(version string) *sandbox.Release {
+	r := f.publish("acme/pinbot", "v"+version, "pinbot-lsp-darwin-amd64", "pinbot-lsp-darwin-arm64", "pinbot-lsp-linux-amd64", "pinbot-lsp-linux-arm64")
+	for _, arch := range []string{"amd64", "arm64"} {
+		r.Upload("pinbot-"+version+"-linux-"+arch+".tar.gz", gzipped(tarOf(map[string]string{"pinbot": "#!/bin/sh\necho " + version})))
+	}
+	return r
+}
+
+// job runs update or verify, which must succeed for each target.
+func (f *fixture) job(do func(*bump.Job) ([]bump.Result, error)) {
+	results, err := do(&bump.Job{Root: f.Files.Root, GitHub: f.client(), Log: func(string) {}})
+	f.check(err)
+	for _, r := range results {
+		f.check(r.Err)
+	}
+}
+
+func (f *fixture) update() {
+	f.job(func(j *bump.Job) ([]bump.Result, error) { return j.Update(f.Context()) })
+}
+
+func (f *fixture) run(program string, args ...string) string {
+	f.Helper()
+	cmd := exec.CommandContext(f.Context(), testenv.Program(f, program), args...)
+	cmd.Dir = f.Files.Root
+	out, err := cmd.CombinedOutput()
+	if err != nil {
+		f.Fatalf("%s: %v\n%s", program, err, out)
+	}
+	return string(out)
+}
+
+func scheduled(t *testing.T, ci CI) *fixture {
+	f := newFixture(t)
+	f.publishPinbot("1.0.0")
+	_, err := f.Schedule(t.Context(), ci, f.find("acme/pinbot@1.0.0"))
+	f.check(err)
+	f.apply()
+	return f
+}
+
+func TestCircleCIFitsItsSchema(t *testing.T) {
+	schema, err := hovergen.Compile(testenv.Data(t, "circleci-schema/0.37.0.json"))
+	if err == nil {
+		err = schema.Validate([]byte(scheduled(t, CircleCI).read(circleConfig)))
+	}
+	if err != nil {
+		t.Error(err)
+	}
+}
+
+func TestActionlint(t *testing.T) { scheduled(t, Actions).run("actionlint", workflow) }
+
+func TestProveGetsNoToken(t *testing.T) {
+	var actions struct{ Jobs map[string]yaml.Node }
+	f := scheduled(t, Actions)
+	f.check(yaml.Unmarshal([]byte(f.read(workflow)), &actions))
+	job, err := yaml.Marshal(new(actions.Jobs["upstream-prove"]))
+	f.check(err)
+	if text := string(job); strings.Contains(text, "TOKEN") || strings.Contains(text, ": write") || !strings.Contains(text, "persist-credentials: false") {
+		t.Errorf("the job can reach a token:\n%s", job)
+	}
+	if text := scheduled(t, CircleCI).read(circleConfig); !strings.Contains(text, "- upstream-prove:\n          requires: [upstream-prepare]\n      - ") {
+		t.Errorf("the job has more than its requirement:\n%s", text)
+	}
+}
+
+func TestInstallScript(t *testing.T) {
+	const script = ".github/install-pinbot.sh"
+	f := scheduled(t, Actions)
+	if testenv.Program(t, "curl"); !strings.HasPrefix(f.run("uname"), "Linux") {
+		t.Skip("the schedules run on Linux")
+	}
+	next := f.publishPinbot("1.1.0")
+	f.update()
+	if got := f.run("sh", "-c", "sh "+script+" bin && bin/pinbot"); got != "1.1.0\n" {
+		t.Errorf("got %q after an update", got)
+	}
+	for _, a := range next.Assets {
+		a.Data = gzipped(tarOf(map[string]string{"pinbot": "swapped"}))
+	}
+	f.run("sh", "-c", "! sh "+script+" other && test ! -e other/pinbot")
+	f.run("shellcheck", script)
+}
+
+func TestURLStaysText(t *testing.T) {
+	f := newFixture(t)
+	for _, a := range f.publishPinbot("1.0.0").Assets {
+		a.URL = strings.Replace(a.URL, "acme", "$(date)'", 1)
+	}
+	if _, err := f.Schedule(t.Context(), Actions, f.find("acme/pinbot")); err == nil || !strings.Contains(err.Error(), "into a script") {
+		t.Errorf("got %v", err)
+	}
+}
