@@ -37,6 +37,8 @@ type Command struct {
 	Dir     string          // the working folder and the workspace's root
 	Env     []string        // nil means ours
 	Options json.RawMessage // initializationOptions, if any
+
+	SkipStray bool // as in [Reader]
 }
 
 // Capabilities is the part of a server's capabilities that decides how to ask for diagnostics.
@@ -102,7 +104,9 @@ func Start(ctx context.Context, command Command) (*Client, error) {
 	}
 	garbled := make(chan error, 1)
 	go func() {
-		garbled <- c.read(NewReader(stdout))
+		frames := NewReader(stdout)
+		frames.SkipStray = command.SkipStray
+		garbled <- c.read(frames)
 		stdout.Close()
 		kill()
 	}()

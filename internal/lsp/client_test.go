@@ -110,7 +110,9 @@ func TestClientStandIn(t *testing.T) {
 	})
 	for text, want := range map[string]string{"crash": "exit status 3\nout of cheese", "garble": "not a message header"} {
 		try(text, "push", func(t *testing.T, c *Client) {
-			_, err := c.Diagnostics(t.Context(), path, text)
+			ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+			defer cancel()
+			_, err := c.Diagnostics(ctx, path, text)
 			if _, ok := errors.AsType[*StoppedError](err); !ok || !strings.Contains(err.Error(), want) || !c.Stopped() {
 				t.Errorf("got %v", err)
 			}

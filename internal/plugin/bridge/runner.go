@@ -85,7 +85,7 @@ func (r *runner) restart(ctx context.Context) (err error) {
 	if r.files, err = scan(ctx, r.Root, len(r.files)); err != nil {
 		return err
 	}
-	if r.client, err = lsp.Start(ctx, lsp.Command{Args: r.Command, Dir: r.Root, Options: r.options()}); err != nil {
+	if r.client, err = lsp.Start(ctx, lsp.Command{Args: r.Command, Dir: r.Root, Options: r.options(), SkipStray: true}); err != nil {
 		return err
 	}
 	if started := r.client; r.Interval > 0 {
