@@ -93,7 +93,7 @@ func TestFile(t *testing.T) {
 	f := plugintest.New(t)
 	examine(t, f, f.Write(".circleci/config.yml", "a: 1\r\né: bad"), doctor.OK, "config.yml:2:4: error: not good")
 	examine(t, f, f.Write("compose\x1b[2J.yml", "bad"), doctor.OK, `compose\x1b[2J.yml is out of scope`)
-	examine(t, f, f.Write(".circleci/config.yml", "CRASH"), doctor.Absent, "crashed", "no verdict")
+	examine(t, f, f.Write(".circleci/config.yml", "CRASH"), doctor.Absent, "crashed", "it is not analysed")
 
 	options := doctor.Options{Dir: f.Dir, File: f.Write(".circleci/config.yml", "SILENT"), Project: f.Project, Env: f.Env, Wait: time.Second}
 	if r, err := doctor.Examine(t.Context(), options); err != nil || r.Verdict != doctor.Absent {

@@ -62,7 +62,7 @@ func (r *Report) try(ctx context.Context, p *plugin.Plugin, o Options, dataDir s
 		r.problem(Substituted, "the launcher ran "+describe(trial), debug)
 	}
 	switch crashes := trial.Crashes(); {
-	case len(crashes) > 0 && (r.File == nil || r.File.Diagnostics == nil):
+	case len(crashes) > 0 && len(trial.Results) == 0:
 		r.absent(crashes[0], debug)
 	case trial.Failure != "":
 		r.absent(trial.Failure, debug)

@@ -29,6 +29,8 @@ const (
 	partial     = ".partial"
 )
 
+var errDiffers = errors.New("differs from the pinned archive")
+
 // cache is root/VERSION/ASSET. An archive stays beside its unpacked files, as only it has a pin.
 type cache struct {
 	root, dir string
@@ -65,7 +67,7 @@ func (c *cache) verified() (Program, error) {
 			return Program{}, err
 		}
 		if !archive.Holds(c.unpacked(), files) {
-			return Program{}, fmt.Errorf("%s differs from the pinned archive", c.unpacked())
+			return Program{}, fmt.Errorf("%s %w", c.unpacked(), errDiffers)
 		}
 		name, err := choose(files, c.program)
 		if err != nil {
@@ -105,8 +107,9 @@ func choose(files map[string]archive.Sum, program string) (string, error) {
 	keep := func(names []string, wanted func(string) bool) []string {
 		return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !wanted(name) })
 	}
+	suffix := path.Join("/", strings.TrimSuffix(program, ".exe"))
 	found := keep(names, func(name string) bool {
-		return program == "" || strings.HasSuffix("/"+strings.TrimSuffix(name, ".exe"), path.Join("/", strings.TrimSuffix(program, ".exe")))
+		return program == "" || strings.HasSuffix("/"+strings.TrimSuffix(name, ".exe"), suffix)
 	})
 	if len(found) > 1 {
 		found = keep(found, func(name string) bool { return files[name].Executable || path.Ext(name) == ".exe" })

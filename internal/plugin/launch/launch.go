@@ -3,6 +3,7 @@ package launch
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -75,7 +76,8 @@ func (l *Launcher) install(ctx context.Context) (Program, error) {
 		return Program{}, fmt.Errorf("cannot write to the cache: %w\nhint: name a writable folder in CLAUDE_PLUGIN_DATA", err)
 	}
 	defer unlock()
-	if program, err := c.verified(); err == nil {
+	program, flaw := c.verified()
+	if flaw == nil {
 		return program, nil
 	}
 	if err := c.checkAsset(); err != nil {
@@ -88,8 +90,8 @@ func (l *Launcher) install(ctx context.Context) (Program, error) {
 				"if the bytes differ from the pin, tell the plugin's maintainer; or name a server that you trust in %s",
 				c.name, l.Plugin.Pins.Version, err, l.Plugin.Variable("BINARY"))
 		}
-	} else if _, err := os.Stat(c.unpacked()); err == nil {
-		l.Warn("the cached server is unpacked again: its files differ from the pinned archive")
+	} else if errors.Is(flaw, errDiffers) {
+		l.Warn(fmt.Sprintf("the cached server is unpacked again: %v", flaw))
 	}
 	if err := c.unpack(); err != nil {
 		return Program{}, fmt.Errorf("%s: %w", c.name, err)

@@ -25,6 +25,9 @@ func (s *session) publish(m lsp.Message, body []byte) {
 	change := func(name string, value any) { m.Params, body = with(m.Params, name, value), nil }
 	if current {
 		d.lastEdit = time.Time{}
+		if !d.sent.analysed {
+			d.sent.analysed, s.textCrashes = true, 0
+		}
 		if params.Version != nil && d.version != d.sentVersion {
 			change("version", d.version)
 		}
@@ -45,6 +48,12 @@ func (s *session) publish(m lsp.Message, body []byte) {
 		analysed = d.sent.plain
 	}
 	s.record.Published(params.URI, analysed, params.Diagnostics)
+}
+
+// publishOwn replaces a document's findings in the server's stead.
+func (s *session) publishOwn(uri string, findings ...lsp.Diagnostic) {
+	params := lsp.PublishDiagnostics{URI: uri, Diagnostics: append([]lsp.Diagnostic{}, findings...)}
+	s.toClient(lsp.Message{Method: "textDocument/publishDiagnostics", Params: lsp.Raw(params)})
 }
 
 // recordReport records the findings that the client pulled.

@@ -22,10 +22,13 @@ type text struct {
 	quoted func() json.RawMessage
 	plain  func() string
 	mapper func() *lsp.Mapper
+
+	analysed bool // the server has reported on it
+	crashes  int  // how often the server died before that
 }
 
 func newText(quoted func() json.RawMessage, plain func() string) *text {
-	return &text{quoted, plain, sync.OnceValue(func() *lsp.Mapper { return lsp.NewMapper(plain()) })}
+	return &text{quoted: quoted, plain: plain, mapper: sync.OnceValue(func() *lsp.Mapper { return lsp.NewMapper(plain()) })}
 }
 
 func plainText(s string) *text {
@@ -179,6 +182,10 @@ func (s *session) sendOpen(d *document) {
 		s.version++
 		d.sentVersion = s.version
 	}
+	if d.text.fatal() {
+		s.reportFatal(d)
+		return
+	}
 	const method = "textDocument/didOpen"
 	head := fmt.Appendf(nil, `{"jsonrpc":"2.0","method":%q,"params":{"textDocument":{"uri":%s,"languageId":%s,"version":%d,"text":`,
 		method, lsp.Raw(d.uri), lsp.Raw(d.language), d.sentVersion)
@@ -189,7 +196,6 @@ func (s *session) didClose(m lsp.Message, body []byte, uri string) {
 	delete(s.documents, key(uri))
 	s.sendServer(m, body)
 	if s.quirks.OpenFilesOnly {
-		none := lsp.PublishDiagnostics{URI: uri, Diagnostics: []lsp.Diagnostic{}}
-		s.toClient(lsp.Message{Method: "textDocument/publishDiagnostics", Params: lsp.Raw(none)})
+		s.publishOwn(uri)
 	}
 }

@@ -33,16 +33,16 @@ func (s *session) findTable() func() *hover.Table {
 	})
 }
 
-// withHover returns the result of initialize with hover on offer, or nil if it needs no change.
-func (s *session) withHover(result json.RawMessage) json.RawMessage {
+// withHover returns the result of initialize with hover on offer, and whether that is a change.
+func (s *session) withHover(result json.RawMessage) (json.RawMessage, bool) {
 	var whole struct{ Capabilities json.RawMessage }
 	var offers struct{ HoverProvider json.RawMessage }
 	_ = json.Unmarshal(result, &whole) // all of it is optional
 	_ = json.Unmarshal(whole.Capabilities, &offers)
 	if s.table == nil || !isNull(offers.HoverProvider) && string(offers.HoverProvider) != "false" {
-		return nil
+		return result, false
 	}
-	return with(result, "capabilities", with(whole.Capabilities, "hoverProvider", true))
+	return with(result, "capabilities", with(whole.Capabilities, "hoverProvider", true)), true
 }
 
 // hover answers from the table, with nil where it has nothing to say.

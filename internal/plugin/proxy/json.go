@@ -69,11 +69,3 @@ func with(object json.RawMessage, name string, value any) json.RawMessage {
 	fields[name] = lsp.Raw(value)
 	return lsp.Raw(fields)
 }
-
-// orRaw returns changed, unless that is nil.
-func orRaw(changed, original json.RawMessage) json.RawMessage {
-	if changed != nil {
-		return changed
-	}
-	return original
-}

@@ -4,26 +4,17 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"io"
 	"maps"
 	"os"
 	"slices"
 	"strings"
-	"time"
 
 	"pinbot/internal/lsp"
 	"pinbot/internal/plugin/provenance"
 )
 
-const (
-	maxRestarts = 5
-	firstPause  = 200 * time.Millisecond // before the second restart; it doubles from there
-	healthyRun  = 5 * time.Minute        // a run this long forgives the crashes before it
-	restoreWait = time.Minute            // for a restarted server to initialise
-	ownPrefix   = `"pinbot-lsp:`
-)
+const ownPrefix = `"pinbot-lsp:`
 
 // handshake is what a new server must be told to take the place of a dead one.
 type handshake struct {
@@ -59,60 +50,6 @@ func (s *session) start(ctx context.Context) error {
 	return err
 }
 
-// serverDied starts a new server unless this end was asked for. It fails if there have been too many.
-func (s *session) serverDied(ctx context.Context) error {
-	cause := s.server.stop()
-	if s.shutdown == answered || ctx.Err() != nil {
-		s.leaving = true
-		return nil
-	}
-	if err := s.server.readErr; !errors.Is(err, io.EOF) {
-		cause += fmt.Sprintf(", after unreadable output: %v", err)
-	}
-	reason := fmt.Sprintf("the server crashed (%s)", cause)
-	s.warn(provenance.Crash, reason)
-	s.failPending(reason)
-	if s.leaving = s.leaving || s.shutdown == asked; s.leaving {
-		return nil
-	}
-	for id := range s.asked {
-		s.orphans[id]++
-	}
-	clear(s.asked)
-
-	if time.Since(s.server.started) > healthyRun {
-		s.restarts = 0
-	}
-	if s.restarts++; s.restarts > maxRestarts {
-		s.failAll(reason)
-		return fmt.Errorf("%s again after %d restarts\nhint: run pinbot-lsp doctor --plugin %s", reason, maxRestarts, s.plugin.Dir)
-	}
-	if s.restarts > 1 && len(s.documents) > 0 {
-		// A half-typed text may be the cause. Without a pause, it would use up the restarts before the next key.
-		select {
-		case <-time.After(firstPause << (s.restarts - 2)):
-		case <-ctx.Done():
-			s.leaving = true
-			return nil
-		}
-	}
-	if err := s.start(ctx); err != nil {
-		return err
-	}
-	s.warn(provenance.Restart, fmt.Sprintf("the server was restarted (%d of %d)", s.restarts, maxRestarts))
-	if s.initialize != nil {
-		// Even if the client still waits for its answer, what it has sent since is lost and must be restored.
-		s.toServer(lsp.Message{ID: ownID("initialize"), Method: "initialize", Params: s.initialize.Params})
-		server := s.server
-		s.after(restoreWait, func() {
-			if server == s.server && !s.ready {
-				server.kill()
-			}
-		})
-	}
-	return nil
-}
-
 // initializeAnswered handles the server's answer to initialize, the client's own or our repeat of it.
 func (s *session) initializeAnswered(m lsp.Message, body []byte) {
 	repeat := isOwn(m.ID)
@@ -135,8 +72,8 @@ func (s *session) initializeAnswered(m lsp.Message, body []byte) {
 	s.record.Add(provenance.Session{Server: &result.ServerInfo})
 	if !s.answered {
 		s.answered = true
-		if offered := s.withHover(m.Result); offered != nil || repeat {
-			m.ID, m.Result = s.initialize.ID, orRaw(offered, m.Result)
+		if result, changed := s.withHover(m.Result); changed || repeat {
+			m.ID, m.Result = s.initialize.ID, result
 			body = m.Encode()
 		}
 		s.sendClient(m, body)

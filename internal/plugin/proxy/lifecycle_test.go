@@ -1,10 +1,7 @@
 package proxy_test
 
 import (
-	"crypto/sha256"
-	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -12,10 +9,8 @@ import (
 	"testing"
 
 	"pinbot/internal/lsp"
-	"pinbot/internal/plugin"
 	"pinbot/internal/plugin/plugintest"
 	"pinbot/internal/plugin/provenance"
-	"pinbot/internal/testenv"
 )
 
 const token = "CCIPAT_s3cret"
@@ -47,7 +42,7 @@ func TestRestart(t *testing.T) {
 	}
 	equal(t, "warnings", e.leave().Warnings, []provenance.Warning{
 		{Kind: provenance.Crash, Message: "the server crashed (exit status 0)"},
-		{Kind: provenance.Restart, Message: "the server was restarted (1 of 5)"},
+		{Kind: provenance.Restart, Message: "the server was restarted"},
 	})
 }
 
@@ -61,24 +56,52 @@ func TestRestartVerifiesAgain(t *testing.T) {
 	equal(t, "downloads", f.Downloads.Load(), 2)
 }
 
-func TestEditEndsACrashLoop(t *testing.T) {
+func TestFatalTextIsSetAside(t *testing.T) {
+	const other = "file:///other/.circleci/config.yml"
 	e := start(t, plugintest.New(t))
+	e.open(other, "bad")
+	e.published()
 	e.open(config, "CRASH")
-	for range 2 {
-		contains(t, e.call("test/ignore", "{}").Error, "crashed")
+	got := e.published()
+	for got.URI != config {
+		equal(t, "the other's findings", got.Diagnostics[0].Message, "not good")
+		got = e.published()
 	}
-	e.change(config, lsp.Change{Text: "bad"})
-	equal(t, "findings", len(e.published().Diagnostics), 1)
+	contains(t, got.Diagnostics[0].Message, "not analysed")
+	contains(t, e.call("textDocument/definition", `{"textDocument":{"uri":%q}}`, config).Error, "crashes on this text")
+	e.inside() // by now the other's findings have come
+	e.change(config, lsp.Change{Text: "good"})
+	equal(t, "findings", e.published().Diagnostics, []lsp.Diagnostic{})
+	equal(t, "crashes", len(e.leave().Crashes()), 2)
+}
+
+func TestTextIsNotBlamedForOtherCrashes(t *testing.T) {
+	e := start(t, plugintest.New(t))
+	e.open(config, "SILENT")
+	for range 3 {
+		e.call("test/crash", "{}")
+	}
+	equal(t, "restored", len(opens(e.received())), 1)
 }
 
 func TestRestartsAreBounded(t *testing.T) {
+	e := start(t, plugintest.New(t))
+	for range 6 {
+		contains(t, e.call("test/crash", "{}").Error, "crashed")
+	}
+	contains(t, e.wait(), "too often")
+	contains(t, e.leave().Failure, "too often")
+}
+
+func TestCrashesOnNewTextsAreBounded(t *testing.T) {
 	t.Parallel()
 	e := start(t, plugintest.New(t))
+	for range 10 {
+		e.open(config, "CRASH")
+		e.published()
+	}
 	e.open(config, "CRASH")
-	contains(t, e.wait(), "again after 5 restarts")
-	record := e.leave()
-	equal(t, "crashes", len(record.Crashes()), 6)
-	contains(t, record.Failure, "exit status 2")
+	contains(t, e.wait(), "too often")
 }
 
 func TestFailedStarts(t *testing.T) {
@@ -146,85 +169,4 @@ func TestNoServerIsLeft(t *testing.T) {
 			equal(t, "warnings", e.leave().Warnings, nil)
 		})
 	}
-}
-
-func TestTokenIsInNoLog(t *testing.T) {
-	f := plugintest.New(t)
-	f.Set("TOKEN", token)
-	f.Set("DEBUG", filepath.Join(f.Home, "debug.log"))
-	f.Env = append(f.Env, "CIRCLE_TOKEN="+token)
-	e := start(t, f)
-	e.open(config, "the document's own words")
-	passed := e.serverSends(
-		`{"method":"window/logMessage","params":{"message":"using `+token+`"}}`,
-		`{"method":"textDocument/publishDiagnostics","params":{"uri":"`+config+`","diagnostics":[{"message":"`+token+` is wrong"}]}}`)
-	equal(t, "passed", methods(passed), []string{"textDocument/publishDiagnostics"})
-	env := e.inside().Env
-	e.leave()
-
-	debug, _ := os.ReadFile(filepath.Join(f.Home, "debug.log"))
-	record, _ := os.ReadFile(filepath.Join(f.DataDir, provenance.File))
-	contains(t, debug, "from client: textDocument/didOpen")
-	contains(t, record, "[redacted] is wrong")
-	contains(t, e.stderr.String(), `"setToken","arguments":["[redacted]"]`)
-	if all := fmt.Sprint(env, string(debug), string(record), e.stderr.String()); strings.Contains(all, token) {
-		t.Errorf("the token is in:\n%s", all)
-	}
-	if strings.Contains(string(debug)+string(record), "own words") {
-		t.Error("a document's text was stored")
-	}
-}
-
-func TestRecord(t *testing.T) {
-	f := plugintest.New(t)
-	git := func(args ...string) string {
-		cmd := exec.Command(testenv.Program(t, "git"), append([]string{"-c", "user.name=t", "-c", "user.email=t@example.com"}, args...)...)
-		cmd.Dir, cmd.Env = f.Project, f.Env
-		out, _ := cmd.Output()
-		return strings.TrimSpace(string(out))
-	}
-	git("init")
-	git("commit", "--allow-empty", "-m", "start")
-	session := func() provenance.Session {
-		e := start(t, f)
-		e.open(config, "é bad")
-		e.published()
-		return e.leave()
-	}
-
-	got, pin := session(), f.Load().Pins.Assets["server"].SHA256
-	equal(t, "declared", []any{got.Declared.Plugin, got.Declared.Version, got.Declared.SHA256, got.Declared.Diagnostics}, []any{"circleci-yaml-lsp", "1.0.0", pin, true})
-	equal(t, "program", []any{got.Program.SHA256, got.Program.Pinned, got.Ended}, []any{pin, true, true})
-	equal(t, "server", got.Server, &lsp.ServerInfo{Name: "stand-in", Version: "1.0.0"})
-	equal(t, "workspace", got.Workspace, provenance.Workspace{Root: f.Project, Commit: git("rev-parse", "HEAD"), Dirty: new(false)})
-	equal(t, "results", got.Results, []provenance.Result{{
-		Time: got.Results[0].Time, URI: config, SHA256: fmt.Sprintf("%x", sha256.Sum256([]byte("é bad"))),
-		Findings: []lsp.Diagnostic{{Range: span(0, 2, 5), Severity: lsp.SeverityError, Message: "not good"}},
-	}})
-
-	f.Write("new", "")
-	f.Write(filepath.Join(f.Home, ".claude", "settings.json"), `{"enabledPlugins":{"yaml@other":true}}`)
-	f.Write(filepath.Join(f.Home, ".claude", "plugins", "installed_plugins.json"),
-		`{"plugins":{"yaml@other":[{"entryDeclarations":{"lspServers":{"y":{"extensionToLanguage":{".yml":"yaml"}}}}}]}}`)
-	again := session()
-	equal(t, "config", again.Config, got.Config)
-	equal(t, "dirty", again.Workspace.Dirty, new(true))
-	equal(t, "rivals", again.Rivals, []plugin.Claim{{Extension: ".yml", Plugin: "yaml@other"}})
-	equal(t, "warning", again.Warnings[0].Kind, provenance.Arbitration)
-
-	f.Set("SCOPE", "off")
-	if changed := session().Config; changed.SHA256 == got.Config.SHA256 || !slices.Equal(changed.Variables, []string{plugintest.Prefix + "SCOPE"}) {
-		t.Errorf("a new variable gave %v", changed)
-	}
-}
-
-func TestUnwritableRecordBreaksNothing(t *testing.T) {
-	f := plugintest.New(t)
-	os.MkdirAll(filepath.Join(f.DataDir, provenance.File), 0o755)
-	e := start(t, f)
-	e.open(config, "bad")
-	e.published()
-	e.stdin.Close()
-	equal(t, "error", e.wait(), nil)
-	contains(t, e.stderr.String(), "record is incomplete")
 }

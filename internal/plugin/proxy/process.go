@@ -21,11 +21,12 @@ const maxLogLine = 64 << 10
 // process is one run of the server.
 type process struct {
 	*peer
-	started time.Time
-	kill    func()
-	cmd     *exec.Cmd
-	stdout  *os.File
-	ended   chan struct{} // closed when it and its process group are gone
+	started   time.Time
+	disturbed bool // it has been sent more than the handshake and texts
+	kill      func()
+	cmd       *exec.Cmd
+	stdout    *os.File
+	ended     chan struct{} // closed when it and its process group are gone
 }
 
 func (s *session) spawn(ctx context.Context, path string) (*process, error) {
@@ -50,7 +51,7 @@ func (s *session) spawn(ctx context.Context, path string) (*process, error) {
 
 	frames := lsp.NewReader(stdout)
 	frames.SkipStray = true
-	p := &process{newPeer(frames, stdin), time.Now(), kill, cmd, stdout, make(chan struct{})}
+	p := &process{peer: newPeer(frames, stdin), started: time.Now(), kill: kill, cmd: cmd, stdout: stdout, ended: make(chan struct{})}
 	logged := make(chan struct{})
 	go func() {
 		defer close(logged)

@@ -51,6 +51,8 @@ func (s *session) fromClient(body []byte) {
 
 func (s *session) aboutDocument(m lsp.Message, body []byte, params subject) {
 	switch uri := params.TextDocument.URI; {
+	case uri == "" && !m.IsRequest():
+		s.note(m.Method + " is dropped, as its parameters cannot be read")
 	case uri == "":
 		s.fail(m, lsp.CodeInvalidParams, "the message does not name a document in a readable way")
 	case !s.scope.HasURI(uri):
@@ -65,6 +67,8 @@ func (s *session) aboutDocument(m lsp.Message, body []byte, params subject) {
 		s.answerEmpty(m)
 	case m.Method == "textDocument/didClose":
 		s.didClose(m, body, uri)
+	case s.document(uri) != nil && s.document(uri).text.fatal():
+		s.fail(m, lsp.CodeInternalError, "the server crashes on this text")
 	default:
 		s.forward(m, body, uri)
 	}
@@ -119,6 +123,7 @@ func (s *session) forwardFiles(m lsp.Message, body []byte, list string) {
 
 // forward passes a message to the server, as the bytes it came in unless its columns must change.
 func (s *session) forward(m lsp.Message, body []byte, uri string) {
+	s.server.disturbed = true
 	if m.IsRequest() {
 		s.sendHeld()
 		s.pending[idKey(m.ID)] = request{bytes.Clone(m.ID), m.Method, uri}

@@ -39,15 +39,16 @@ type session struct {
 	done   chan struct{}
 
 	handshake
-	documents map[string]*document // by path
-	version   int                  // the last that we gave to any replayed text
-	pending   map[string]request   // the client's requests that the server has, by id
-	asked     map[string]bool      // the server's requests that the client has
-	orphans   map[string]int       // the same of servers that have died
-	restarts  int
-	surveyed  bool
-	shutdown  progress
-	leaving   bool // the client has gone or said exit
+	documents   map[string]*document // by path
+	version     int                  // the last that we gave to any replayed text
+	pending     map[string]request   // the client's requests that the server has, by id
+	asked       map[string]bool      // the server's requests that the client has
+	orphans     map[string]int       // the same of servers that have died
+	restarts    int                  // crashes with no text to blame
+	textCrashes int                  // the others, since a new text was last analysed
+	surveyed    bool
+	shutdown    progress
+	leaving     bool // the client has gone or said exit
 }
 
 // progress is how far a request has got.
@@ -76,7 +77,7 @@ func newSession(o Options) *session {
 	}
 }
 
-// loop handles one event at a time. Nothing in it waits for either peer.
+// loop handles one event at a time. Nothing in it waits for a peer to read or answer.
 func (s *session) loop(ctx context.Context) (err error) {
 	defer func() {
 		s.server.stop()

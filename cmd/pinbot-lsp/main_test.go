@@ -1,0 +1,72 @@
+package main
+
+import (
+	"encoding/json"
+	"os"
+	"os/exec"
+	"strings"
+	"syscall"
+	"testing"
+
+	"pinbot/internal/lsp"
+	"pinbot/internal/plugin/plugintest"
+	"pinbot/internal/testenv"
+)
+
+func TestMain(m *testing.M) { plugintest.Main(m) }
+
+func TestProgram(t *testing.T) {
+	program := testenv.Build(t, "./cmd/pinbot-lsp")
+	f := plugintest.New(t)
+	command := func(args ...string) *exec.Cmd {
+		cmd := exec.CommandContext(t.Context(), program, args...)
+		cmd.Dir, cmd.Env = f.Project, append(f.Env, "PINBOT_LSP=")
+		return cmd
+	}
+	expect := func(status int, output string, args ...string) {
+		t.Helper()
+		cmd := command(args...)
+		if out, _ := cmd.CombinedOutput(); cmd.ProcessState.ExitCode() != status || !strings.Contains(string(out), output) {
+			t.Errorf("%q: want status %d and %q, got %v and:\n%s", args, status, output, cmd.ProcessState, out)
+		}
+	}
+	expect(2, `"plugin" not set`, "serve")
+	expect(2, "unknown command", "surf")
+	expect(1, "is not a plugin", "serve", "--plugin", f.Home)
+	expect(1, "is not a plugin", "doctor", "--plugin", f.Home)
+	expect(0, "", "serve", "--plugin", f.Dir)
+	expect(0, `"verdict": "ok"`, "doctor", "--plugin", f.Dir, "--json")
+	expect(0, "config.yml:1:1: error", "doctor", "--plugin", f.Dir, f.Write(".circleci/config.yml", "bad"))
+
+	// A signal ends the server too.
+	cmd := command("serve", "--plugin", f.Dir)
+	stdin, _ := cmd.StdinPipe()
+	stdout, _ := cmd.StdoutPipe()
+	cmd.Start()
+	lsp.NewWriter(stdin).Write([]byte(`{"id":1,"method":"test/inside"}`))
+	body, _ := lsp.NewReader(stdout).Read()
+	var reply struct{ Result plugintest.Inside }
+	if err := json.Unmarshal(body, &reply); err != nil {
+		t.Fatal(err)
+	}
+	server, _ := os.FindProcess(reply.Result.PID)
+	cmd.Process.Signal(syscall.SIGTERM)
+	if err := cmd.Wait(); err != nil || server.Signal(syscall.Signal(0)) == nil {
+		t.Errorf("after SIGTERM: %v, or the server still runs", err)
+	}
+
+	f.Replace(".claude-plugin/plugin.json", `"command"`, `"diagnostics": false, "command"`)
+	expect(1, `"verdict": "suppressed"`, "doctor", "--plugin", f.Dir, "--json")
+}
+
+func TestLinksNoGitHubClient(t *testing.T) {
+	out, err := exec.CommandContext(t.Context(), "go", "list", "-deps", ".").Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, banned := range []string{"go-github", "pinbot/internal/github\n", "pinbot/internal/git\n", "santhosh-tekuri/jsonschema"} {
+		if strings.Contains(string(out), banned) {
+			t.Errorf("pinbot-lsp links %s", banned)
+		}
+	}
+}

@@ -1,0 +1,106 @@
+package proxy
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"time"
+
+	"pinbot/internal/lsp"
+	"pinbot/internal/plugin/provenance"
+)
+
+const (
+	maxRestarts = 5
+	// A server may crash on each key while a quote is open, so crashes on a new text have a limit of their own.
+	maxTextCrashes = 20
+	textTries      = 2                      // crashes on one text before it is set aside
+	textPause      = 200 * time.Millisecond // after such a crash, for the next keys
+	healthyRun     = 5 * time.Minute        // a run this long forgives the crashes before it
+	restoreWait    = time.Minute            // for a restarted server to initialise
+)
+
+// serverDied starts a new server unless this end was asked for. It fails if there have been too many.
+func (s *session) serverDied(ctx context.Context) error {
+	cause := s.server.stop()
+	if s.shutdown == answered || ctx.Err() != nil {
+		s.leaving = true
+		return nil
+	}
+	if err := s.server.readErr; !errors.Is(err, io.EOF) && !errors.Is(err, io.ErrUnexpectedEOF) {
+		cause += fmt.Sprintf(", after unreadable output: %v", err)
+	}
+	reason := fmt.Sprintf("the server crashed (%s)", cause)
+	s.warn(provenance.Crash, reason)
+	s.failPending(reason)
+	if s.leaving = s.leaving || s.shutdown == asked; s.leaving {
+		return nil
+	}
+	for id := range s.asked {
+		s.orphans[id]++
+	}
+	clear(s.asked)
+
+	if time.Since(s.server.started) > healthyRun {
+		s.restarts, s.textCrashes = 0, 0
+	}
+	if s.blameTexts() {
+		s.textCrashes++
+		time.Sleep(textPause)
+	} else {
+		s.restarts++
+	}
+	if s.restarts > maxRestarts || s.textCrashes > maxTextCrashes {
+		s.failAll(reason)
+		return fmt.Errorf("%s too often to be restarted again\nhint: run pinbot-lsp doctor --plugin %s", reason, s.plugin.Dir)
+	}
+	return s.restart(ctx)
+}
+
+func (s *session) restart(ctx context.Context) error {
+	if err := s.start(ctx); err != nil {
+		return err
+	}
+	s.warn(provenance.Restart, "the server was restarted")
+	if s.initialize == nil {
+		return nil
+	}
+	// Even if the client still waits for its answer, what it has sent since is lost and must be restored.
+	s.toServer(lsp.Message{ID: ownID("initialize"), Method: "initialize", Params: s.initialize.Params})
+	server := s.server
+	s.after(restoreWait, func() {
+		if server == s.server && !s.ready {
+			server.kill()
+		}
+	})
+	return nil
+}
+
+// blameTexts reports whether the server died by itself with texts that it had not yet reported on.
+// If it had been told nothing else, the crash is charged to them.
+func (s *session) blameTexts() (blamed bool) {
+	// Only of a replayed text is a report certain to come.
+	if !s.quirks.ReplayChanges || !s.ready || !s.server.cmd.ProcessState.Exited() {
+		return false
+	}
+	for _, d := range s.documents {
+		if d.sent.analysed || d.sent.fatal() {
+			continue
+		}
+		if blamed = true; !s.server.disturbed {
+			d.sent.crashes++
+		}
+	}
+	return blamed
+}
+
+// fatal reports whether the text is kept from the server, so that it lives to see the next.
+func (t *text) fatal() bool { return t.crashes >= textTries }
+
+// reportFatal says so where the findings would be: old ones, or none, would mislead.
+func (s *session) reportFatal(d *document) {
+	const message = "the language server crashes on this text, so it is not analysed; look for a syntax error, such as an open quote or bracket"
+	s.warn(provenance.Protocol, d.uri+" is set aside until it changes, as the server crashes on it")
+	s.publishOwn(d.uri, lsp.Diagnostic{Severity: lsp.SeverityError, Source: "pinbot-lsp", Message: message})
+}
