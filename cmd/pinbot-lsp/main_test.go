@@ -18,9 +18,10 @@ func TestMain(m *testing.M) { plugintest.Main(m) }
 func TestProgram(t *testing.T) {
 	program := testenv.Build(t, "./cmd/pinbot-lsp")
 	f := plugintest.New(t)
+	f.Env = append(f.Env, "PINBOT_LSP=") // doctor must make do with itself
 	command := func(args ...string) *exec.Cmd {
 		cmd := exec.CommandContext(t.Context(), program, args...)
-		cmd.Dir, cmd.Env = f.Project, append(f.Env, "PINBOT_LSP=")
+		cmd.Dir, cmd.Env = f.Project, f.Env
 		return cmd
 	}
 	expect := func(status int, output string, args ...string) {

@@ -231,7 +231,8 @@ func TestLauncherWithoutTheProgram(t *testing.T) {
 	f := plugintest.New(t)
 	var stdout, stderr strings.Builder
 	cmd := exec.Command(f.Launch())
-	cmd.Env, cmd.Stdout, cmd.Stderr = append(f.Env, "PINBOT_LSP="+filepath.Join(f.Home, "missing")), &stdout, &stderr
+	f.Env = append(f.Env, "PINBOT_LSP="+filepath.Join(f.Home, "missing"))
+	cmd.Env, cmd.Stdout, cmd.Stderr = f.Env, &stdout, &stderr
 	if err := cmd.Run(); err == nil || stdout.Len() > 0 || strings.Count(stderr.String(), "\n") != 1 || !strings.Contains(stderr.String(), "PINBOT_LSP") {
 		t.Errorf("got %v, %q and %q", err, stdout.String(), stderr.String())
 	}

@@ -22,7 +22,7 @@ const (
 	File = "provenance.jsonl"
 	// Format is the version of a line's layout.
 	Format = 1
-	// SessionVariable, if set, gives the session its id, so that whoever started it can find it.
+	// SessionVariable can give a session its id, so that whoever started it can find it.
 	SessionVariable = "PINBOT_LSP_SESSION"
 )
 

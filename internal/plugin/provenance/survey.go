@@ -64,7 +64,7 @@ func (r *Recorder) digest(p *plugin.Plugin, env plugin.Env, root string, options
 	for _, entry := range env {
 		name, value, _ := strings.Cut(entry, "=")
 		if _, ok := declared[name]; ok || strings.HasPrefix(name, p.Variable("")) {
-			variables[name] = value
+			variables[name] = plain.Redact(value, r.secrets...)
 		}
 	}
 	// Raw JSON was parsed before, and is compacted here, so line ends and indentation do not count.
