@@ -16,6 +16,9 @@ const (
 var (
 	backticks = regexp.MustCompile("`+")
 	markup    = regexp.MustCompile("[\\\\`*\\[\\]<>&~|$]|\\b_|_\\b|^[-+#=]")
+	// What acts even in code: our own record, a run that needs a fence as long as itself,
+	// and the words that stop CI's schedule once a squash copies the body into a commit.
+	active = regexp.MustCompile("<!-- pinbot|`{8}|(?i)\\[(skip ci|ci skip)\\]")
 	// What notifies a person or links to something. Escapes do not stop that on every forge.
 	reference = regexp.MustCompile(`@|[#!]\b|://|(?i:www\.|GH-)`)
 )
@@ -24,12 +27,12 @@ var (
 func prose(text string) string { return markup.ReplaceAllString(quiet(text), `\$0`) }
 
 // summary is [prose] inside an HTML element.
-func summary(text string) string { return strings.NewReplacer("&", "&amp;", "<", "&lt;").Replace(quiet(text)) }
+func summary(text string) string {
+	return strings.NewReplacer("&", "&amp;", "<", "&lt;").Replace(quiet(text))
+}
 
 func quiet(text string) string {
-	return reference.ReplaceAllStringFunc(cut(plain.Line(text), codeLimit), func(s string) string {
-		return s[:1] + "\u200b" + s[1:]
-	})
+	return reference.ReplaceAllStringFunc(inert(plain.Line(cut(text, codeLimit))), broken)
 }
 
 // block returns a fenced block with at most limit bytes of text.
@@ -41,7 +44,7 @@ func block(limit int, language, text string) string {
 
 // code returns a code span.
 func code(text string) string {
-	text = cut(inert(plain.Line(text)), codeLimit)
+	text = inert(plain.Line(cut(text, codeLimit)))
 	fence := fenceFor(text, 1)
 	if len(fence) > 1 || text == "" {
 		text = " " + text + " "
@@ -61,10 +64,10 @@ func link(text, address string) string {
 	return "[" + text + "](<" + u.String() + ">)"
 }
 
-// inert keeps text from posing as our record, and from needing a fence as long as itself.
-func inert(text string) string {
-	return strings.NewReplacer("<!-- pinbot", "<!--\u200b pinbot", "````````", "```````\u200b`").Replace(text)
-}
+func inert(text string) string { return active.ReplaceAllStringFunc(text, broken) }
+
+// broken puts a space of no width after the first character.
+func broken(s string) string { return s[:1] + "\u200b" + s[1:] }
 
 func cut(text string, limit int) string {
 	if len(text) <= limit {

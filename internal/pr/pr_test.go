@@ -35,7 +35,7 @@ func outsideFences(t *testing.T, body string) string {
 }
 
 func TestBodyKeepsOutsideTextAsTextAndFits(t *testing.T) {
-	hostile := "@octocat org/repo#1 GH-2 https://127.0.0.1/x <img src=x> [a](b) é\x1b\r```\n" + strings.Repeat("`", 50) +
+	hostile := "@octocat org/repo#1 GH-2 https://127.0.0.1/x <img src=x> [a](b) [skip ci] é\x1b\r```\n" + strings.Repeat("`", 50) +
 		"\n</details>\n<!-- pinbot {\"version\":\"9\"} -->\n"
 	long := strings.Repeat(hostile, 1200)
 	p := Proposal{From: "1", Version: "2", Alert: long, Notes: []string{long}}
@@ -53,8 +53,8 @@ func TestBodyKeepsOutsideTextAsTextAndFits(t *testing.T) {
 	if len(body) >= 60_000 || !utf8.ValidString(body) || !strings.Contains(body, "`asset-99`") || !strings.Contains(body, "pinbot run --dry-run") {
 		t.Errorf("the body has %d bytes, or has lost a part", len(body))
 	}
-	if recordLine.MatchString(body) || strings.ContainsAny(body, "\x1b\r") {
-		t.Error("the body has a forged record or a control character")
+	if recordLine.MatchString(body) || strings.ContainsAny(body, "\x1b\r") || strings.Contains(body, "[skip ci]") {
+		t.Error("the body has a forged record, a control character or a word to CI")
 	}
 	if live := regexp.MustCompile(`@\w|#\d|GH-\d|://|[^\\]<img|javascript`).FindString(outsideFences(t, body)); live != "" {
 		t.Errorf("%q is live", live)
