@@ -104,7 +104,7 @@ func (a *app) connect(job *bump.Job) (err error) {
 	})
 	self, err := os.Executable()
 	job.Runtime = cmp.Or(a.env.Get("PINBOT_LSP"), self)
-	job.Log, job.Progress = a.ui.log, a.ui.progress
+	job.Log, job.GitHub.Log, job.Progress = a.ui.log, a.ui.log, a.ui.progress
 	return err
 }
 

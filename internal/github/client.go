@@ -23,6 +23,8 @@ const maxPages = 500
 type Client struct {
 	// Downloads carries the token to the forge's own host and no further.
 	Downloads http.RoundTripper
+	// Log is told why a call is slow.
+	Log func(line string)
 
 	api   *gh.Client
 	token string
@@ -39,9 +41,12 @@ func New(apiURL, token string) (*Client, error) {
 		return nil, errors.New("GITHUB_API_URL is not an http or https URL")
 	}
 	authorised := authorise(download.NewTransport(), base, token)
-	api := gh.NewClient(&http.Client{Transport: newAPITransport(&patient{next: authorised})})
-	api.BaseURL, api.UserAgent = base, "pinbot"
-	return &Client{Downloads: &patient{next: authorised}, api: api, token: token}, nil
+	c := &Client{Log: func(string) {}, token: token}
+	waiting := sync.OnceFunc(func() { c.Log("waiting, to stay within the rate limit") })
+	c.Downloads = &patient{next: authorised, waiting: waiting}
+	c.api = gh.NewClient(&http.Client{Transport: newAPITransport(&patient{next: authorised, waiting: waiting}, waiting)})
+	c.api.BaseURL, c.api.UserAgent = base, "pinbot"
+	return c, nil
 }
 
 // Token returns the token, or "" for an anonymous client.

@@ -22,11 +22,17 @@ const (
 type window struct {
 	slots  chan struct{}
 	period time.Duration
+	full   func()
 }
 
-func newWindow(n int, period time.Duration) window { return window{make(chan struct{}, n), period} }
+func newWindow(n int, period time.Duration, full func()) window {
+	return window{make(chan struct{}, n), period, full}
+}
 
 func (w window) enter(ctx context.Context) error {
+	if len(w.slots) == cap(w.slots) {
+		w.full()
+	}
 	select {
 	case w.slots <- struct{}{}:
 		return nil
@@ -39,8 +45,9 @@ func (w window) leave() { time.AfterFunc(w.period, func() { <-w.slots }) }
 
 // patient waits out a short rate limit. One refusal holds back all requests until its time.
 type patient struct {
-	next  http.RoundTripper
-	until atomic.Int64 // Unix milliseconds
+	next    http.RoundTripper
+	waiting func()
+	until   atomic.Int64 // Unix milliseconds
 }
 
 func (p *patient) RoundTrip(req *http.Request) (*http.Response, error) {
@@ -50,6 +57,9 @@ func (p *patient) RoundTrip(req *http.Request) (*http.Response, error) {
 		if until.After(deadline) || waits > maxWaits {
 			return nil, backoff.Permanent(fmt.Errorf("the rate limit is reached and resets at %s\nhint: try again then; "+
 				"with GITHUB_TOKEN set the limit is higher", until.UTC().Format("2006-01-02 15:04:05 UTC")))
+		}
+		if time.Now().Before(until) {
+			p.waiting()
 		}
 		select {
 		case <-time.After(time.Until(until)):

@@ -42,8 +42,8 @@ func authorise(next http.RoundTripper, forge *url.URL, token string) http.RoundT
 }
 
 // newAPITransport keeps within GitHub's pace, and repeats what is safe to repeat. A POST is not.
-func newAPITransport(next http.RoundTripper) http.RoundTripper {
-	reads, writes := newWindow(900, time.Minute), newWindow(10, 10*time.Second)
+func newAPITransport(next http.RoundTripper, waiting func()) http.RoundTripper {
+	reads, writes := newWindow(900, time.Minute, waiting), newWindow(10, 10*time.Second, waiting)
 	return transportFunc(func(req *http.Request) (*http.Response, error) {
 		ctx, cancel := context.WithTimeout(req.Context(), callLimit)
 		defer cancel()

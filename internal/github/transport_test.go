@@ -51,13 +51,13 @@ func TestRefusals(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
 				next := c.first
-				status, err := send(t, newAPITransport(&patient{next: transportFunc(func(req *http.Request) (*http.Response, error) {
+				status, err := send(t, newAPITransport(&patient{waiting: func() {}, next: transportFunc(func(req *http.Request) (*http.Response, error) {
 					if body, _ := io.ReadAll(req.Body); string(body) != "sent" {
 						t.Errorf("the body is %q", body)
 					}
 					defer func() { next = reply(200, "{}") }()
 					return next(req)
-				})}), c.method)
+				})}, nil), c.method)
 				if waited := time.Since(start).Truncate(time.Second); status != c.status || waited != c.waited {
 					t.Errorf("got %d, %v after %s", status, err, waited)
 				}
@@ -68,16 +68,16 @@ func TestRefusals(t *testing.T) {
 
 func TestPace(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		start := time.Now()
+		start, told := time.Now(), false
 		perMinute := map[time.Duration]int{}
 		transport := newAPITransport(transportFunc(func(req *http.Request) (*http.Response, error) {
 			perMinute[time.Since(start).Truncate(time.Minute)]++
 			return reply(200, "{}")(req)
-		}))
+		}), func() { told = true })
 		for range 1000 {
 			send(t, transport, "GET")
 		}
-		if perMinute[0] != 900 || perMinute[time.Minute] != 100 {
+		if perMinute[0] != 900 || perMinute[time.Minute] != 100 || !told {
 			t.Errorf("reads by minute: %v", perMinute)
 		}
 	})
