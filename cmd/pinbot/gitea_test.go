@@ -93,7 +93,7 @@ type gitea struct {
 
 func startGitea(t *testing.T) *gitea {
 	program := testenv.Program(t, "gitea")
-	dir := must(os.MkdirTemp("", "gitea")) // t.TempDir is closed to other users
+	dir := must(os.MkdirTemp("/tmp", "gitea")) // TMPDIR may be closed to other users
 	t.Cleanup(func() { os.RemoveAll(dir) })
 	listener := must(net.Listen("tcp", "127.0.0.1:0"))
 	port := listener.Addr().(*net.TCPAddr).Port

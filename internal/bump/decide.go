@@ -37,7 +37,7 @@ func (r *remote) decide(ctx context.Context, t *task) (err error) {
 	}
 
 	var declined *pr.Pull
-	if t.next != nil && r.To == "" && !r.Repin {
+	if t.next != nil && r.To == "" && (!r.Repin || t.next.Version != t.pins.Version) { // or a person asks for it now
 		declined = t.branch.Declined(t.Pinned, t.next.Version.String())
 	}
 	switch {

@@ -33,7 +33,11 @@ func (j *Job) Update(ctx context.Context) ([]Result, error) {
 			return nil
 		}
 		t.Status, t.Reason = Updated, strings.Join(p.Paths(), ", ")
-		return p.Apply()
+		var pinned []string
+		for _, pin := range t.target.Pins {
+			pinned = append(pinned, pin.File.Value)
+		}
+		return p.Apply(pinned...)
 	})
 }
 

@@ -12,8 +12,12 @@ import (
 // Apply makes all the changes or none.
 //
 // Whatever needs room on the disk comes first: each new file is written beside the old one.
-// Only renames follow, and a failure among them is undone.
-func (p *Plan) Apply() (err error) {
+// Only renames follow, and a failure among them is undone. The files named last are renamed
+// last: if those are the pins, then after a kill the next run sees that the job is not done.
+func (p *Plan) Apply(last ...string) (err error) {
+	isLast := func(c Change) bool { return slices.Contains(last, c.Path) }
+	changes := slices.Concat(slices.DeleteFunc(slices.Clone(p.Changes), isLast),
+		slices.DeleteFunc(slices.Clone(p.Changes), func(c Change) bool { return !isLast(c) }))
 	var created []string // folders and staged files
 	defer func() {
 		if err != nil {
@@ -34,9 +38,9 @@ func (p *Plan) Apply() (err error) {
 			return fmt.Errorf("cannot write %s: %w", c.Path, err)
 		}
 	}
-	for i, c := range p.Changes {
+	for i, c := range changes {
 		if err := swap(filepath.Join(p.Root, c.Path), c.After); err != nil {
-			for _, done := range p.Changes[:i] {
+			for _, done := range changes[:i] {
 				path := filepath.Join(p.Root, done.Path)
 				err = errors.Join(err, restore(path, done))
 			}
