@@ -47,7 +47,7 @@ func (t *tool) claim() {
 	}
 	for _, f := range t.files {
 		for _, v := range f.Variables {
-			if strings.TrimPrefix(v.Value, "v") == t.version && t.usedByURL(v.Name) && t.names.end(v.Name) {
+			if t.spells(v.Value) && t.usedByURL(v.Name) && t.names.end(v.Name) {
 				t.places[f] = t.places[f]
 			}
 		}
@@ -79,6 +79,12 @@ func (t *tool) learnNames() {
 			}
 		}
 	}
+}
+
+// spells reports whether a value is the version or the tag, with or without a v.
+func (t *tool) spells(value string) bool {
+	value = strings.TrimPrefix(value, "v")
+	return value == t.version || value == strings.TrimPrefix(t.release.Tag, "v")
 }
 
 func (t *tool) usedByURL(variable string) bool {
@@ -225,8 +231,8 @@ func (t *tool) inRecord(s source.Spot) bool {
 	case !ok:
 		return false
 	case subject(key.Name) != "" && !folderKey.MatchString(key.Name):
-		return t.usedByURL(key.Name) && strings.TrimPrefix(key.Value, "v") == t.version
-	case !folderKey.MatchString(key.Name) && strings.TrimPrefix(key.Value, "v") != t.version && key.Value != t.release.Tag:
+		return t.usedByURL(key.Name) && t.spells(key.Value)
+	case !folderKey.MatchString(key.Name) && !t.spells(key.Value):
 		return false
 	}
 	// What the block is about shows in its nearest download, or else in its hashes.
