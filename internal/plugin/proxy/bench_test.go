@@ -1,6 +1,7 @@
 package proxy_test
 
 import (
+	"fmt"
 	"io"
 	"os/exec"
 	"strings"
@@ -70,23 +71,29 @@ func BenchmarkStart(b *testing.B) {
 	}
 }
 
-// From an edit to its diagnostics, with the stand-in's own time.
+// From an edit to its diagnostics. Alone, the stand-in gets the open that the proxy would send it.
 func BenchmarkEdit(b *testing.B) {
-	f, _ := built(b)
-	for name, size := range map[string]int{"30kB": 30e3, "1MB": 1e6, "10MB": 10e6} {
-		const line = "      - run: echo \"a line of the usual length\"\n"
-		text := strings.Repeat(line, size/len(line))
-		for kind, change := range map[string]lsp.Change{"whole": {Text: text}, "ranged": {Range: new(span(9, 0, 1)), Text: " "}} {
-			b.Run(name+"/"+kind, func(b *testing.B) {
-				w := dial(b, f, f.Launch())
+	f, server := built(b)
+	const line = "      - run: echo \"a line of the usual length\"\n"
+	const document = `"params":{"textDocument":{"uri":"` + config + `"`
+	edit := func(c lsp.Change) []byte {
+		return fmt.Appendf(nil, `{"method":"textDocument/didChange",%s},"contentChanges":[%s]}}`, document, lsp.Raw(c))
+	}
+	for _, kB := range []int{30, 1000, 10_000} {
+		text := strings.Repeat(line, kB*1000/len(line))
+		open := fmt.Appendf(nil, `{"method":"textDocument/didOpen",%s,"text":%s}}}`, document, lsp.Raw(text))
+		run := func(name string, body []byte, program string, args ...string) {
+			b.Run(fmt.Sprintf("%dkB/%s", kB, name), func(b *testing.B) {
+				w := dial(b, f, program, args...)
 				defer w.close()
-				document := `"params":{"textDocument":{"uri":"` + config + `"`
-				w.exchange([]byte(`{"method":"textDocument/didOpen",` + document + `,"text":` + string(lsp.Raw(text)) + `}}}`))
-				body := []byte(`{"method":"textDocument/didChange",` + document + `},"contentChanges":[` + string(lsp.Raw(change)) + `]}}`)
+				w.exchange(open)
 				for b.Loop() {
 					w.exchange(body)
 				}
 			})
 		}
+		run("alone", open, server, "-stdio")
+		run("whole", edit(lsp.Change{Text: text}), f.Launch())
+		run("ranged", edit(lsp.Change{Range: new(span(9, 0, 1)), Text: " "}), f.Launch())
 	}
 }
