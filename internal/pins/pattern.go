@@ -19,11 +19,6 @@ var (
 	whiteSpace  = regexp.MustCompile(`\s+`)
 )
 
-const (
-	hexShape = "[0-9a-fA-F]{64}"
-	sriShape = "sha256-[0-9A-Za-z+/]{43}="
-)
-
 // pattern finds the user's text. A group is named after its placeholder, or for
 // {asset} after the asset's index, with any version in the name as a group inside it.
 type pattern struct {
@@ -69,7 +64,7 @@ func translate(text string, t config.Target, versionPrefix string) string {
 		case "asset":
 			expr.WriteString("(?:" + assetShape(t) + ")")
 		case "sha256":
-			expr.WriteString("(?P<sha256>" + hexShape + ")")
+			expr.WriteString("(?P<sha256>" + hexShape + "|" + nixShape + ")")
 		case "sri":
 			expr.WriteString("(?P<sri>" + sriShape + ")")
 		case "size":

@@ -3,8 +3,6 @@ package pins
 import (
 	"bytes"
 	"cmp"
-	"encoding/base64"
-	"encoding/hex"
 	"errors"
 	"fmt"
 	"strings"
@@ -97,26 +95,4 @@ func (c *lineCounter) at(offset int) int {
 	c.line += bytes.Count(c.data[c.offset:offset], []byte("\n"))
 	c.offset = offset
 	return c.line + 1
-}
-
-// toHex reads a hash in either spelling.
-func toHex(text string) string {
-	if encoded, ok := strings.CutPrefix(text, "sha256-"); ok {
-		sum, _ := base64.StdEncoding.DecodeString(encoded) // it matched sriShape
-		return hex.EncodeToString(sum)
-	}
-	return strings.ToLower(text)
-}
-
-// spellLike writes a hash the way that old is written.
-func spellLike(old, sha256 string) string {
-	switch {
-	case strings.HasPrefix(old, "sha256-"):
-		sum, _ := hex.DecodeString(sha256) // we computed it
-		return "sha256-" + base64.StdEncoding.EncodeToString(sum)
-	case strings.ContainsAny(old, "ABCDEF"):
-		return strings.ToUpper(sha256)
-	default:
-		return sha256
-	}
 }

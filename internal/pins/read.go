@@ -111,7 +111,7 @@ func (s *State) addPlaces(t config.Target, name string, found []place) error {
 			size, _ := strconv.ParseInt(p.text, 10, 64) // it is at most 18 digits
 			s.Claims = append(s.Claims, Claim{p.asset, "", size, where})
 		case "sha256", "sri":
-			s.Claims = append(s.Claims, Claim{p.asset, toHex(p.text), -1, where})
+			s.Claims = append(s.Claims, Claim{p.asset, Hex(p.text), -1, where})
 		default:
 			v, _ := version.Parse(p.text)
 			if p.kind == "tag" {
@@ -160,7 +160,7 @@ func hashed(t config.Target) []string {
 }
 
 var (
-	anyHash = regexp.MustCompile(`\b` + hexShape + `\b|` + sriShape)
+	anyHash = regexp.MustCompile(`\b(?:` + hexShape + `|` + nixShape + `)\b|` + sriShape)
 	comment = regexp.MustCompile(`(^|\s)(#|//|<!--)(\s|$)`)
 )
 
@@ -173,7 +173,7 @@ func loose(name string, data []byte, covered []place) []Claim {
 		for _, at := range anyHash.FindAllStringIndex(line, -1) {
 			placed := slices.ContainsFunc(covered, func(p place) bool { return p.start == offset+at[0] })
 			if !placed && !comment.MatchString(line[max(0, at[0]-200):at[0]]) {
-				found = append(found, Claim{SHA256: toHex(line[at[0]:at[1]]), Size: -1, Where: fmt.Sprintf("%s:%d", name, number)})
+				found = append(found, Claim{SHA256: Hex(line[at[0]:at[1]]), Size: -1, Where: fmt.Sprintf("%s:%d", name, number)})
 			}
 		}
 		offset += len(line)
