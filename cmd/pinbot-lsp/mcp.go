@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"runtime/debug"
 	"strings"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -82,6 +83,7 @@ func runMCP(ctx context.Context, plugins []string) error {
 	if len(servers) == 0 {
 		return fmt.Errorf("%s lists no servers\nhint: run pinbot-lsp mcp setup", path)
 	}
+	debug.SetGCPercent(25) // the bridge lives long and mostly waits, so memory counts for more than time
 	return bridge.Serve(ctx, &mcp.StdioTransport{}, bridge.Options{Servers: servers, Dir: dir, Version: version})
 }
 
@@ -105,7 +107,7 @@ func runSetup(ctx context.Context, dryRun bool) error {
 	case len(proposals) == 0 && len(have) == 0:
 		return fmt.Errorf("found no files of a language with a usual server\nhint: run it in the project's folder, or write %s yourself", path)
 	case len(proposals) == 0:
-		fmt.Printf("%s already covers this project's files.\n", path)
+		fmt.Printf("Nothing to add to %s.\n", path)
 	case !dryRun:
 		if err := bridge.AddServers(path, proposals); err != nil {
 			return err
