@@ -20,6 +20,7 @@ import (
 
 const (
 	maxWaiting = 1024                   // results in the queue
+	maxHeld    = 64 << 20               // bytes that they keep in memory
 	maxMessage = 2 << 10                // bytes of one message
 	maxResult  = 256 << 10              // bytes of one result's findings
 	closeWait  = 500 * time.Millisecond // for git, and again for the disk
@@ -31,6 +32,7 @@ type Recorder struct {
 	dir     string
 	secrets []string
 	queue   chan func() Session
+	held    atomic.Int64
 	dropped atomic.Int64
 	written chan error
 
@@ -52,7 +54,7 @@ func NewRecorder(dataDir, id string, secrets []string) *Recorder {
 // Add records a part of the session.
 func (r *Recorder) Add(part Session) {
 	part.Time = time.Now()
-	r.enqueue(cap(r.queue), func() Session { return part })
+	r.enqueue(func() Session { return part })
 }
 
 // Warn records a warning.
@@ -60,14 +62,26 @@ func (r *Recorder) Warn(kind Kind, message string) {
 	r.Add(Session{Warnings: []Warning{{kind, r.clean(message)}}})
 }
 
-// Published records the findings, still as JSON, for a document whose text is known unless nil.
-func (r *Recorder) Published(uri string, text func() string, findings json.RawMessage) {
-	now := time.Now().UTC()
-	r.enqueue(maxWaiting, func() Session {
+// Text is what was analysed, if that is known. Get is called later, by another goroutine.
+type Text struct {
+	Size int // roughly, in bytes
+	Get  func() string
+}
+
+// Published records a document's findings, which are still JSON.
+func (r *Recorder) Published(uri string, text Text, findings json.RawMessage) {
+	now, held := time.Now().UTC(), int64(text.Size+len(findings))
+	if len(r.queue) >= maxWaiting || r.held.Load() > maxHeld {
+		r.dropped.Add(1)
+		return
+	}
+	r.held.Add(held)
+	r.enqueue(func() Session {
+		defer r.held.Add(-held)
 		result := Result{Time: now, URI: r.clean(uri), Findings: []lsp.Diagnostic{}}
-		if text != nil {
+		if text.Get != nil {
 			hash := sha256.New()
-			_, _ = io.Copy(hash, struct{ io.Reader }{strings.NewReader(text())}) // in pieces, not as one more copy
+			_, _ = io.Copy(hash, struct{ io.Reader }{strings.NewReader(text.Get())}) // in pieces, not as one more copy
 			result.SHA256 = fmt.Sprintf("%x", hash.Sum(nil))
 		}
 		var all []lsp.Diagnostic
@@ -88,15 +102,12 @@ func (r *Recorder) Published(uri string, text func() string, findings json.RawMe
 	})
 }
 
-func (r *Recorder) enqueue(limit int, part func() Session) {
-	if len(r.queue) < limit {
-		select {
-		case r.queue <- part:
-			return
-		default:
-		}
+func (r *Recorder) enqueue(part func() Session) {
+	select {
+	case r.queue <- part:
+	default:
+		r.dropped.Add(1)
 	}
-	r.dropped.Add(1)
 }
 
 // clean hides secrets and bounds the length of outside text.

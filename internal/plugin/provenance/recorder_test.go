@@ -29,7 +29,7 @@ func TestSeveralEditorsAtOnce(t *testing.T) {
 		editors.Go(func() {
 			r := NewRecorder(dir, "", nil)
 			for i := range 50 {
-				r.Published(fmt.Sprint(i), nil, findings(2, 100))
+				r.Published(fmt.Sprint(i), Text{}, findings(2, 100))
 			}
 			if err := r.Close(nil); err != nil {
 				t.Error(err)
@@ -55,7 +55,7 @@ func TestSizeIsBoundedAndTheStartIsKept(t *testing.T) {
 		if i == 0 {
 			r.Add(Session{Declared: Declared{Plugin: "mine"}})
 		}
-		r.Published(fmt.Sprint(i), nil, findings(150, 3000))
+		r.Published(fmt.Sprint(i), Text{}, findings(150, 3000))
 		r.Close(nil)
 		if info, _ := os.Stat(filepath.Join(dir, File)); info.Size() > MaxSize {
 			t.Fatalf("the file has %d bytes", info.Size())
@@ -69,13 +69,26 @@ func TestSizeIsBoundedAndTheStartIsKept(t *testing.T) {
 	}
 }
 
+func TestLargeTextsDoNotPileUp(t *testing.T) {
+	dir, slow := t.TempDir(), make(chan string)
+	r := NewRecorder(dir, "", nil)
+	for range 100 {
+		r.Published("uri", Text{Size: 10 << 20, Get: func() string { return <-slow }}, nil)
+	}
+	close(slow)
+	r.Close(nil)
+	if sessions, _ := Read(dir); len(sessions[0].Results) != 7 {
+		t.Errorf("%d texts were held at once", len(sessions[0].Results))
+	}
+}
+
 func TestStuckFileDoesNotHoldUpTheCaller(t *testing.T) {
 	dir := t.TempDir()
 	lock := flock.New(filepath.Join(dir, ".provenance.lock"))
 	lock.Lock()
 	r := NewRecorder(dir, "", nil)
 	for range 20 * maxWaiting {
-		r.Published("uri", nil, nil)
+		r.Published("uri", Text{}, nil)
 	}
 	r.Warn(Crash, "it crashed")
 	lock.Unlock()

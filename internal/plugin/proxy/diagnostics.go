@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"pinbot/internal/lsp"
+	"pinbot/internal/plugin/provenance"
 )
 
 // publish passes on the server's findings, unless they are out of scope or out of date.
@@ -43,9 +44,9 @@ func (s *session) publish(m lsp.Message, body []byte) {
 	}
 	s.sendClient(m, body)
 
-	var analysed func() string
+	var analysed provenance.Text
 	if current {
-		analysed = d.sent.plain
+		analysed = provenance.Text{Size: d.sent.size, Get: d.sent.plain}
 	}
 	s.record.Published(params.URI, analysed, params.Diagnostics)
 }
@@ -62,9 +63,9 @@ func (s *session) recordReport(uri string, result json.RawMessage) {
 	if lsp.Unmarshal(result, &report) != nil || report.Items == nil {
 		return // an error, or "unchanged"
 	}
-	var analysed func() string
+	var analysed provenance.Text
 	if d := s.document(uri); d != nil {
-		analysed = d.sent.plain
+		analysed = provenance.Text{Size: d.sent.size, Get: d.sent.plain}
 	}
 	s.record.Published(uri, analysed, report.Items)
 }

@@ -19,6 +19,7 @@ const (
 // text is one state of a document. Each form of it is made when first needed, as a whole
 // text that is only passed on need never be decoded.
 type text struct {
+	size   int // in bytes, of the form that came first
 	quoted func() json.RawMessage
 	plain  func() string
 	mapper func() *lsp.Mapper
@@ -27,19 +28,19 @@ type text struct {
 	crashes  int  // how often the server died before that
 }
 
-func newText(quoted func() json.RawMessage, plain func() string) *text {
-	return &text{quoted: quoted, plain: plain, mapper: sync.OnceValue(func() *lsp.Mapper { return lsp.NewMapper(plain()) })}
+func newText(size int, quoted func() json.RawMessage, plain func() string) *text {
+	return &text{size: size, quoted: quoted, plain: plain, mapper: sync.OnceValue(func() *lsp.Mapper { return lsp.NewMapper(plain()) })}
 }
 
 func plainText(s string) *text {
-	return newText(func() json.RawMessage { return lsp.Quote(s) }, func() string { return s })
+	return newText(len(s), func() json.RawMessage { return lsp.Quote(s) }, func() string { return s })
 }
 
 func quotedText(quoted json.RawMessage) *text {
 	if !isString(quoted) {
 		return plainText("")
 	}
-	return newText(func() json.RawMessage { return quoted }, sync.OnceValue(func() (s string) {
+	return newText(len(quoted), func() json.RawMessage { return quoted }, sync.OnceValue(func() (s string) {
 		_ = lsp.Unmarshal(quoted, &s) // it was checked as part of its message
 		return s
 	}))
