@@ -55,9 +55,11 @@ func TestMCP(t *testing.T) {
 	config := map[string]any{"file_path": f.Write(".circleci/config.yml", "é: bad")}
 	ask("get_diagnostics", config, "config.yml:1:4: error: not good", "--plugin", f.Dir)
 	ask("get_diagnostics", map[string]any{"file_path": f.Write("other.yml", "bad")}, "outside the scope", "--plugin", f.Dir)
+	f.Write(".circleci/config.yml", "CRASH")
+	ask("get_diagnostics", config, "not analysed", "--plugin", f.Dir)
 	f.Pin("2.0.0", "server", f.StandIn())
 	f.Replace("pins.json", `"size": `, `"size": 1`)
-	ask("get_diagnostics", config, "circleci-yaml-lsp: ", "--plugin", f.Dir)
+	ask("get_diagnostics", config, "wrong size", "--plugin", f.Dir)
 
 	f.Write("main.zig", "")
 	f.Write("main.lua", "")

@@ -164,24 +164,3 @@ func (s Server) name() string {
 func (s Server) runs(name string) bool { return strings.Contains(strings.Join(s.Command, " "), name) }
 
 func (s Server) isVue() bool { return s.runs("vue-language-server") || s.runs("@vue/language-server") }
-
-// options turns off the second tsserver of typescript-language-server, unless the user has chosen.
-// That one answers while the project loads, from the open file alone, so a rename would miss the rest.
-func (s Server) options() json.RawMessage {
-	if !s.runs("typescript-language-server") && !slices.Contains(s.Extensions, "ts") {
-		return s.Options
-	}
-	options := map[string]json.RawMessage{}
-	tsserver := map[string]json.RawMessage{"useSyntaxServer": []byte(`"never"`)}
-	if !overlay(options, s.Options) || !overlay(tsserver, options["tsserver"]) {
-		return s.Options
-	}
-	options["tsserver"], _ = json.Marshal(tsserver) // the parts are valid JSON
-	merged, _ := json.Marshal(options)
-	return merged
-}
-
-// overlay adds the members of a JSON object to m. It reports false for a value of another kind.
-func overlay(m map[string]json.RawMessage, object json.RawMessage) bool {
-	return object == nil || json.Unmarshal(object, &m) == nil
-}

@@ -7,9 +7,9 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"path/filepath"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"pinbot/internal/lsp"
 	"pinbot/internal/plain"
@@ -26,12 +26,21 @@ func (b *bridge) findDefinition(ctx context.Context, in symbolArgs) (string, err
 }
 
 func (b *bridge) findReferences(ctx context.Context, in referenceArgs) (string, error) {
-	return b.forSymbols(ctx, in.symbolArgs, "reference", func(ctx context.Context, d document, at lsp.Position) ([]string, error) {
+	var note string
+	answer, err := b.forSymbols(ctx, in.symbolArgs, "reference", func(ctx context.Context, d document, at lsp.Position) ([]string, error) {
+		// With no project, tsserver would search only the open documents and what they import.
+		if _, configured := d.project(d.path); !configured {
+			var err error
+			if _, note, err = d.openStrays(ctx, at, func(string) bool { return false }); err != nil {
+				return nil, err
+			}
+		}
 		return d.locations(ctx, "textDocument/references", struct {
 			positionParams
 			Context map[string]bool `json:"context"`
 		}{d.at(at), map[string]bool{"includeDeclaration": in.IncludeDeclaration == nil || *in.IncludeDeclaration}})
 	})
+	return answer + note, err
 }
 
 // forSymbols lists the places that find gives for each symbol that matches.
@@ -89,6 +98,7 @@ func (d document) locations(ctx context.Context, method string, params any) (pla
 }
 
 func (b *bridge) findWorkspaceSymbols(ctx context.Context, in queryArgs) (string, error) {
+	var searched atomic.Bool
 	lines, err := each(b.runners, func(r *runner) (lines []string, err error) {
 		// A server with no files here is not worth starting, and need not even be installed.
 		wanted := false
@@ -106,15 +116,22 @@ func (b *bridge) findWorkspaceSymbols(ctx context.Context, in queryArgs) (string
 				return err
 			})
 		}
+		if unsupported(err) {
+			return nil, nil
+		} else if wanted {
+			searched.Store(true)
+		}
 		return lines, err
 	})
 	if err != nil && len(lines) == 0 {
 		return "", err
+	} else if !searched.Load() {
+		return "", errors.New("no server that can search for symbols has files in its workspace")
 	}
 	return list("symbol", fmt.Sprintf("matching %q", in.Query), distinct(lines)), err
 }
 
-// search asks the server for the workspace's symbols. One that has no such search has none.
+// search asks the server for the workspace's symbols.
 func (r *runner) search(ctx context.Context, query string) (lines []string, err error) {
 	ask := func() error {
 		if err := r.client.AwaitIdle(ctx); err != nil {
@@ -127,12 +144,9 @@ func (r *runner) search(ctx context.Context, query string) (lines []string, err 
 				lines = append(lines, item{s.Name, s.Kind, s.Location.URI, s.Location.Range, ""}.String())
 			}
 		}
-		if refusal, ok := errors.AsType[*lsp.Error](err); ok && refusal.Code == lsp.CodeMethodNotFound {
-			return nil
-		}
 		return err
 	}
-	if !r.client.FrontsTSServer() && !r.runs("typescript-language-server") {
+	if !r.isTypeScript() {
 		err = ask()
 		return lines, err
 	}
@@ -143,32 +157,4 @@ func (r *runner) search(ctx context.Context, query string) (lines []string, err 
 		}
 	}
 	return lines, nil
-}
-
-// projectSamples returns a source file of each TypeScript project: the middle one by name, which
-// lies among the bulk of the sources and not with the build scripts that a project leaves out.
-func (r *runner) projectSamples() (samples []string) {
-	projects := map[string][]string{}
-	for path := range r.files {
-		if !r.handles(path) {
-			continue
-		}
-		dir := filepath.Dir(path)
-		for dir != r.Root && !r.files.has(dir, "tsconfig.json") && !r.files.has(dir, "jsconfig.json") {
-			dir = filepath.Dir(dir)
-		}
-		// Compiled output can outnumber the sources, so scripts are sampled apart.
-		key := dir + strings.Trim(filepath.Ext(path), ".cmx")
-		projects[key] = append(projects[key], path)
-	}
-	for _, key := range slices.Sorted(maps.Keys(projects)) {
-		slices.Sort(projects[key])
-		samples = append(samples, projects[key][len(projects[key])/2])
-	}
-	return samples
-}
-
-func (s snapshot) has(dir, name string) bool {
-	_, ok := s[filepath.Join(dir, name)]
-	return ok
 }

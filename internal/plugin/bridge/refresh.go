@@ -3,8 +3,6 @@ package bridge
 import (
 	"context"
 	"errors"
-	"path/filepath"
-	"strings"
 
 	"pinbot/internal/lsp"
 )
@@ -72,11 +70,6 @@ func (r *runner) refresh(ctx context.Context) error {
 	}
 	r.files = now
 	return nil
-}
-
-func isTSManifest(path string) bool {
-	name := filepath.Base(path)
-	return name == "package.json" || name == "jsconfig.json" || strings.HasPrefix(name, "tsconfig") && strings.HasSuffix(name, ".json")
 }
 
 // resend gives the server a file's text, or closes the document if the file is gone or too large.

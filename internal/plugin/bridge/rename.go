@@ -1,11 +1,10 @@
 package bridge
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"maps"
-	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -48,7 +47,7 @@ func (d document) rename(ctx context.Context, at lsp.Position, in renameArgs) (s
 	if in.NewName == "" || strings.ContainsFunc(in.NewName, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }) {
 		return "", fmt.Errorf("new_name %q is not a name", in.NewName)
 	}
-	p, err := d.planRename(ctx, at, in.NewName)
+	p, note, err := d.planRename(ctx, at, in.NewName)
 	if err != nil {
 		return "", fmt.Errorf("nothing was renamed: %w", err)
 	}
@@ -57,17 +56,17 @@ func (d document) rename(ctx context.Context, at lsp.Position, in renameArgs) (s
 		files = append(files, absolute(d.Root, path))
 	}
 	if in.DryRun {
-		return list("file", "would change in this dry run", files) + "\n\n" + p.Diff(), nil
+		return list("file", "would change in this dry run", files) + note + "\n\n" + p.Diff(), nil
 	}
 	if err := overwrite(p); err != nil {
 		return "", err
 	}
-	return fmt.Sprintf("Renamed to %s. %s", in.NewName, list("file", "changed", files)), nil
+	return fmt.Sprintf("Renamed to %s. %s", in.NewName, list("file", "changed", files)) + note, nil
 }
 
-// planRename asks for the edits until they come from the very texts that they will be applied to.
-func (d document) planRename(ctx context.Context, at lsp.Position, name string) (*plan.Plan, error) {
-	for range 3 {
+// askRename returns the server's edits, once it has the whole project in view.
+func (d document) askRename(ctx context.Context, at lsp.Position, name string) (map[string][]textEdit, error) {
+	for {
 		if err := d.client.AwaitIdle(ctx); err != nil {
 			return nil, err
 		}
@@ -78,33 +77,48 @@ func (d document) planRename(ctx context.Context, at lsp.Position, name string) 
 		}{d.at(at), name}, &answer)
 		if err != nil {
 			return nil, err
-		} else if d.client.Busy() {
-			continue // it may have seen only part of the project
+		} else if !d.client.Busy() {
+			return answer.byFile()
 		}
-		edits, err := answer.byFile()
+	}
+}
+
+// planRename asks for the edits until they come from the very texts that they will be applied to.
+func (d document) planRename(ctx context.Context, at lsp.Position, name string) (_ *plan.Plan, note string, _ error) {
+	for round := range 4 {
+		edits, err := d.askRename(ctx, at, name)
 		if err != nil {
-			return nil, err
+			return nil, "", err
+		}
+		again := false
+		if round == 0 && len(edits) > 0 {
+			if again, note, err = d.openStrays(ctx, at, func(path string) bool { return edits[path] != nil }); err != nil {
+				return nil, "", err
+			}
 		}
 		p, texts, err := planEdits(d.Root, edits)
 		if err != nil {
-			return nil, err
+			return nil, "", err
 		}
 		if text, err := readText(d.path); err != nil || text != d.text {
 			break // the position may no longer mean the same symbol
 		}
-		doubtful := filter(slices.Sorted(maps.Keys(texts)), func(path string) bool { return !d.knows(path, texts[path]) })
-		if len(doubtful) == 0 && len(p.Changes) == 0 {
-			return nil, fmt.Errorf("the server has no change to make at %s", d.place(at))
-		} else if len(doubtful) == 0 {
-			return p, nil
-		}
-		for _, path := range doubtful {
-			if err := d.client.Sync(ctx, path, decode(texts[path])); err != nil {
-				return nil, err
+		for path, data := range texts {
+			if !d.knows(path, data) {
+				again, err = true, cmp.Or(err, d.client.Sync(ctx, path, decode(data)))
 			}
 		}
+		switch {
+		case err != nil:
+			return nil, "", err
+		case again:
+		case len(p.Changes) == 0:
+			return nil, "", fmt.Errorf("the server has no change to make at %s", d.place(at))
+		default:
+			return p, note, nil
+		}
 	}
-	return nil, errors.New("the files or the server's index kept changing\nhint: try again")
+	return nil, "", errors.New("the files changed while the server was working\nhint: try again")
 }
 
 // knows reports whether the server counts its positions in the same text as we do.

@@ -72,6 +72,11 @@ func crashed(err error) bool {
 	return stopped
 }
 
+func unsupported(err error) bool {
+	refusal, refused := errors.AsType[*lsp.Error](err)
+	return refused && refusal.Code == lsp.CodeMethodNotFound
+}
+
 // restart replaces the server, if there is one, by a new one.
 func (r *runner) restart(ctx context.Context) (err error) {
 	r.stop()
@@ -114,7 +119,7 @@ func (r *runner) stop() {
 
 // explain names the server in an error, and says what to do where we know.
 func (r *runner) explain(err error) error {
-	refusal, refused := errors.AsType[*lsp.Error](err)
+	_, refused := errors.AsType[*lsp.Error](err)
 	switch {
 	case err == nil:
 		return nil
@@ -122,7 +127,7 @@ func (r *runner) explain(err error) error {
 		return fmt.Errorf("%s is not installed, or not on PATH\nhint: install it, or change its command in cclsp.json", r.Command[0])
 	case errors.Is(err, lsp.ErrTimeout):
 		return fmt.Errorf("%s: timed out, so the answer is unknown: %w\nhint: try again, as it may be loading; if it hangs, call restart_server", r.name(), err)
-	case refused && refusal.Code == lsp.CodeMethodNotFound:
+	case unsupported(err):
 		return fmt.Errorf("%s does not support this tool: %w", r.name(), err)
 	case refused || crashed(err) || r.client == nil:
 		return fmt.Errorf("%s: %w", r.name(), err)

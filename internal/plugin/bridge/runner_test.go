@@ -59,6 +59,7 @@ func TestLifeCycle(t *testing.T) {
 			s.write("a.txt", "fine")
 			s.says("get_diagnostics", file("a.txt"), "No diagnostics")
 			s.refuses("get_hover", at("a.txt", 1, 1), "does not support")
+			s.refuses("find_workspace_symbols", args{"query": "a"}, "no server that can search")
 		})
 	}
 	try("crash", func(s *session) {

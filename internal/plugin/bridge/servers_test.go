@@ -185,6 +185,17 @@ func TestTypeScriptRenames(t *testing.T) {
 	s.says("get_diagnostics", file("src/linked.ts"), "No diagnostics")
 }
 
+func TestTypeScriptOutsideItsProject(t *testing.T) {
+	s := project(t, files{"lib.ts": libTS, "use.ts": useTS, "other.ts": "export const twice = 1\n"})
+	s.serve(s.typescript())
+	s.finds("find_references", named("lib.ts", "twice"), "lib.ts:2:56", "lib.ts:4:17", "use.ts:1:10", "use.ts:2:39")
+
+	s.write("tsconfig.json", `{"files": ["lib.ts"]}`)
+	s.says("restart_server", nil)
+	s.says("rename_symbol", named("lib.ts", "twice", "new_name", "double"), "2 files changed")
+	s.holds(files{"use.ts": strings.ReplaceAll(useTS, "twice", "double"), "other.ts": "export const twice = 1\n"})
+}
+
 func TestPyrightRenamesWhileStarting(t *testing.T) {
 	if _, err := exec.LookPath("pyright-langserver"); err != nil {
 		t.Skip(err) // not one of the programs that CI must have

@@ -51,8 +51,8 @@ type outline struct {
 	Children            []outline
 }
 
-// symbols returns the document's declarations.
-func (d document) symbols(ctx context.Context) ([]symbol, error) {
+// symbols returns the document's declarations that have a name, or whose own contains it.
+func (d document) symbols(ctx context.Context, name string) ([]symbol, error) {
 	var top []outline
 	if err := d.client.Call(ctx, "textDocument/documentSymbol", lsp.About(d.path), &top); err != nil {
 		return nil, err
@@ -62,23 +62,25 @@ func (d document) symbols(ctx context.Context) ([]symbol, error) {
 	var walk func([]outline, string)
 	walk = func(items []outline, container string) {
 		for _, item := range items {
-			s := symbol{item.Name, qualify(cmp.Or(item.ContainerName, container), item.Name), item.Kind, item.SelectionRange.Start}
-			span := item.SelectionRange
-			if item.Location != nil {
-				span, s.at = item.Location.Range, item.Location.Range.Start
+			s := symbol{name: item.Name, qualified: qualify(cmp.Or(item.ContainerName, container), item.Name), kind: item.Kind}
+			if s.is(name) || strings.Contains(s.name, name) {
+				s.at = d.locate(mapper, s.bare(), cmp.Or(item.Location, &lsp.Location{Range: item.SelectionRange}).Range)
+				all = append(all, s)
 			}
-			// The span may be the whole declaration, whose first word is "func" or "export".
-			start, end := mapper.Offset(span.Start, lsp.UTF16), mapper.Offset(span.End, lsp.UTF16)
-			for offset := range words(d.text[start:max(start, end)], s.bare()) {
-				s.at = mapper.Position(start+offset, lsp.UTF16)
-				break
-			}
-			all = append(all, s)
 			walk(item.Children, s.bare())
 		}
 	}
 	walk(top, "")
 	return all, nil
+}
+
+// locate finds a name in its span, which may be the whole declaration, from "func" or "export".
+func (d document) locate(mapper *lsp.Mapper, name string, span lsp.Range) lsp.Position {
+	start, end := mapper.Offset(span.Start, lsp.UTF16), mapper.Offset(span.End, lsp.UTF16)
+	for offset := range words(d.text[start:max(start, end)], name) {
+		return mapper.Position(start+offset, lsp.UTF16)
+	}
+	return span.Start
 }
 
 // qualify also brings gopls's "(*T).run" and jdtls's "run(int)" to the plain form.
@@ -102,19 +104,19 @@ func (d document) describe(s symbol) string {
 	return fmt.Sprintf("%s (%s) at %s", plain.Line(s.qualified), s.kind, d.place(s.at))
 }
 
-// declared returns the symbols that have the name, and those of them that have the kind too.
-func (d document) declared(ctx context.Context, in symbolArgs) (all, named, exact []symbol, err error) {
+// declared returns the symbols that are near the name, those that have it, and those that have the kind too.
+func (d document) declared(ctx context.Context, in symbolArgs) (near, named, exact []symbol, err error) {
 	if strings.TrimSpace(in.Name) == "" {
 		return nil, nil, nil, errors.New("symbol_name is empty")
 	}
-	all, err = d.symbols(ctx)
-	named = filter(all, func(s symbol) bool { return s.is(in.Name) })
-	return all, named, filter(named, func(s symbol) bool { return in.Kind == "" || s.kind.is(in.Kind) }), err
+	near, err = d.symbols(ctx, in.Name)
+	named = filter(near, func(s symbol) bool { return s.is(in.Name) })
+	return near, named, filter(named, func(s symbol) bool { return in.Kind == "" || s.kind.is(in.Kind) }), err
 }
 
 // lookUp finds what a reading tool is asked about. A note says when that is only a near match.
 func (d document) lookUp(ctx context.Context, in symbolArgs) (found []symbol, note string, err error) {
-	all, named, exact, err := d.declared(ctx, in)
+	near, named, exact, err := d.declared(ctx, in)
 	switch {
 	case err != nil || len(exact) > 0:
 		return exact, "", err
@@ -124,8 +126,8 @@ func (d document) lookUp(ctx context.Context, in symbolArgs) (found []symbol, no
 	if found, err = d.used(ctx, in.Name); err != nil || len(found) > 0 {
 		return found, "", err
 	}
-	if found = filter(all, func(s symbol) bool { return strings.Contains(s.name, in.Name) }); len(found) > 0 {
-		return found, fmt.Sprintf("Nothing is named %q, so names that contain it are shown.", in.Name), nil
+	if len(near) > 0 {
+		return near, fmt.Sprintf("Nothing is named %q, so names that contain it are shown.", in.Name), nil
 	}
 	return nil, fmt.Sprintf("No symbols named %q in %s.", in.Name, d.path), nil
 }
@@ -155,7 +157,7 @@ func (d document) used(ctx context.Context, name string) (found []symbol, err er
 
 // words yields the offsets at which word stands in text, other than as part of a longer name.
 func words(text, word string) iter.Seq[int] {
-	inName := func(r rune, _ int) bool { return r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r) }
+	joins := func(r rune, _ int) bool { return inName(r) }
 	return func(yield func(int) bool) {
 		for from := 0; word != ""; {
 			i := strings.Index(text[from:], word)
@@ -164,12 +166,14 @@ func words(text, word string) iter.Seq[int] {
 			}
 			start := from + i
 			from = start + len(word)
-			if !inName(utf8.DecodeLastRuneInString(text[:start])) && !inName(utf8.DecodeRuneInString(text[from:])) && !yield(start) {
+			if !joins(utf8.DecodeLastRuneInString(text[:start])) && !joins(utf8.DecodeRuneInString(text[from:])) && !yield(start) {
 				return
 			}
 		}
 	}
 }
+
+func inName(r rune) bool { return r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r) }
 
 func filter[T any](all []T, keep func(T) bool) []T {
 	return slices.DeleteFunc(slices.Clone(all), func(v T) bool { return !keep(v) })
