@@ -75,25 +75,25 @@ func (s Search) Run(ctx context.Context) (Report, error) {
 		return Report{}, ctx.Err()
 	}
 
-	var report Report
 	for _, t := range tools {
 		t.claim()
 	}
+	var report Report
+	var added []config.Target
 	for _, t := range tools {
-		if f, ok := t.adopt(tools, existing, s.Files); ok {
-			if err := Add(s.Files, f.Target, f.Joins); err != nil {
-				return Report{}, err
-			}
-			existing, report.Found = append(existing, f.Target), append(report.Found, f)
-		}
+		found, ok := t.adopt(tools, slices.Concat(existing, added), s.Files)
 		r.notes, report.Failed = append(r.notes, t.notes...), report.Failed || t.failed
+		if !ok {
+			continue
+		}
+		if report.Found = append(report.Found, found); !found.Joins {
+			added = append(added, found.Target)
+		} else if err := join(s.Files, found.Target); err != nil {
+			return Report{}, err
+		}
 	}
-	slices.SortStableFunc(r.notes, func(a, b Note) int {
-		file := func(n Note) string { return strings.TrimRight(n.Where, "0123456789") }
-		return cmp.Or(cmp.Compare(file(a), file(b)), cmp.Compare(len(a.Where), len(b.Where)), cmp.Compare(a.Where, b.Where))
-	})
-	report.Notes = slices.Compact(r.notes)
-	return report, nil
+	report.Notes = r.notes.sorted()
+	return report, Add(s.Files, added...)
 }
 
 // Existing returns the targets of pinbot.yml, which may be missing or have none yet.
@@ -111,4 +111,13 @@ type notes []Note
 
 func (n *notes) add(at source.Spot, format string, args ...any) {
 	*n = append(*n, Note{at.String(), fmt.Sprintf(format, args...)})
+}
+
+// sorted orders the notes by file and line, without repeats.
+func (n notes) sorted() []Note {
+	file := func(n Note) string { return strings.TrimRight(n.Where, "0123456789") }
+	slices.SortStableFunc(n, func(a, b Note) int {
+		return cmp.Or(cmp.Compare(file(a), file(b)), len(a.Where)-len(b.Where), cmp.Compare(a.Where, b.Where))
+	})
+	return slices.Compact(n)
 }

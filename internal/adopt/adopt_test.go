@@ -26,7 +26,7 @@ import (
 
 // In a case's files, «…» marks each value that an update must move, and nothing else may change:
 // «v» is acme/tool's version and «o» is acme/other's, which is the same number until the update.
-// «sha A», «SHA A», «sri A» and «size A» describe an asset, with V for the version in its name.
+// «sha A», «SHA A», «sri A», «nix A» and «size A» describe an asset, with V for the version in its name.
 // «old sha A» is a hash that must stay.
 var mark = regexp.MustCompile(`«(old )?(\w+) ?(.*?)»`)
 
@@ -55,9 +55,17 @@ func (r release) fill(text string) string {
 		sum := sha256.Sum256(r.bytes(m[3]))
 		return map[string]string{
 			"v": r.tool, "o": r.other, "size": strconv.Itoa(len(r.bytes(m[3]))),
-			"sha": fmt.Sprintf("%x", sum), "SHA": fmt.Sprintf("%X", sum), "sri": "sha256-" + base64.StdEncoding.EncodeToString(sum[:]),
+			"nix": nixBase32(sum), "sha": fmt.Sprintf("%x", sum), "SHA": fmt.Sprintf("%X", sum), "sri": "sha256-" + base64.StdEncoding.EncodeToString(sum[:]),
 		}[m[2]]
 	})
+}
+
+func nixBase32(sum [32]byte) (text string) {
+	padded := append(sum[:], 0)
+	for bit := 255; bit >= 0; bit -= 5 {
+		text += string("0123456789abcdfghijklmnpqrsvwxyz"[(int(padded[bit/8])|int(padded[bit/8+1])<<8)>>(bit%8)&31])
+	}
+	return text
 }
 
 type fixture struct {
@@ -263,6 +271,46 @@ func TestSecondRun(t *testing.T) {
 			}
 		})
 	}
+}
+
+// BenchmarkManyTools has 300 upstreams, in a file each and in one file.
+func BenchmarkManyTools(b *testing.B) {
+	for _, files := range []int{300, 1} {
+		b.Run(fmt.Sprint(files, " files"), func(b *testing.B) {
+			f, texts := newFixture(b, true), map[string]string{}
+			for i := range 300 {
+				name := fmt.Sprintf("tool%d", i)
+				f.forge.Publish("acme/"+name, "v1.2.3", 0, map[string][]byte{name + "-1.2.3.tgz": before.bytes(name)})
+				texts[fmt.Sprint(i%files, ".bzl")] += before.fill(fmt.Sprintf("http_archive(\n    name = %q,\n    sha256 = \"«sha %[1]s»\",\n"+
+					"    url = \"https://github.com/acme/%[1]s/releases/download/v«v»/%[1]s-«v».tgz\",\n)\n", name))
+			}
+			for name, text := range texts {
+				f.write(name, text)
+			}
+			for b.Loop() {
+				if os.Remove(filepath.Join(f.root, config.File)); len(f.init().Found) != 300 {
+					b.Fatal("a pin was not found")
+				}
+			}
+		})
+	}
+}
+
+// Whatever a file holds, init ends, and an update with what it wrote succeeds.
+func FuzzInit(f *testing.F) {
+	paths, _ := filepath.Glob("testdata/*.txtar")
+	for _, path := range paths {
+		archive, _ := txtar.ParseFile(path)
+		f.Add(before.fill(string(archive.Files[0].Data)))
+	}
+	f.Add("a=$b$b$b\nb=$c$c$c\nc=$a$a$a\nurl=https://github.com/$a/$b/releases/download/$c/$a")
+	world := newFixture(f, true)
+	f.Fuzz(func(t *testing.T, text string) {
+		one := &fixture{TB: t, forge: world.forge, root: t.TempDir()}
+		if one.write("file", text); len(one.init().Found) > 0 {
+			one.update()
+		}
+	})
 }
 
 func BenchmarkLargeRepository(b *testing.B) {

@@ -135,9 +135,12 @@ func (t *tool) assetOf(h source.Hash) string {
 	})
 }
 
-var saysSize = regexp.MustCompile(`(?i)(?:size|bytes|length)\w*\W*$`)
+var (
+	saysSize = regexp.MustCompile(`(?i)(?:size|bytes|length)\w*\W*$`)
+	listItem = regexp.MustCompile(`(?:[,(\[|:]|\w{52}["']? )[\s"']*$`)
+)
 
-// addSizes takes a number for a size if it is called one, or is too long to be on the hash's line by chance.
+// addSizes takes a number for a size if it is called one, is listed beside the hash, or is too long for chance.
 func (t *tool) addSizes(f *source.File) {
 	hashes := slices.DeleteFunc(slices.Clone(t.places[f]), func(p place) bool { return !p.isHash() })
 	slices.SortFunc(hashes, func(a, b place) int { return a.At - b.At })
@@ -150,8 +153,8 @@ func (t *tool) addSizes(f *source.File) {
 	for size, owners := range bySize {
 		for _, s := range f.Find(size) {
 			h := sizeOwner(s, owners)
-			if end := s.At + len(size); !inWord(f.Code, s.At) && !inWord(f.Code, end) &&
-				(saysSize.MatchString(s.Before()) || len(size) > 4 && s.Line() == h.Line() || len(size) > 6) {
+			listed := s.Line() == h.Line() && listItem.MatchString(s.Before())
+			if end := s.At + len(size); !inWord(f.Code, s.At) && !inWord(f.Code, end) && (saysSize.MatchString(s.Before()) || listed || len(size) > 5) {
 				t.add(place{s, end, sizePlace, h.asset})
 			}
 		}
@@ -177,7 +180,10 @@ var (
 	history = regexp.MustCompile(`(?i)\b(?:since|until|before|after|requires?|least|minimum|fixe[ds]|older|newer|introduced|deprecated|removed)\b|[<>]=? ?v?$`)
 	// folderKey names the folder that an archive unpacks to.
 	folderKey = regexp.MustCompile(`(?i)^(?:strip_?prefix|extract_dir|source_?root)$`)
-	longer    = regexp.MustCompile(`^(?:[.-]?(?i:alpha|beta|rc|pre|dev)|\+\w)`)
+	// urlKey starts a URL that is a field of a record.
+	urlKey   = regexp.MustCompile(`(?i)(?:^|[^\w-])(?:ur[li]s?\d*(?:bit)?|(?:download|browser_download|asset).?url|src|source|location|href)\W+(?:https?://|\*)`)
+	labelled = regexp.MustCompile(`LABEL|--version|\.version`)
+	longer   = regexp.MustCompile(`^(?:[.-]?(?i:alpha|beta|rc|pre|dev)|\+\w)`)
 )
 
 // addVersions sorts the other copies of the version in a file into the tool's and those of other things.
@@ -242,19 +248,26 @@ func (t *tool) inRecord(s source.Spot) bool {
 	if i := slices.IndexFunc(downloads, func(l source.Link) bool { return l.At > s.At }); i > 0 && s.Indent() == 0 {
 		downloads = downloads[i:] // in a script, a variable is for what follows
 	}
+	named, ours := t.blockName(s)
 	l, ok := source.Nearest(s, downloads)
 	if !ok {
-		return slices.ContainsFunc(t.places[s.File], func(p place) bool { return p.isHash() && s.Covers(p.Spot) }) && !t.namedOtherwise(s)
+		hashed := slices.ContainsFunc(t.places[s.File], func(p place) bool { return p.isHash() && s.Covers(p.Spot) })
+		return ours || hashed && !named
 	}
-	// A URL that takes its version from a variable has no use for a second one.
-	origins, _ := l.Origins(t.version)
-	written := len(origins) == 0 || origins[0].Line() == l.Line() || folderKey.MatchString(key.Name) || s.Indent() > 0
-	return t.isOurs(l) && written && (l.Indent() == s.Indent() || !t.namedOtherwise(s))
+	if !t.isOurs(l) || named && !ours && l.Indent() != s.Indent() {
+		return false
+	}
+	// A plain VERSION in a script is as likely to be the project's own, unless it is used with the tool.
+	return ours || folderKey.MatchString(key.Name) || urlKey.MatchString(l.Block()+" "+l.Before()+l.URL) && !labelled.MatchString(key.Before()) ||
+		slices.ContainsFunc(key.Uses(), func(use source.Spot) bool { return t.names.in(use.Before()) })
 }
 
-// namedOtherwise reports whether s's block has a name that is not the tool's, as a package.json does.
-func (t *tool) namedOtherwise(s source.Spot) bool {
-	return slices.ContainsFunc(slices.Concat(s.File.Named("name"), s.File.Named("pname")), func(v source.Variable) bool {
-		return v.Indent() == s.Indent() && s.Covers(v.Spot) && !t.names.in(v.After())
-	})
+// blockName reports whether s's block has a name, as a package.json does, and whether that is the tool's.
+func (t *tool) blockName(s source.Spot) (named, ours bool) {
+	for _, v := range slices.Concat(s.File.Named("name"), s.File.Named("pname")) {
+		if v.Indent() == s.Indent() && s.Covers(v.Spot) {
+			named, ours = true, ours || slices.Contains(t.names, subject(v.Value)) || v.Name == "pname" && t.names.in(v.Value)
+		}
+	}
+	return named, ours
 }

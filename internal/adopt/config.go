@@ -7,9 +7,7 @@ import (
 	"io/fs"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
-	"unicode"
 	"unicode/utf8"
 
 	"go.yaml.in/yaml/v4"
@@ -24,9 +22,16 @@ const preamble = `# The releases that pinbot keeps current: try ` + "`pinbot che
 # Give a target a ` + "`test:`" + ` command, and each new release must pass it before it is proposed.
 `
 
-// Add plans a new target in pinbot.yml, or if it joins one, more pins for that.
-// It only inserts text: the rest of the user's file stays as it is.
-func Add(files *plan.Plan, t config.Target, joins bool) error {
+// Add plans new targets in pinbot.yml. It only inserts text: the rest of the user's file stays as it is.
+func Add(files *plan.Plan, targets ...config.Target) error { return insert(files, targets, false) }
+
+// join plans the pins of t as more pins for the target of that name.
+func join(files *plan.Plan, t config.Target) error { return insert(files, []config.Target{t}, true) }
+
+func insert(files *plan.Plan, targets []config.Target, joins bool) error {
+	if len(targets) == 0 {
+		return nil
+	}
 	old, err := files.ReadFile(config.File)
 	if errors.Is(err, fs.ErrNotExist) {
 		old = []byte(preamble)
@@ -38,7 +43,7 @@ func Add(files *plan.Plan, t config.Target, joins bool) error {
 		return err
 	}
 	body := plain.TrimBOM(old)
-	at, text := insertion(string(body), t, joins)
+	at, text := insertion(string(body), targets, joins)
 	if bytes.Contains(old, []byte("\r\n")) {
 		text = strings.ReplaceAll(text, "\n", "\r\n")
 	}
@@ -46,11 +51,11 @@ func Add(files *plan.Plan, t config.Target, joins bool) error {
 	data := slices.Concat(old[:at], []byte(text), old[at:])
 
 	after, err := config.Parse(data)
-	if err == nil && countPins(after) != countPins(before)+len(t.Pins) {
+	if err == nil && countPins(after) != countPins(before)+countPins(targets) {
 		err = errors.New("an anchor or a merge key is in the way")
 	}
 	if err != nil {
-		return fmt.Errorf("cannot add to %s: %w\nhint: add this under `targets:` by hand\n%s", config.File, err, block(t, 2))
+		return fmt.Errorf("cannot add to %s: %w\nhint: add this under `targets:` by hand\n%s", config.File, err, blocks(targets, 2))
 	}
 	return files.WriteFile(config.File, data)
 }
@@ -74,7 +79,7 @@ var (
 )
 
 // insertion returns the text to add to a configuration, in its manner, and the offset for it.
-func insertion(doc string, t config.Target, joins bool) (at int, text string) {
+func insertion(doc string, added []config.Target, joins bool) (at int, text string) {
 	var root yaml.Node
 	_ = yaml.Unmarshal([]byte(doc), &root) // Existing has read it
 	var targets *yaml.Node
@@ -86,8 +91,9 @@ func insertion(doc string, t config.Target, joins bool) (at int, text string) {
 		newline = "\n"
 	}
 	if targets == nil {
-		return len(doc), newline + "targets:\n" + block(t, 2)
+		return len(doc), newline + "targets:\n" + blocks(added, 2)
 	}
+	t := added[0]
 	at = offset(doc, targets)
 	switch list := child(child(targets, t.Name), "pins"); {
 	case joins && list != nil && list.Style&yaml.FlowStyle != 0:
@@ -99,11 +105,14 @@ func insertion(doc string, t config.Target, joins bool) (at int, text string) {
 		at = strings.LastIndexByte(doc[:max(dash, 0)], '\n') + 1
 		return at, blockPins(t.Pins, strings.Repeat(" ", max(dash-at, 0)), "  ")
 	case targets.Style&yaml.FlowStyle != 0:
-		return at + strings.IndexByte(doc[at:], '{') + 1, flow(t) + ", "
+		for _, t := range added {
+			text += flow(t) + ", "
+		}
+		return at + strings.IndexByte(doc[at:], '{') + 1, text
 	case len(targets.Content) == 0:
-		return len(doc), newline + block(t, 2)
+		return len(doc), newline + blocks(added, 2)
 	}
-	text = "\n" + block(t, max(targets.Content[0].Column-1, 1))
+	text = "\n" + blocks(added, max(targets.Content[0].Column-1, 1))
 	if end := documentEnd.FindStringIndex(doc[at:] + "\n"); end != nil {
 		return at + end[0], text
 	}
@@ -129,113 +138,4 @@ func offset(doc string, n *yaml.Node) (at int) {
 		at += size
 	}
 	return at
-}
-
-// block writes a target as one entry of targets, indented by width.
-func block(t config.Target, width int) string {
-	var b strings.Builder
-	unit := strings.Repeat(" ", width)
-	line := func(depth int, text string) { b.WriteString(strings.Repeat(unit, depth) + text + "\n") }
-	line(1, scalar(t.Name)+":")
-	line(2, "upstream: "+scalar(t.Upstream))
-	if t.Tag != "" {
-		line(2, "tag: "+scalar(t.Tag))
-	}
-	line(2, "assets: # a release is ready once it has all of these")
-	for _, asset := range t.Assets {
-		line(3, "- "+scalar(asset))
-	}
-	line(2, "pins:")
-	b.WriteString(blockPins(t.Pins, strings.Repeat(unit, 3), unit))
-	for _, entry := range extras(t) {
-		line(2, entry)
-	}
-	return b.String()
-}
-
-func blockPins(pins []config.Pin, indent, unit string) string {
-	var lines []string
-	for _, p := range pins {
-		if p.IsLock() {
-			lines = append(lines, "- lock: "+scalar(p.File.Value))
-			continue
-		}
-		if lines = append(lines, "- file: "+scalar(p.File.Value)); p.Asset != "" {
-			lines = append(lines, "  asset: "+scalar(p.Asset))
-		}
-		lines = append(lines, "  patterns:")
-		for _, pattern := range p.Patterns {
-			lines = append(lines, "  "+unit+"- "+scalar(pattern.Value))
-		}
-	}
-	return indent + strings.Join(lines, "\n"+indent) + "\n"
-}
-
-// extras writes the keys that a plugin's target has besides, each on one line.
-func extras(t config.Target) (entries []string) {
-	if t.Hover.Schema != "" {
-		entries = append(entries, fmt.Sprintf("hover: {schema: %s, output: %s}", scalar(t.Hover.Schema), scalar(t.Hover.Output.Value)))
-	}
-	if len(t.Bump) > 0 {
-		entries = append(entries, "bump: "+flowList(t.Bump))
-	}
-	if t.Probe.Plugin.Value != "" {
-		entries = append(entries, fmt.Sprintf("probe: {plugin: %s}", scalar(t.Probe.Plugin.Value)))
-	}
-	if t.Probe.Run != "" {
-		entries = append(entries, fmt.Sprintf("probe: {run: %s}", scalar(t.Probe.Run)))
-	}
-	return entries
-}
-
-func flow(t config.Target) string {
-	entries := []string{"upstream: " + scalar(t.Upstream)}
-	if t.Tag != "" {
-		entries = append(entries, "tag: "+scalar(t.Tag))
-	}
-	var assets []config.Text
-	for _, asset := range t.Assets {
-		assets = append(assets, config.Text{Value: asset})
-	}
-	entries = append(entries, "assets: "+flowList(assets), "pins: ["+flowPins(t.Pins)+"]")
-	return scalar(t.Name) + ": {" + strings.Join(append(entries, extras(t)...), ", ") + "}"
-}
-
-func flowPins(pins []config.Pin) string {
-	var items []string
-	for _, p := range pins {
-		item := "lock: " + scalar(p.File.Value)
-		if !p.IsLock() {
-			item = "file: " + scalar(p.File.Value) + ", patterns: " + flowList(p.Patterns)
-		}
-		if p.Asset != "" {
-			item += ", asset: " + scalar(p.Asset)
-		}
-		items = append(items, "{"+item+"}")
-	}
-	return strings.Join(items, ", ")
-}
-
-func flowList(texts []config.Text) string {
-	var items []string
-	for _, t := range texts {
-		items = append(items, scalar(t.Value))
-	}
-	return "[" + strings.Join(items, ", ") + "]"
-}
-
-var (
-	bare     = regexp.MustCompile(`^\.?[A-Za-z_][\w./-]*$`)
-	reserved = regexp.MustCompile(`^(?i:null|true|false|\.nan|\.inf)$`)
-)
-
-// scalar writes a string so that it reads back the same in any YAML context.
-func scalar(s string) string {
-	switch {
-	case bare.MatchString(s) && !reserved.MatchString(s):
-		return s
-	case strings.ContainsFunc(s, func(r rune) bool { return !unicode.IsPrint(r) }) || strings.Contains(s, "'") && !strings.ContainsAny(s, `"\`):
-		return strconv.Quote(s)
-	}
-	return "'" + strings.ReplaceAll(s, "'", "''") + "'"
 }

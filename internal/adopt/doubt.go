@@ -23,6 +23,9 @@ func doubtf(at source.Spot, format string, args ...any) *doubt {
 
 // doubt returns nil if a bump would leave nothing behind in f, and move nothing else.
 func (t *tool) doubt(f *source.File, tools []*tool) *doubt {
+	if strings.Contains(t.version, ".") && len(source.Occurrences(f.Name, t.version)) > 0 {
+		return doubtf(source.Spot{File: f}, "unsupported: the file is named after the version of %s, and pinbot renames nothing", t.upstream)
+	}
 	for _, l := range t.linksOf(f) {
 		origins, _ := l.Origins(t.version)
 		switch {
@@ -89,7 +92,7 @@ func (t *tool) owns(h source.Hash) bool {
 // ownRecord reports whether at is in a block with another version, and without the tool's place p.
 func (t *tool) ownRecord(at source.Spot, p place) bool {
 	return slices.ContainsFunc(at.File.Variables, func(v source.Variable) bool {
-		return isVersion(v) && holdsVersion(v.Name) && v.Covers(at) && !v.Covers(p.Spot) && !t.holds(source.Spot{File: v.File, At: v.At + len(v.Value) - 1})
+		return holdsVersion(v.Name) && strings.ContainsAny(v.Value, "0123456789") && v.Covers(at) && !v.Covers(p.Spot) && !t.holds(source.Spot{File: v.File, At: v.At + len(v.Value) - 1})
 	})
 }
 
@@ -108,11 +111,8 @@ func (t *tool) elsewhere(name names, f *source.File) bool {
 }
 
 func (t *tool) explain(h source.Hash) string {
-	switch {
-	case h.SHA256 != "":
-		return fmt.Sprintf("this hash is of no asset of %s %s. It may be of unpacked files (fetchzip) or a source archive, or out of date", t.upstream, t.version)
-	case len(h.Text) == 52:
-		return "this hash is in Nix's base 32; `nix hash convert --hash-algo sha256` gives the SRI form, which pinbot can move"
+	if h.SHA256 == "" {
+		return "this hash is not a SHA-256 in hex, SRI or Nix's base 32"
 	}
-	return "this hash is not a SHA-256 in hex or SRI form"
+	return fmt.Sprintf("this hash is of no asset of %s %s. It may be of unpacked files (fetchzip) or a source archive, or out of date", t.upstream, t.version)
 }

@@ -3,13 +3,11 @@ package adopt
 import (
 	"context"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"pinbot/internal/adopt/source"
 	"pinbot/internal/config"
-	"pinbot/internal/version"
 )
 
 // repository is the files that name a release or share a variable with one, and their URLs.
@@ -35,7 +33,7 @@ func (r *repository) read(ctx context.Context, root string, tracked []string) {
 		}
 	}
 	r.root, r.parsed, r.sums = root, map[string]*source.File{}, map[string][]string{}
-	r.names = slices.DeleteFunc(slices.Compact(slices.Clone(tracked)), func(name string) bool {
+	r.names = slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(tracked))), func(name string) bool {
 		return !searchable(name) || written[name] || written[path.Dir(name)]
 	})
 	r.files, r.links = r.withReleases(ctx), map[*source.File][]source.Link{}
@@ -97,6 +95,15 @@ type link struct {
 	origins []source.Spot
 }
 
+// files returns the files that the URL is put together from.
+func (l link) files() []*source.File {
+	files := []*source.File{l.File}
+	for _, s := range l.origins {
+		files = append(files, s.File)
+	}
+	return files
+}
+
 // tools sorts the URLs that no target covers by their release.
 func (r *repository) tools() []*tool {
 	var tools []*tool
@@ -123,7 +130,7 @@ func (r *repository) pinned(found source.Link) (l link, ok bool) {
 	if l.Link = found; l.Repo == "" || r.covered(l.Repo, l.Tag, l.File) {
 		return l, false
 	}
-	if l.origins, ok = l.Origins(l.Version); l.Version == "" {
+	if l.origins, ok = l.Origins(l.Version); l.Open {
 		l.Version, l.origins = r.infer(found)
 	}
 	switch {
@@ -149,35 +156,4 @@ func (r *repository) covered(upstream, tag string, f *source.File) bool {
 		return strings.EqualFold(t.Upstream, upstream) && (t.Tag == tag || t.Tag == "" || tag == "") &&
 			slices.ContainsFunc(t.Pins, func(p config.Pin) bool { return p.File.Value == f.Name })
 	})
-}
-
-var arguments = regexp.MustCompile(`^[^\n]*?["'\x60]\s*(?:\.format\(|%|,)[^)]{0,300}`)
-
-// infer finds the version for a gap in a tag. It is a variable that the URL uses in a way that
-// was not understood, an argument of a format, or a variable that is named after the tool.
-func (r *repository) infer(l source.Link) (string, []source.Spot) {
-	var tool names
-	tool.add(path.Base(l.Repo))
-	used := append(nameShape.FindAllString(arguments.FindString(l.File.Code[l.At:min(len(l.File.Code), l.At+1000)]), -1), l.Variables...)
-	for _, fits := range []func(source.Variable) bool{
-		func(v source.Variable) bool { return slices.Contains(used, v.Name) && holdsVersion(v.Name) },
-		func(v source.Variable) bool { return slices.Contains(tool, subject(v.Name)) && holdsVersion(v.Name) },
-		func(v source.Variable) bool {
-			return subject(v.Name) == "" && v.Covers(l.Spot) && len(l.File.Hashes) > 0
-		},
-	} {
-		candidates := slices.DeleteFunc(slices.Clone(l.File.Variables), func(v source.Variable) bool {
-			return !isVersion(v) || !fits(v)
-		})
-		if v, ok := source.Nearest(l.Spot, candidates); ok && strings.Contains(l.URL, source.Gap) {
-			parsed, _ := version.Parse(v.Value)
-			return parsed.String(), []source.Spot{{File: v.File, At: v.At + len(v.Value) - len(parsed.String())}}
-		}
-	}
-	return "", nil
-}
-
-func isVersion(v source.Variable) bool {
-	_, ok := version.Parse(v.Value)
-	return ok
 }

@@ -9,7 +9,7 @@ import (
 var (
 	wordShape = regexp.MustCompile(`[A-Z]+[a-z]*\d*|[a-z]+\d*|\d+`)
 	// versionWord may stand between a tool's name and its version.
-	versionWord = regexp.MustCompile(`^(?:v|ver|version|tag|release|rev|ref|pkgver|software|default|pinned|releases|download|archive|refs|tags|blob|tree|raw|git)$`)
+	versionWord = regexp.MustCompile(`^(?:v|ver|version|tag|release|rev|ref|pkgver|software|default|pinned|releases|download|archive|refs|tags|blob|tree|raw)$`)
 	// plainWord says nothing of whose a hash is.
 	plainWord = regexp.MustCompile(`^(?:sha\d*|\d+|md5|sums?|checksums?|shasum|hash|digest|integrity|expected|x\d*|url|` +
 		`linux|darwin|mac|macos|os|osx|win\d*|windows|amd64|arm\d*|armv\d|aarch64|i\d86|intel|bit|musl|gnu|tar|tgz|zip)$`)
@@ -43,12 +43,19 @@ func (n *names) add(name string) {
 	}
 }
 
-var nameShape = regexp.MustCompile(`[A-Za-z][\w-]*`)
+var (
+	nameShape = regexp.MustCompile(`[A-Za-z][\w-]*`)
+	qualified = regexp.MustCompile(`([\w-]+/[\w-]+)[@:]v?$`)
+)
 
 // end reports whether the tool is the last thing that text names.
 func (n names) end(text string) bool {
 	for _, m := range slices.Backward(nameShape.FindAllStringIndex(text, -1)) {
 		if s := subject(text[m[0]:m[1]]); s != "" {
+			// In owner/name@version and image/name:version, the owner is part of the name.
+			if q := qualified.FindStringSubmatch(text); q != nil {
+				s = subject(q[1])
+			}
 			return slices.Contains(n, s) && !strings.ContainsAny(text[m[1]:], ",;&|")
 		}
 	}

@@ -1,6 +1,7 @@
 package adopt
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -35,12 +36,14 @@ var (
 // pins returns patterns that match all of the tool's places in f and nothing else.
 func (t *tool) pins(target config.Target, f *source.File) ([]config.Pin, *doubt) {
 	w := newWriter(t, target, f)
-	var found []config.Pin
+	type choice struct {
+		config.Pin
+		values []pins.Value
+	}
+	var chosen []choice
 	done := map[int]bool{}
 	// The pattern for a size often holds a hash too, and that for a hash a version.
-	order := slices.Clone(t.places[f])
-	slices.SortStableFunc(order, func(a, b place) int { return rank(a) - rank(b) })
-	for _, p := range order {
+	for _, p := range slices.SortedStableFunc(slices.Values(t.places[f]), func(a, b place) int { return rank(a) - rank(b) }) {
 		if done[p.At] {
 			continue
 		}
@@ -51,13 +54,19 @@ func (t *tool) pins(target config.Target, f *source.File) ([]config.Pin, *doubt)
 		for _, v := range values {
 			done[v.Start] = true
 		}
-		if i := slices.IndexFunc(found, func(old config.Pin) bool { return old.Asset == pin.Asset }); i >= 0 {
-			found[i].Patterns = append(found[i].Patterns, pin.Patterns...)
+		chosen = append(slices.DeleteFunc(chosen, func(old choice) bool {
+			return !slices.ContainsFunc(old.values, func(v pins.Value) bool { return !slices.Contains(values, v) })
+		}), choice{pin, values})
+	}
+
+	var found []config.Pin // one for each asset, and first the one for none
+	for _, c := range slices.SortedStableFunc(slices.Values(chosen), func(a, b choice) int { return strings.Compare(a.Asset, b.Asset) }) {
+		if last := len(found) - 1; last >= 0 && found[last].Asset == c.Asset {
+			found[last].Patterns = append(found[last].Patterns, c.Patterns...)
 		} else {
-			found = append(found, pin)
+			found = append(found, c.Pin)
 		}
 	}
-	slices.SortStableFunc(found, func(a, b config.Pin) int { return min(len(a.Asset), 1) - min(len(b.Asset), 1) })
 	return found, nil
 }
 
@@ -98,7 +107,8 @@ func (w *writer) mark(p place) {
 // candidate is a pattern, and how much a reader or a later edit would mind it.
 type candidate struct {
 	text  string
-	asset bool // it says whose its hash is
+	asset bool   // it says whose its hash is
+	owner string // the asset whose hash or size it holds
 	cost  int
 }
 
@@ -107,7 +117,7 @@ func (w *writer) pin(p place) (config.Pin, []pins.Value) {
 	for _, c := range w.candidates(p) {
 		pin := config.Pin{File: config.Text{Value: w.file.Name}, Patterns: []config.Text{{Value: c.text}}}
 		if !c.asset && len(w.target.Assets) > 1 {
-			pin.Asset = w.template(p.asset)
+			pin.Asset = w.template(c.owner)
 		}
 		values, err := pins.Locate(w.target, pin, w.file.Data)
 		if err == nil && slices.Contains(values, w.value(p)) && !slices.ContainsFunc(values, func(v pins.Value) bool {
@@ -137,7 +147,8 @@ func (w *writer) candidates(p place) []candidate {
 	// The last resort, for a word that also holds something volatile.
 	for _, reach := range []int{8, 16, 32} {
 		if c, ok := w.candidate(p, max(w.words[own][0], p.At-reach), min(w.words[own][1], p.end+1)); ok {
-			found = append(found, candidate{c.text, c.asset, c.cost + 1000})
+			c.cost += 1000
+			found = append(found, c)
 		}
 	}
 	slices.SortStableFunc(found, func(a, b candidate) int { return a.cost - b.cost })
@@ -147,16 +158,18 @@ func (w *writer) candidates(p place) []candidate {
 // candidate returns the file's text from start to end as a pattern for p.
 func (w *writer) candidate(p place, start, end int) (c candidate, ok bool) {
 	var text, literal strings.Builder
-	done, assets := start, 0
+	done, owner := start, p.asset
 	first, _ := slices.BinarySearchFunc(w.marks, start, func(m place, at int) int { return m.At - at })
 	for _, m := range w.marks[first:] {
 		if m.At >= end {
 			break
-		} else if m.end > end || m.asset != "" && p.asset != "" && m.asset != p.asset || m.isHash() && m.placeholder != "{asset}" && p.asset == "" {
+		} else if owner = cmp.Or(owner, m.asset); m.end > end || m.asset != "" && m.asset != owner {
 			return c, false
 		}
 		if m.placeholder == "{asset}" {
-			assets++
+			c.asset = true
+		} else if m.asset != "" {
+			c.owner = owner
 		}
 		literal.Write(w.file.Data[done:m.At])
 		literal.WriteByte(' ')
@@ -170,7 +183,7 @@ func (w *writer) candidate(p place, start, end int) (c candidate, ok bool) {
 	if volatile.MatchString(around) || placeholder.MatchString(around) {
 		return c, false
 	}
-	c = candidate{text: strings.Join(strings.Fields(text.String()), " "), asset: assets > 0}
+	c.text = strings.Join(strings.Fields(text.String()), " ")
 	c.cost = len(c.text) + w.penalty(p, c, around, start, end)
 	c.text = strings.TrimRight(c.text, ",")
 	return c, true
@@ -189,6 +202,9 @@ func (w *writer) penalty(p place, c candidate, around string, start, end int) (c
 	}
 	if before := strings.TrimSpace(from.Before()); before != "" && (strings.ContainsAny(before[len(before)-1:], "=:") || strings.ContainsAny(c.text[:1], "=:?")) {
 		cost += 25 // it parts a value from its key
+	}
+	if strings.HasSuffix(c.text, "/releases/") { // half a URL
+		cost += 100
 	}
 	if p.placeholder == sizePlace && !strings.Contains(c.text, "{sha256}") {
 		cost += 60

@@ -90,9 +90,8 @@ func (t *tool) download(ctx context.Context, fetcher upstream.Fetcher) error {
 func (t *tool) unexplained() bool {
 	var hashes []source.Hash
 	for _, l := range t.urls {
-		hashes = append(hashes, l.File.Hashes...)
-		for _, origin := range l.origins {
-			hashes = append(hashes, origin.File.Hashes...)
+		for _, f := range slices.Compact(l.files()) {
+			hashes = append(hashes, f.Hashes...)
 		}
 	}
 	return len(hashes) == 0 && len(t.sums) > 0 ||

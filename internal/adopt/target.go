@@ -16,41 +16,51 @@ import (
 )
 
 // adopt returns the target for the files that are safe to move.
-func (t *tool) adopt(tools []*tool, existing []config.Target, files *plan.Plan) (Found, bool) {
+func (t *tool) adopt(tools []*tool, taken []config.Target, files *plan.Plan) (Found, bool) {
 	for len(t.urls) > 0 && t.release != nil {
-		found, d := t.target(tools, existing, files)
+		found, d := t.target(tools, taken, files)
 		if d == nil {
 			t.noteUnhashed(found.Target)
 			t.noteStrays(tools)
 			return found, true
 		}
 		t.notes.add(d.Spot, "%s", d.why)
+		had := t.sorted()
 		t.drop(d.File)
+		for _, f := range had {
+			if _, stays := t.places[f]; f != d.File && (!stays || len(t.urls) == 0) {
+				t.notes = append(t.notes, Note{f.Name, "left out: its pin of " + t.upstream + " has to move together with " + d.File.Name})
+			}
+		}
 	}
 	return Found{}, false
 }
 
-// drop leaves out a file. If one file needs a value from another, they all move or none does.
+// drop leaves out a file, and those that it shares a version with.
 func (t *tool) drop(f *source.File) {
-	alone := func(f *source.File) bool {
-		own := slices.ContainsFunc(t.urls, func(l link) bool { return l.File == f })
-		return !slices.ContainsFunc(t.places[f], func(p place) bool { return p.isHash() && !own }) &&
-			!slices.ContainsFunc(t.urls, func(l link) bool {
-				return slices.ContainsFunc(l.origins, func(s source.Spot) bool { return (s.File == f) != (l.File == f) })
-			})
-	}
-	if !alone(f) || slices.ContainsFunc(t.sorted(), func(f *source.File) bool { return !alone(f) && len(f.Hashes) > 0 }) {
-		t.urls = nil
-	}
-	t.urls = slices.DeleteFunc(t.urls, func(l link) bool { return l.File == f })
+	// Which URL a list of hashes is for, nothing says: with one, all the files move or none does.
+	list := slices.ContainsFunc(t.sorted(), func(f *source.File) bool {
+		return count(t.places[f]).Hashes > 0 && !slices.ContainsFunc(t.urls, func(l link) bool { return slices.Contains(l.files(), f) })
+	})
 	delete(t.places, f)
+	var others []*source.File
+	t.urls = slices.DeleteFunc(t.urls, func(l link) bool {
+		goes := list || slices.Contains(l.files(), f)
+		if goes {
+			others = append(others, l.files()...)
+		}
+		return goes
+	})
+	for _, other := range others {
+		t.drop(other)
+	}
 }
 
 func (t *tool) sorted() []*source.File {
 	return slices.SortedFunc(maps.Keys(t.places), func(a, b *source.File) int { return strings.Compare(a.Name, b.Name) })
 }
 
-func (t *tool) target(tools []*tool, existing []config.Target, files *plan.Plan) (Found, *doubt) {
+func (t *tool) target(tools []*tool, taken []config.Target, files *plan.Plan) (Found, *doubt) {
 	for _, f := range t.sorted() {
 		if d := t.doubt(f, tools); d != nil {
 			return Found{}, d
@@ -61,10 +71,10 @@ func (t *tool) target(tools []*tool, existing []config.Target, files *plan.Plan)
 		return Found{}, doubtf(t.urls[0].Spot, "left out: cannot tell which assets of %s are used", t.upstream)
 	}
 	found := Found{Version: t.version, Places: map[string]Places{}}
-	if i := slices.IndexFunc(existing, func(old config.Target) bool { return t.joins(old, target, files) }); i >= 0 {
-		target, found.Joins = existing[i], true
+	if i := slices.IndexFunc(t.existing, func(old config.Target) bool { return t.joins(old, target, files) }); i >= 0 {
+		target, found.Joins = t.existing[i], true
 	} else {
-		target.Name = FreeName(t.name(), existing)
+		target.Name = FreeName(t.name(), taken)
 	}
 	old := len(target.Pins)
 	for _, f := range t.sorted() {

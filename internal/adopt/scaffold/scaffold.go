@@ -79,7 +79,7 @@ func (p Project) add(ctx context.Context, t config.Target, r Release) ([]upstrea
 			return nil, fmt.Errorf("%s %s has no asset %s", r.Upstream, r.Version, r.Name(asset))
 		}
 	}
-	if err := adopt.Add(p.Files, t, false); err != nil {
+	if err := adopt.Add(p.Files, t); err != nil {
 		return nil, err
 	}
 	return bump.Fill(ctx, p.Fetcher, t, r.Release, p.Files)

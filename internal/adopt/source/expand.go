@@ -52,9 +52,9 @@ func (e *expansion) expand(at Spot, word string) (t text) {
 			t = append(t, char{Spot: Spot{at.File, at.At + done}, b: word[done]})
 		}
 	}
-	for _, m := range references.FindAllStringIndex(word, -1) {
+	for _, m := range references.FindAllStringSubmatchIndex(word, -1) {
 		literal(m[0])
-		if done = m[1]; done-m[0] > 1 && word[m[0]] != '\\' {
+		if done = m[1]; m[2] >= 0 {
 			t = append(t, e.resolve(Spot{at.File, at.At + m[0]}, word[m[0]:m[1]])...)
 		}
 	}

@@ -20,6 +20,7 @@ type Link struct {
 	Version string
 	Asset   string // empty if the name is added elsewhere
 	Family  string // Asset, with a gap for every variable
+	Open    bool   // the tag has a gap, so the version is somewhere else
 	Archive bool   // it is GitHub's archive of the source, and no asset
 
 	text text
@@ -70,6 +71,7 @@ func (l *Link) parse(host string) bool {
 		tag, asset = tag+"/"+more, name // tool/v1.2.3
 	}
 	l.Tag, l.Version = SplitTag(unescape(tag))
+	l.Open = strings.Contains(tag, Gap)
 	name := l.text[m[9]-len(asset) : m[9]]
 	l.Asset = glob(name, func(c char) bool { return c.varies })
 	l.Family = glob(name, func(c char) bool { return c.File != l.File || c.Line() != l.Line() })

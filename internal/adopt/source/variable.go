@@ -22,11 +22,14 @@ const reference = `\$?\{\{[^{}\n]*\}\}` + // GitHub Actions, Jinja, Go templates
 	`|%[A-Z]\w+%|%[sdv]` + // cmd.exe, printf
 	`|["']\s*\+\s*[\w.$]+(?:\s*\+\s*["'])?` // "a" + b + "c"
 
+// seam joins two pieces of text: an escape, a continued line, or two strings side by side.
+const seam = `\\(?:\r?\n[ \t]*)?|["'](?:\s*\+)?\s+f?["']|["']`
+
 // word is text up to a space or a quote that ends it. Those inside or beside a reference do not.
-const word = `(?:"?(?:` + reference + `)(?:"[/._-])?|\\\r?\n|[^\s"'` + "`" + `<>,;(){}\[\]\\|])+`
+const word = `(?:"?(?:` + reference + `)(?:"[/._-])?|\\(?:/|\r?\n[ \t]*)|/["'](?: *\+)?\r?\n\s*f?["']|[^\s"'` + "`" + `<>,;(){}\[\]\\|])+`
 
 var (
-	references = regexp.MustCompile(reference + `|["']|\\\r?\n`)
+	references = regexp.MustCompile(`(` + reference + `)|` + seam)
 	words      = regexp.MustCompile(word)
 	value      = regexp.MustCompile(`^(?:[fr]?["'` + "`" + `])?(` + word + `)?`)
 	// In a reference: the variable's name, and what is done to its value.
@@ -67,10 +70,16 @@ func (f *File) findVariables() {
 func (s Spot) parent() (Spot, string) {
 	for _, l := range slices.Backward(s.File.lines[max(0, s.Line()-40) : s.Line()-1]) {
 		if opener := (Spot{s.File, l.start}); l.indent < s.Indent() {
-			return opener, lastName.FindString(strings.TrimRight(opener.After(), " \t\r:{\"'"))
+			return opener, lastName.FindString(strings.TrimRight(opener.After(), " \t\r:={[(\"'"))
 		}
 	}
 	return s, ""
+}
+
+// Block returns the last word of the line that opens s's block.
+func (s Spot) Block() string {
+	_, word := s.parent()
+	return word
 }
 
 // Key returns the variable whose value holds s.

@@ -1,0 +1,73 @@
+package adopt
+
+import (
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"pinbot/internal/adopt/source"
+	"pinbot/internal/version"
+)
+
+var (
+	fileName  = regexp.MustCompile(`(?:\.\./)*\.?\w[\w./-]*\.(?:json|ya?ml|toml|env|properties)\b`)
+	arguments = regexp.MustCompile(`^[^\n]*?["'\x60]\s*(?:\.format\(|%|,|-f )[^)]{0,300}`)
+)
+
+// infer finds the version for a gap in a tag. It is a variable that the URL uses in a way that
+// was not understood, an argument of a format, or a variable that is named after the tool.
+func (r *repository) infer(l source.Link) (string, []source.Spot) {
+	var tool names
+	tool.add(path.Base(l.Repo))
+	used := append(nameShape.FindAllString(arguments.FindString(l.File.Code[l.At:min(len(l.File.Code), l.At+1000)]), -1), l.Variables...)
+	for _, fits := range []func(source.Variable) bool{
+		func(v source.Variable) bool { return slices.Contains(used, v.Name) && holdsVersion(v.Name) },
+		func(v source.Variable) bool { return slices.Contains(tool, subject(v.Name)) && holdsVersion(v.Name) },
+		func(v source.Variable) bool {
+			return subject(v.Name) == "" && v.Covers(l.Spot) && len(l.File.Hashes) > 0
+		},
+	} {
+		candidates := slices.DeleteFunc(slices.Clone(l.File.Variables), func(v source.Variable) bool {
+			return !isVersion(v) || !fits(v)
+		})
+		if v, ok := source.Nearest(l.Spot, candidates); ok {
+			return origin(v)
+		}
+	}
+	if v, ok := r.dataVersion(l, tool); ok {
+		return origin(v)
+	}
+	return "", nil
+}
+
+// dataVersion finds the version in a file of hashes that a URL's file names, and presumably reads.
+func (r *repository) dataVersion(l source.Link, tool names) (source.Variable, bool) {
+	var found []source.Variable
+	for _, word := range slices.Compact(slices.Sorted(slices.Values(fileName.FindAllString(l.File.Code, -1)))) {
+		for _, name := range slices.Compact([]string{path.Clean(word), path.Join(path.Dir(l.File.Name), word)}) {
+			if _, tracked := slices.BinarySearch(r.names, name); !tracked || name == l.File.Name {
+				continue
+			}
+			for _, v := range r.file(name).Variables {
+				if isVersion(v) && (slices.Contains(tool, subject(v.Name)) || strings.EqualFold(v.Name, "version") && len(v.File.Hashes) > 0) {
+					found = append(found, v)
+				}
+			}
+		}
+	}
+	if len(found) != 1 {
+		return source.Variable{}, false
+	}
+	return found[0], true
+}
+
+func origin(v source.Variable) (string, []source.Spot) {
+	parsed, _ := version.Parse(v.Value)
+	return parsed.String(), []source.Spot{{File: v.File, At: v.At + len(v.Value) - len(parsed.String())}}
+}
+
+func isVersion(v source.Variable) bool {
+	_, ok := version.Parse(v.Value)
+	return ok
+}
