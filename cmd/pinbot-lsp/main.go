@@ -15,7 +15,7 @@ import (
 )
 
 // version is stamped in by a release build.
-var version = "devel"
+var version = "dev"
 
 // errReported is a failure that the command's own output has explained.
 var errReported = errors.New("already reported")

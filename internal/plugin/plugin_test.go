@@ -55,6 +55,7 @@ func TestScope(t *testing.T) {
 		{"SCOPE=off", []string{"/p/any.yml"}, []string{"/%zz.yml"}},
 		{`SCOPE_PATTERN=^file:///P/ci/.*\.yml$`, []string{"/p/ci/a.yml", "/p/%63i/a.yml"}, []string{"/p/.circleci/config.yml"}},
 		{`SCOPE_PATTERN=my%20p`, []string{"/my%20p/a.yml"}, []string{"/p/a.yml"}},
+		{`SCOPE_PATTERN=\.circleci/(?!test-suites)`, []string{"/p/.circleci/a.yml"}, []string{"/p/.circleci/test-suites.yml"}},
 		{`SCOPE_PATTERN=(`, []string{"/p/.circleci/config.yml"}, []string{"/p/a.yml"}},
 	} {
 		scope, err := p.Scope(Env{"CIRCLECI_YAML_LSP_" + c.variable})

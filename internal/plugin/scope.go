@@ -4,15 +4,17 @@ import (
 	"fmt"
 	"net/url"
 	"path/filepath"
-	"regexp"
 	"strings"
+	"time"
+
+	"github.com/dlclark/regexp2"
 
 	"pinbot/internal/lsp"
 )
 
 // Scope is the set of documents that the server may see.
 type Scope struct {
-	pattern   *regexp.Regexp // nil matches everything
+	pattern   *regexp2.Regexp // nil matches everything
 	onURI     bool           // a user's pattern is written for the URI, the plugin's for the path
 	filesOnly bool
 }
@@ -36,11 +38,22 @@ func (p *Plugin) Scope(env Env) (Scope, error) {
 	return s, err
 }
 
-func compileScope(pattern string) (*regexp.Regexp, error) {
+// compileScope takes JavaScript's syntax, in which users have written their patterns, lookaheads and all.
+func compileScope(pattern string) (*regexp2.Regexp, error) {
 	if pattern == "" {
 		return nil, nil
 	}
-	return regexp.Compile("(?i)" + pattern)
+	re, err := regexp2.Compile(pattern, regexp2.ECMAScript|regexp2.IgnoreCase)
+	if err != nil {
+		return nil, err
+	}
+	re.MatchTimeout = time.Second
+	return re, nil
+}
+
+func (s Scope) matches(text string) bool {
+	found, _ := s.pattern.MatchString(text) // a time-out is no match
+	return found
 }
 
 // HasURI reports whether a document is in scope.
@@ -52,13 +65,13 @@ func (s Scope) HasURI(uri string) bool {
 	case s.pattern == nil:
 		return true
 	case err != nil:
-		return s.pattern.MatchString(uri)
+		return s.matches(uri)
 	}
 	path = filepath.ToSlash(filepath.Clean(path))
 	if s.onURI {
-		return s.pattern.MatchString(uri) || s.pattern.MatchString("file:///"+strings.TrimPrefix(path, "/"))
+		return s.matches(uri) || s.matches("file:///"+strings.TrimPrefix(path, "/"))
 	}
-	return s.pattern.MatchString(path)
+	return s.matches(path)
 }
 
 func wellFormed(uri string) bool {
