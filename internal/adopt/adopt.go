@@ -81,6 +81,9 @@ func (s Search) Run(ctx context.Context) (Report, error) {
 	var report Report
 	var added []config.Target
 	for _, t := range tools {
+		if ctx.Err() != nil {
+			return Report{}, ctx.Err()
+		}
 		found, ok := t.adopt(tools, slices.Concat(existing, added), s.Files)
 		r.notes, report.Failed = append(r.notes, t.notes...), report.Failed || t.failed
 		if !ok {

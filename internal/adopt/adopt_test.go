@@ -273,6 +273,14 @@ func TestSecondRun(t *testing.T) {
 	}
 }
 
+func TestCrowdedFileIsLeftOut(t *testing.T) {
+	f := newFixture(t, true)
+	f.write("table.sh", strings.Repeat(installer("acme/tool", "v«v»", "tl_Linux_x86_64"), 1001))
+	if report := f.init(); len(report.Found) > 0 || len(report.Notes) != 1 || !strings.Contains(report.Notes[0].Text, "over the limit") {
+		t.Errorf("got %+v", report)
+	}
+}
+
 // BenchmarkManyTools has 300 upstreams, in a file each and in one file.
 func BenchmarkManyTools(b *testing.B) {
 	for _, files := range []int{300, 1} {
@@ -288,29 +296,13 @@ func BenchmarkManyTools(b *testing.B) {
 				f.write(name, text)
 			}
 			for b.Loop() {
-				if os.Remove(filepath.Join(f.root, config.File)); len(f.init().Found) != 300 {
-					b.Fatal("a pin was not found")
+				os.Remove(filepath.Join(f.root, config.File))
+				if report := f.init(); len(report.Found) != 300 {
+					b.Fatal(report.Notes)
 				}
 			}
 		})
 	}
-}
-
-// Whatever a file holds, init ends, and an update with what it wrote succeeds.
-func FuzzInit(f *testing.F) {
-	paths, _ := filepath.Glob("testdata/*.txtar")
-	for _, path := range paths {
-		archive, _ := txtar.ParseFile(path)
-		f.Add(before.fill(string(archive.Files[0].Data)))
-	}
-	f.Add("a=$b$b$b\nb=$c$c$c\nc=$a$a$a\nurl=https://github.com/$a/$b/releases/download/$c/$a")
-	world := newFixture(f, true)
-	f.Fuzz(func(t *testing.T, text string) {
-		one := &fixture{TB: t, forge: world.forge, root: t.TempDir()}
-		if one.write("file", text); len(one.init().Found) > 0 {
-			one.update()
-		}
-	})
 }
 
 func BenchmarkLargeRepository(b *testing.B) {

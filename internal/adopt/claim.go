@@ -41,7 +41,7 @@ func (t *tool) claim() {
 		}
 	}
 	for sum := range t.assets {
-		for _, name := range t.sums[sum] {
+		for _, name := range slices.Compact(slices.Clone(t.sums[sum])) {
 			t.addHashes(t.file(name), sum)
 		}
 	}
@@ -57,8 +57,10 @@ func (t *tool) claim() {
 			delete(t.places, f)
 			continue
 		}
-		t.addSizes(f)
-		t.addVersions(f)
+		if !t.crowds(f) {
+			t.addSizes(f)
+			t.addVersions(f)
+		}
 		slices.SortFunc(t.places[f], func(a, b place) int { return a.At - b.At })
 	}
 }
@@ -107,6 +109,8 @@ func (t *tool) addHashes(f *source.File, sum string) {
 	for _, h := range f.Hashes {
 		if h.SHA256 != sum || t.keptByAnother(h) {
 			continue
+		} else if f.Crowded && len(t.places[f]) > 0 { // one is enough to leave it out
+			return
 		}
 		placeholder := "{sha256}"
 		if strings.HasPrefix(h.Text, "sha256-") {

@@ -9,6 +9,8 @@ import (
 	"pinbot/internal/adopt/source"
 )
 
+const crowded = "left out: the file is over the limit of 1,000 hashes, URLs or values of a variable, or 5,000 copies of a version"
+
 // doubt is a reason why moving the tool's values in a file would break it.
 type doubt struct {
 	source.Spot
@@ -23,6 +25,9 @@ func doubtf(at source.Spot, format string, args ...any) *doubt {
 
 // doubt returns nil if a bump would leave nothing behind in f, and move nothing else.
 func (t *tool) doubt(f *source.File, tools []*tool) *doubt {
+	if t.crowds(f) {
+		return doubtf(source.Spot{File: f}, crowded)
+	}
 	if strings.Contains(t.version, ".") && len(source.Occurrences(f.Name, t.version)) > 0 {
 		return doubtf(source.Spot{File: f}, "unsupported: the file is named after the version of %s, and pinbot renames nothing", t.upstream)
 	}
@@ -43,10 +48,8 @@ func (t *tool) doubt(f *source.File, tools []*tool) *doubt {
 		if len(assets) == 0 && !Vouches(l.Asset) && len(t.matching(l.Family, f)) == 0 {
 			return doubtf(l.Spot, "left out: %s %s has no asset %s", t.upstream, t.version, l.Asset)
 		}
-		for _, joint := range []string{"_", "-", ""} {
-			if other := strings.ReplaceAll(t.version, ".", joint); other != t.version && len(other) > 2 && len(assets) > 0 && len(source.Occurrences(assets[0], other)) > 0 {
-				return doubtf(l.Spot, "unsupported: %s spells the version another way than its tag does", assets[0])
-			}
+		if len(assets) > 0 && t.respelt(assets[0]) {
+			return doubtf(l.Spot, "unsupported: %s spells the version another way than its tag does", assets[0])
 		}
 	}
 	for _, h := range f.Hashes {
@@ -55,6 +58,18 @@ func (t *tool) doubt(f *source.File, tools []*tool) *doubt {
 		}
 	}
 	return nil
+}
+
+func (t *tool) crowds(f *source.File) bool {
+	return f.Crowded || strings.Contains(t.version, ".") && strings.Count(f.Code, t.version) > 5*source.MaxAlike
+}
+
+// respelt reports whether an asset's name has 1.2.3 only as 1_2_3, 1-2-3 or 123.
+func (t *tool) respelt(asset string) bool {
+	return t.template(asset) == asset && slices.ContainsFunc([]string{"_", "-", ""}, func(joint string) bool {
+		other := strings.ReplaceAll(t.version, ".", joint)
+		return len(other) > 2 && len(source.Occurrences(asset, other)) > 0
+	})
 }
 
 // owns reports whether a hash that is no asset's may be there for the tool's download.

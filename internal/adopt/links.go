@@ -44,6 +44,9 @@ func (r *repository) read(ctx context.Context, root string, tracked []string) {
 	// A version is often set in one file and used in another.
 	var shared []string
 	for _, f := range r.files {
+		if f.Crowded && strings.Contains(f.Code, "/releases/download") {
+			r.notes = append(r.notes, Note{f.Name, crowded})
+		}
 		for _, l := range f.Links(r.host, nil) {
 			for _, name := range l.Variables {
 				if l.Repo != "" && !l.Archive && (subject(name) != "" && holdsVersion(name) || l.Version == "" && len(f.Named(name)) == 0) {

@@ -93,8 +93,8 @@ func (e *expansion) lookUp(at Spot, name string) (text, bool) {
 		name = name[strings.LastIndexByte(name, '.')+1:] // env.NAME, finalAttrs.version
 	}
 	e.names = append(e.names, name)
-	all := slices.DeleteFunc(at.File.Named(name), func(v Variable) bool { return slices.Contains(e.open, v) })
-	v, ok := choose(at, all)
+	all := at.File.Named(name)
+	v, ok := e.choose(at, all)
 	if !ok && e.outside != nil {
 		v, ok = e.outside(at.File, name)
 	}
@@ -109,7 +109,7 @@ func (e *expansion) lookUp(at Spot, name string) (text, bool) {
 			t = other
 		}
 	}
-	if slices.ContainsFunc(all, func(other Variable) bool { return other.Value != v.Value }) {
+	if slices.ContainsFunc(all, func(other Variable) bool { return other.Value != v.Value && !slices.Contains(e.open, other) }) {
 		for i := range t {
 			t[i].varies = t[i].varies || v.File == t[i].File && v.At <= t[i].At && t[i].At < v.At+len(v.Value)
 		}
@@ -119,11 +119,11 @@ func (e *expansion) lookUp(at Spot, name string) (text, bool) {
 
 // choose returns the variable that holds at a spot: the nearest of those whose block it is in.
 // So one that is set in a branch gives way to the one before the branch.
-func choose(at Spot, all []Variable) (Variable, bool) {
+func (e *expansion) choose(at Spot, all []Variable) (Variable, bool) {
 	i, _ := slices.BinarySearchFunc(all, at.At, func(v Variable, at int) int { return v.At - at })
-	near := slices.Clone(all[max(0, i-8):min(len(all), i+2)])
-	if v, ok := Nearest(at, slices.DeleteFunc(near, func(v Variable) bool { return v.Shared(at) < v.scope })); ok {
+	near := slices.DeleteFunc(slices.Clone(all[max(0, i-8):min(len(all), i+2)]), func(v Variable) bool { return slices.Contains(e.open, v) })
+	if v, ok := Nearest(at, slices.DeleteFunc(slices.Clone(near), func(v Variable) bool { return v.shared(at, v.scope-1) < v.scope })); ok {
 		return v, true
 	}
-	return Nearest(at, all)
+	return Nearest(at, near)
 }

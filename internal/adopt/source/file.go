@@ -11,6 +11,9 @@ import (
 	"pinbot/internal/plain"
 )
 
+// MaxAlike bounds the things of one kind in a file, as each may be held against all the others.
+const MaxAlike = 1000
+
 // File is a text file of the user's.
 type File struct {
 	Name      string
@@ -18,9 +21,11 @@ type File struct {
 	Code      string // Data with spaces in place of its comments, so that offsets agree
 	Variables []Variable
 	Hashes    []Hash
+	// Crowded: it has over [MaxAlike] hashes, URLs or values of one variable, and so no links are read.
+	Crowded bool
 
 	lines  []line
-	byName map[string][]Variable // in lower case
+	byName map[string][]Variable // by each name as it is, and by "*" and the name in lower case
 }
 
 // line has two depths, as the dash of a YAML item or a TOML header ends the block before it.
@@ -54,6 +59,7 @@ func Parse(name string, data []byte) *File {
 	f.Code = b.String()
 	f.findVariables()
 	f.findHashes()
+	f.Crowded = f.Crowded || len(f.Hashes) > MaxAlike || strings.Count(f.Code, "://") > MaxAlike
 	return f
 }
 
@@ -113,17 +119,22 @@ func (s Spot) After() string {
 }
 
 // Shared returns the indentation of the innermost block that holds both s and t.
-func (s Spot) Shared(t Spot) int {
+func (s Spot) Shared(t Spot) int { return s.shared(t, -1) }
+
+// shared stops early once the answer is floor or less.
+func (s Spot) shared(t Spot, floor int) int {
 	lines := s.File.lines[min(s.Line(), t.Line())-1 : max(s.Line(), t.Line())]
 	depth := lines[0].indent
 	for _, l := range lines[1:] {
-		depth = min(depth, l.depth)
+		if depth = min(depth, l.depth); depth <= floor {
+			break
+		}
 	}
 	return depth
 }
 
 // Covers reports whether t is in the block that s's line belongs to.
-func (s Spot) Covers(t Spot) bool { return s.File == t.File && s.Shared(t) >= s.Indent() }
+func (s Spot) Covers(t Spot) bool { return s.File == t.File && s.shared(t, s.Indent()-1) >= s.Indent() }
 
 // Nearest returns the item that belongs with s: of its two neighbours among items, which are in
 // the order of s's file, the one on its line or in the inner block, else the earlier one.

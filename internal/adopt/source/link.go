@@ -35,6 +35,9 @@ var (
 
 // Links returns the file's URLs in order. Releases are those on github.com or on host.
 func (f *File) Links(host string, outside Outside) []Link {
+	if f.Crowded {
+		return nil
+	}
 	var links []Link
 	for _, m := range words.FindAllStringIndex(f.Code, -1) {
 		word := f.Code[m[0]:m[1]]

@@ -60,9 +60,11 @@ func (f *File) findVariables() {
 		if outer, key := at.parent(); holder.MatchString(key) {
 			variable.scope = outer.Indent()
 		}
-		name = variable.Name
 		f.Variables = append(f.Variables, variable)
-		f.byName[strings.ToLower(name)] = append(f.byName[strings.ToLower(name)], variable)
+		for _, key := range []string{variable.Name, "*" + strings.ToLower(variable.Name)} {
+			f.byName[key] = append(f.byName[key], variable)
+			f.Crowded = f.Crowded || len(f.byName[key]) > MaxAlike
+		}
 	}
 }
 
@@ -93,19 +95,21 @@ func (s Spot) Key() (Variable, bool) {
 
 // Named returns the variables with a name, in another letter case if there is none in this one.
 func (f *File) Named(name string) []Variable {
-	all := f.byName[strings.ToLower(name)]
-	if exact := slices.DeleteFunc(slices.Clone(all), func(v Variable) bool { return v.Name != name }); len(exact) > 0 {
+	if exact := f.byName[name]; exact != nil {
 		return exact
 	}
-	return slices.Clone(all)
+	return f.byName["*"+strings.ToLower(name)]
 }
 
-// Uses returns the references to v in its file.
+// Uses returns the references to v in its file, if it is the only variable of its name there.
 func (v Variable) Uses() []Spot {
+	if len(v.File.Named(v.Name)) > 1 {
+		return nil
+	}
 	return slices.DeleteFunc(v.File.Find(v.Name), func(s Spot) bool {
 		end := s.At + len(v.Name)
 		return !strings.ContainsAny(s.File.Code[max(0, s.At-1):s.At], "${(.%") || end < len(s.File.Code) && isName(s.File.Code[end]) ||
-			len(v.File.Named(v.Name)) > 1 || s.Line() == v.Line()
+			s.Line() == v.Line()
 	})
 }
 
