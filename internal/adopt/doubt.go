@@ -101,7 +101,7 @@ func (t *tool) owns(h source.Hash) bool {
 			return t.holds(source.Spot{File: v.File, At: v.At + len(v.Value) - 1})
 		}
 	}
-	return !ok || t.isOurs(l)
+	return !ok || t.isOurs(l) && (l.Repo != "" || strings.Contains(l.URL, t.version))
 }
 
 // ownRecord reports whether at is in a block with another version, and without the tool's place p.
@@ -111,10 +111,15 @@ func (t *tool) ownRecord(at source.Spot, p place) bool {
 	})
 }
 
-var pageKey = regexp.MustCompile(`(?i)home|licen[cs]e|changelog|website|documentation|bugs|schema|label|description`)
+var (
+	pageKey = regexp.MustCompile(`(?i)home|licen[cs]e|changelog|website|documentation|bugs|schema|label|description`)
+	fileURL = regexp.MustCompile(`://[^/]+/.*(?:[\d*]|\.\w+$)`)
+)
 
-// isPage reports whether a URL is for people to read.
-func isPage(l source.Link) bool { return l.Repo == "" && pageKey.MatchString(l.Before()) }
+// isPage reports whether a URL is for people to read, so that no hash can be its.
+func isPage(l source.Link) bool {
+	return l.Repo == "" && (pageKey.MatchString(l.Before()) || !fileURL.MatchString(l.URL) || strings.HasSuffix(l.URL, ".html"))
+}
 
 // elsewhere reports whether a file has a URL or a version of something else by that name.
 func (t *tool) elsewhere(name names, f *source.File) bool {
