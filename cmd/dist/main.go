@@ -9,6 +9,7 @@ import (
 	"compress/gzip"
 	"crypto/sha256"
 	"errors"
+	"flag"
 	"fmt"
 	"io/fs"
 	"maps"
@@ -24,13 +25,13 @@ import (
 )
 
 func main() {
-	args := append(os.Args[1:], "")
-	v, ok := version.Parse(args[0])
+	flag.Parse()
+	v, ok := version.Parse(flag.Arg(0))
 	if !ok {
 		fmt.Fprintln(os.Stderr, "usage: go run ./cmd/dist VERSION [OS/ARCH...]")
 		os.Exit(2)
 	}
-	platforms := os.Args[2:]
+	platforms := flag.Args()[1:]
 	if len(platforms) == 0 {
 		platforms = []string{"darwin/amd64", "darwin/arm64", "linux/amd64", "linux/arm64", "windows/amd64", "windows/arm64"}
 	}

@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"pinbot/internal/adopt/source"
-	"pinbot/internal/github"
 )
 
 // place is a value that a bump must move.
@@ -35,7 +34,7 @@ func (t *tool) claim() {
 	t.places = map[*source.File][]place{}
 	t.learnNames()
 	for _, l := range t.urls {
-		t.places[l.File] = t.places[l.File] // it takes part even if it holds no value
+		t.include(l.File)
 		for _, origin := range l.origins {
 			t.addVersion(origin)
 		}
@@ -48,7 +47,7 @@ func (t *tool) claim() {
 	for _, f := range t.files {
 		for _, v := range f.Variables {
 			if t.spells(v.Value) && t.usedByURL(v.Name) && t.names.end(v.Name) {
-				t.places[f] = t.places[f]
+				t.include(f)
 			}
 		}
 	}
@@ -91,6 +90,13 @@ func (t *tool) spells(value string) bool {
 
 func (t *tool) usedByURL(variable string) bool {
 	return slices.ContainsFunc(t.urls, func(l link) bool { return slices.Contains(l.Variables, variable) })
+}
+
+// include makes a file take part, though it may hold no value.
+func (t *tool) include(f *source.File) {
+	if _, ok := t.places[f]; !ok {
+		t.places[f] = nil
+	}
 }
 
 func (t *tool) add(p place) {
@@ -177,101 +183,4 @@ func sizeOwner(size source.Spot, hashes []place) place {
 
 func inWord(s string, at int) bool {
 	return 0 < at && at < len(s) && len(words(s[at-1:at])) > 0 && len(words(s[at:at+1])) > 0
-}
-
-var (
-	// history tells of a version, or compares with one, and pins nothing.
-	history = regexp.MustCompile(`(?i)\b(?:since|until|before|after|requires?|least|minimum|fixe[ds]|older|newer|introduced|deprecated|removed)\b|[<>]=? ?v?$`)
-	// folderKey names the folder that an archive unpacks to.
-	folderKey = regexp.MustCompile(`(?i)^(?:strip_?prefix|extract_dir|source_?root)$`)
-	// urlKey starts a URL that is a field of a record.
-	urlKey   = regexp.MustCompile(`(?i)(?:^|[^\w-])(?:ur[li]s?\d*(?:bit)?|(?:download|browser_download|asset).?url|src|source|location|href)\W+(?:https?://|\*)`)
-	labelled = regexp.MustCompile(`LABEL|--version|\.version`)
-	longer   = regexp.MustCompile(`^(?:[.-]?(?i:alpha|beta|rc|pre|dev)|\+\w)`)
-)
-
-// addVersions sorts the other copies of the version in a file into the tool's and those of other things.
-func (t *tool) addVersions(f *source.File) {
-	theirs := t.foreignOrigins(f)
-	for _, s := range f.Find(t.version) {
-		if t.holds(s) || slices.Contains(theirs, s) || longer.MatchString(s.After()[len(t.version):]) || inHash(s) {
-			continue
-		}
-		if !history.MatchString(s.Before()) && (t.names.end(s.Before()) || t.inAssetName(s) || t.inRecord(s)) {
-			t.addVersion(s)
-		} else if strings.Contains(t.version, ".") {
-			t.strays = append(t.strays, s)
-		}
-	}
-}
-
-func inHash(s source.Spot) bool {
-	return slices.ContainsFunc(s.File.Hashes, func(h source.Hash) bool { return h.At <= s.At && s.At < h.At+len(h.Text) })
-}
-
-// isOurs reports whether a URL leads to the tool, perhaps by a mirror.
-func (t *tool) isOurs(l source.Link) bool {
-	if l.Repo != "" {
-		return strings.EqualFold(l.Repo, t.upstream) && (l.Tag == t.tag || l.Archive)
-	}
-	return t.names.in(l.URL)
-}
-
-// foreignOrigins returns the copies of the version that go into the URLs of other things.
-func (t *tool) foreignOrigins(f *source.File) (spots []source.Spot) {
-	for _, l := range t.linksOf(f) {
-		if origins, _ := l.Origins(t.version); !t.isOurs(l) {
-			spots = append(spots, origins...)
-		}
-	}
-	return spots
-}
-
-func (t *tool) inAssetName(s source.Spot) bool {
-	return slices.ContainsFunc(t.release.Assets, func(a github.Asset) bool {
-		i := strings.Index(a.Name, t.version)
-		return i >= 0 && i <= s.At && strings.HasPrefix(s.File.Code[s.At-i:], a.Name) && (i > 0 || len(a.Name) > len(t.version)+8)
-	})
-}
-
-// inRecord reports whether s is under a key such as "version", in a block that is about the tool.
-func (t *tool) inRecord(s source.Spot) bool {
-	key, ok := s.Key()
-	switch {
-	case !ok:
-		return false
-	case subject(key.Name) != "" && !folderKey.MatchString(key.Name):
-		return t.usedByURL(key.Name) && t.spells(key.Value)
-	case !folderKey.MatchString(key.Name) && !t.spells(key.Value):
-		return false
-	}
-	// What the block is about shows in its nearest download, or else in its hashes.
-	downloads := slices.DeleteFunc(slices.Clone(t.linksOf(s.File)), func(l source.Link) bool {
-		return l.Repo == "" && !strings.Contains(l.URL, t.version) || !s.Covers(l.Spot)
-	})
-	if i := slices.IndexFunc(downloads, func(l source.Link) bool { return l.At > s.At }); i > 0 && s.Indent() == 0 {
-		downloads = downloads[i:] // in a script, a variable is for what follows
-	}
-	named, ours := t.blockName(s)
-	l, ok := source.Nearest(s, downloads)
-	if !ok {
-		hashed := slices.ContainsFunc(t.places[s.File], func(p place) bool { return p.isHash() && s.Covers(p.Spot) })
-		return ours || hashed && !named
-	}
-	if !t.isOurs(l) || named && !ours && l.Indent() != s.Indent() {
-		return false
-	}
-	// A plain VERSION in a script is as likely to be the project's own, unless it is used with the tool.
-	return ours || folderKey.MatchString(key.Name) || urlKey.MatchString(l.Block()+" "+l.Before()+l.URL) && !labelled.MatchString(key.Before()) ||
-		slices.ContainsFunc(key.Uses(), func(use source.Spot) bool { return t.names.in(use.Before()) })
-}
-
-// blockName reports whether s's block has a name, as a package.json does, and whether that is the tool's.
-func (t *tool) blockName(s source.Spot) (named, ours bool) {
-	for _, v := range slices.Concat(s.File.Named("name"), s.File.Named("pname")) {
-		if v.Indent() == s.Indent() && s.Covers(v.Spot) {
-			named, ours = true, ours || slices.Contains(t.names, subject(v.Value)) || v.Name == "pname" && t.names.in(v.Value)
-		}
-	}
-	return named, ours
 }

@@ -17,7 +17,7 @@ import (
 	"pinbot/internal/upstream"
 )
 
-// NoSchema, as a plugin's Schema, leaves hover to the server.
+// NoSchema is the Schema of a plugin that leaves hover to the server.
 const NoSchema = "none"
 
 var (

@@ -98,10 +98,9 @@ func TestLauncherDownloadsOnce(t *testing.T) {
 
 func TestLauncherRefusesOtherBytes(t *testing.T) {
 	u := withScript(t, "curl", "sha256sum")
-	asset := u.release.Asset(ownRuntime)
-	good := string(asset.Data)
+	good := string(u.release.Asset(ownRuntime).Data)
 	for _, bad := range []string{strings.Replace(good, "1.0.0", "6.6.6", 1), good[:20], good + strings.Repeat("\n", 1<<20)} {
-		asset.Data = []byte(bad)
+		u.swapped.Store(new([]byte(bad)))
 		if got := u.launch(); !strings.Contains(got, "name it in PINBOT_LSP") || strings.Contains(got, "serve") || len(u.cached()) > 0 {
 			t.Errorf("got %q, and the files %v", got, u.cached())
 		}
@@ -109,7 +108,7 @@ func TestLauncherRefusesOtherBytes(t *testing.T) {
 	if got := u.launch("PINBOT_LSP=" + testenv.Program(t, "echo")); !strings.HasPrefix(got, "serve --plugin") {
 		t.Errorf("got %q with PINBOT_LSP", got)
 	}
-	asset.Data = []byte(good)
+	u.swapped.Store(nil)
 	u.starts("1.0.0")
 }
 
@@ -146,7 +145,7 @@ func TestNeovimWithGopls(t *testing.T) {
 	}
 	cmd := exec.CommandContext(t.Context(), nvim, "--clean", "--headless", "-n", "-l", "edit.lua", u.path(launcher), "m.go")
 	// With these, gopls starts no telemetry process that would outlive the test, and fetches nothing.
-	cmd.Dir, cmd.Env = u.Files.Root, append(u.env, "GO_TELEMETRY_CHILD=2", "GOPROXY=off", "GOTOOLCHAIN=local")
+	cmd.Dir, cmd.Env = u.Files.Root, slices.Concat(u.env, []string{"GO_TELEMETRY_CHILD=2", "GOPROXY=off", "GOTOOLCHAIN=local"})
 	if out, err := cmd.CombinedOutput(); err != nil || !strings.Contains(string(out), "undefined: nowhere") {
 		t.Errorf("%v\n%s", err, out)
 	}

@@ -4,10 +4,12 @@ import (
 	"archive/tar"
 	"bytes"
 	"compress/gzip"
+	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"testing/fstest"
 
@@ -25,12 +27,20 @@ import (
 type fixture struct {
 	*testing.T
 	Project
-	forge *sandbox.Forge
+	forge   *sandbox.Forge
+	swapped atomic.Pointer[[]byte] // if set, every download gives these bytes
 }
 
 func newFixture(t *testing.T) *fixture {
 	f := &fixture{T: t, forge: sandbox.Start(t.TempDir())}
 	t.Cleanup(f.forge.Close)
+	f.forge.Intercept = func(w http.ResponseWriter, r *http.Request, serve http.HandlerFunc) {
+		if data := f.swapped.Load(); data != nil {
+			w.Write(*data)
+		} else {
+			serve(w, r)
+		}
+	}
 	f.Project = Project{&plan.Plan{Root: t.TempDir()}, upstream.Fetcher{Client: f.client(), Dir: t.TempDir()}}
 	return f
 }
@@ -172,14 +182,12 @@ func TestInstallScript(t *testing.T) {
 	if testenv.Program(t, "curl"); !strings.HasPrefix(f.run("uname"), "Linux") {
 		t.Skip("the schedules run on Linux")
 	}
-	next := f.publishPinbot("1.1.0")
+	f.publishPinbot("1.1.0")
 	f.update()
 	if got := f.run("sh", "-c", "sh "+script+" bin && bin/pinbot"); got != "1.1.0\n" {
 		t.Errorf("got %q after an update", got)
 	}
-	for _, a := range next.Assets {
-		a.Data = gzipped(tarOf(map[string]string{"pinbot": "swapped"}))
-	}
+	f.swapped.Store(new(gzipped(tarOf(map[string]string{"pinbot": "swapped"}))))
 	f.run("sh", "-c", "! sh "+script+" other && test ! -e other/pinbot")
 	f.run("shellcheck", script)
 }
