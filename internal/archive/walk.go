@@ -50,6 +50,8 @@ func formatOf(name string) (f format) {
 		f.container = ext
 	case ".tgz", ".txz":
 		f = format{".tar", "." + ext[2:]}
+	case ".tbz", ".tbz2":
+		f = format{".tar", ".bz2"}
 	case ".gz", ".xz", ".bz2", ".zst":
 		if f.compression = ext; strings.HasSuffix(name, ".tar"+ext) {
 			f.container = ".tar"

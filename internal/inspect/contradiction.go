@@ -29,16 +29,41 @@ func Contradiction(assetName string, programs []Program) error {
 	serves := func(arch string) bool {
 		return slices.Contains(have, arch) || arch == Universal && slices.Contains(have, "amd64") && slices.Contains(have, "arm64")
 	}
-	if len(main) == 0 || len(have) > 0 && len(archs) == 0 || slices.ContainsFunc(archs, serves) {
+	if len(main) == 0 {
 		return nil
+	}
+	wrong := main[0]
+	if len(have) > 0 && len(archs) == 0 || slices.ContainsFunc(archs, serves) {
+		// What lies right beside the main program is meant to be run too.
+		others := Foreign(assetName, programs)
+		i := slices.IndexFunc(others, func(p Program) bool { return p.runsOn(goos) && path.Dir(p.Path) == path.Dir(wrong.Path) })
+		if i < 0 {
+			return nil
+		}
+		wrong = others[i]
 	}
 	_, goarch := Platform(assetName)
 	subject := "it"
-	if main[0].Path != assetName {
-		subject = plain.Line(main[0].Path)
+	if wrong.Path != assetName {
+		subject = plain.Line(wrong.Path)
 	}
 	return fmt.Errorf("%s is named for %s, but %s is a program for %s",
-		plain.Line(assetName), strings.Trim(goos+"/"+goarch, "/"), subject, plain.Line(main[0].Platform()))
+		plain.Line(assetName), strings.Trim(goos+"/"+goarch, "/"), subject, plain.Line(wrong.Platform()))
+}
+
+// Foreign lists the executables that cannot run where the asset's name says, even emulated, and do not say so in their path.
+func Foreign(assetName string, programs []Program) []Program {
+	goos, archs := platforms(assetName)
+	runs := func(arch string) bool {
+		has := func(arch string) bool { return slices.Contains(archs, arch) }
+		emulated := has("arm64") && (goos == "darwin" || goos == "windows") && (arch == "amd64" || arch == "386")
+		return len(archs) == 0 || has(arch) || has(Universal) || emulated || arch == "386" && has("amd64") || arch == "arm" && has("arm64")
+	}
+	return slices.DeleteFunc(slices.Clone(programs), func(p Program) bool {
+		_, named := platforms(p.Path)
+		says := slices.ContainsFunc(p.Archs, func(arch string) bool { return slices.Contains(named, arch) })
+		return p.Library || says || p.runsOn(goos) && slices.ContainsFunc(p.Archs, runs)
+	})
 }
 
 func (p Program) runsOn(goos string) bool {

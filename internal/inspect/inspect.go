@@ -111,10 +111,21 @@ func inArchive(path, name string) (programs []Program, err error) {
 	switch {
 	case err == nil:
 		return programs, nil
-	case errors.Is(err, zip.ErrAlgorithm), !entered && !errors.Is(err, archive.ErrLimit):
+	case errors.Is(err, zip.ErrAlgorithm), !entered && !startsAsZip(path) && !errors.Is(err, archive.ErrLimit):
 		return nil, nil // no archive that we can read
 	}
 	return nil, err
+}
+
+// startsAsZip tells a cut zip, which has lost its index, from a file that never was one.
+func startsAsZip(path string) bool {
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	magic, _ := io.ReadAll(io.LimitReader(file, 6))
+	return len(magic) == 6 && string(magic[:4]) == "PK\x03\x04" && magic[5] == 0 // the high byte of the version needed
 }
 
 // A reader fills in p. It sets p.Format once it knows that the file is a program, so an error

@@ -171,6 +171,16 @@ func TestNoProgram(t *testing.T) {
 	}
 }
 
+func TestCutZip(t *testing.T) {
+	var data bytes.Buffer
+	w := zip.NewWriter(&data)
+	w.Create("tool")
+	w.Close()
+	if _, err := asset(t, "tool.zip", data.Bytes()[:data.Len()-30]); err == nil {
+		t.Error("no error")
+	}
+}
+
 func allocated(f func()) uint64 {
 	var before, after runtime.MemStats
 	runtime.ReadMemStats(&before)

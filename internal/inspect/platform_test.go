@@ -75,6 +75,8 @@ func TestContradiction(t *testing.T) {
 		{"tool-linux-arm64.tgz", "tool=linux/amd64 tool-linux-arm64-aid=linux/arm64", true},
 		{"tool-linux-arm64.tgz", "tool-linux-amd64=linux/amd64 tool-linux-arm64=linux/arm64", false},
 		{"tool-linux-arm64.tgz", "x64/tool=linux/amd64 arm64/tool=linux/arm64", false},
+		{"tool-linux-arm64.tgz", "bin/tool=linux/arm64 bin/toold=linux/amd64", true},
+		{"tool-windows-arm64.zip", "tool.exe=windows/arm64 aid.exe=windows/amd64", false},
 		{"tool-server-linux-arm64.tgz", "tool=linux/arm64 tool-server=linux/amd64", true},
 		{"ripgrep-linux-arm64.tgz", "r/rg=linux/amd64 r/aid=linux/arm64", true},
 		{"ripgrep-linux-arm64.tgz", "r/libexec/aid=linux/amd64 r/bin/rg=linux/arm64", false},

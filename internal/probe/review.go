@@ -8,6 +8,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"pinbot/internal/archive"
+	"pinbot/internal/config"
 	"pinbot/internal/hovergen"
 	"pinbot/internal/inspect"
 	"pinbot/internal/plain"
@@ -27,6 +29,7 @@ func (r *Release) Review(ctx context.Context, old *upstream.Release, fetcher ups
 	if old == nil {
 		return report, nil
 	}
+	r.compareTags(&report, old)
 	before, err := r.fetchOld(ctx, old, fetcher)
 	if err != nil { // which is no reason to stay with it
 		add(&report.Attention, "Not all was compared with %s: %v", old.Version, err)
@@ -64,6 +67,13 @@ func (r *Release) validate(report *Report, root string) error {
 func (r *Release) describe(report *Report) {
 	var inspected, foreign, other []string
 	for i, f := range r.Files {
+		if odd := inspect.Foreign(f.Name, r.programs[i]); len(odd) > 0 {
+			list := &report.Unchecked
+			if len(odd) == len(r.programs[i]) {
+				list = &report.Attention
+			}
+			add(list, "%s bundles %s for another platform, such as %s for %s.", f.Name, count(len(odd), "program"), odd[0].Path, odd[0].Platform())
+		}
 		switch {
 		case r.target.Assets[i] == r.target.Hover.Schema:
 		case len(r.programs[i]) == 0:
@@ -75,13 +85,21 @@ func (r *Release) describe(report *Report) {
 		}
 	}
 	if len(inspected) > 0 {
-		add(&report.Checked, "The programs in %s are for the system and architecture in their names.", count(len(inspected), "asset"))
+		add(&report.Checked, "The main programs in %s are for the system and architecture in their names.", count(len(inspected), "asset"))
 	}
 	if len(foreign) > 0 && r.target.Probe.Runs() {
 		add(&report.Unchecked, "Only inspected, not run: %s.", strings.Join(foreign, ", "))
 	}
 	if len(other) > 0 {
 		add(&report.Unchecked, "Not inspected, as they hold no ELF, Mach-O or PE program: %s.", strings.Join(other, ", "))
+	}
+}
+
+// compareTags warns of what patterns cannot follow: the text around {version} stays as it is.
+func (r *Release) compareTags(report *Report, old *upstream.Release) {
+	patterns := slices.ContainsFunc(r.target.Pins, func(p config.Pin) bool { return !p.IsLock() })
+	if patterns && strings.TrimSuffix(old.Tag, old.Version.String()) != strings.TrimSuffix(r.Tag, r.Version.String()) && r.target.Tag == "" {
+		add(&report.Attention, "The tag changed its form, from %s to %s. A URL that is built from the version may now be wrong.", old.Tag, r.Tag)
 	}
 }
 
@@ -94,7 +112,7 @@ func (r *Release) fetchOld(ctx context.Context, old *upstream.Release, fetcher u
 	for i, asset := range r.target.Assets {
 		listed, ok := old.Asset(old.Name(asset))
 		before.Files[i].Size = listed.Size
-		if ok && (anyProgram || asset == r.target.Hover.Schema) {
+		if ok && (anyProgram || archive.Packed(listed.Name) || asset == r.target.Hover.Schema) {
 			group.Go(func() error {
 				files, err := fetcher.Files(ctx, old, []string{listed.Name})
 				if err != nil {
