@@ -9,7 +9,7 @@ import (
 
 // layers lists the packages from the top down. A package may import only those after it.
 var layers = strings.Fields(`
-	demo adopt adopt/source bump pr probe upstream pins hovergen inspect
+	demo adopt/scaffold adopt adopt/source bump pr probe upstream pins hovergen inspect
 	plugin/bridge plugin/doctor plugin/proxy plugin/provenance plugin/launch plugin/hover plugin
 	sandbox config github git plan lsp download archive lock version proc plain`)
 

@@ -33,6 +33,17 @@ jobs:
       - store_test_results:
           path: test-results
 
+  release:
+    executor: go
+    steps:
+      - checkout
+      - run:
+          name: Build and publish
+          command: |
+            go run ./cmd/dist "$CIRCLE_TAG"
+            go run github.com/cli/cli/v2/cmd/gh@v2.83.2 release create "$CIRCLE_TAG" dist/* \
+              --verify-tag --generate-notes --repo "$CIRCLE_PROJECT_USERNAME/$CIRCLE_PROJECT_REPONAME"
+
   # Each of the next three jobs builds pinbot from the checkout. None restores a cache or
   # runs a file from the workspace, which upstream's program could have written.
   upstream-prepare:
@@ -73,8 +84,14 @@ workflows:
   ci:
     unless: << pipeline.parameters.run-maintenance >>
     jobs:
-      - lint
-      - test
+      - lint:
+          filters: {tags: {only: /^v.*/}}
+      - test:
+          filters: {tags: {only: /^v.*/}}
+      - release:
+          context: [gh-bot]
+          requires: [lint, test]
+          filters: {tags: {only: /^v.*/}, branches: {ignore: /.*/}}
 
   maintenance:
     when: << pipeline.parameters.run-maintenance >>
