@@ -15,7 +15,7 @@ import (
 // Scope is the set of documents that the server may see.
 type Scope struct {
 	pattern   *regexp2.Regexp // nil matches everything
-	onURI     bool           // a user's pattern is written for the URI, the plugin's for the path
+	onURI     bool            // a user's pattern is written for the URI, the plugin's for the path
 	filesOnly bool
 }
 

@@ -93,8 +93,12 @@ func (r *Report) command(p *plugin.Plugin, o Options, dataDir, id string) lsp.Co
 		provenance.SessionVariable + "=" + id,
 	})
 	if _, err := exec.LookPath("pinbot-lsp"); err != nil && env.Get("PINBOT_LSP") == "" {
-		r.note("pinbot-lsp is not on this shell's PATH or in PINBOT_LSP, so this copy was used; the editor's launcher needs to find one too")
-		env = append(env, "PINBOT_LSP="+o.Self)
+		r.note("pinbot-lsp is not on this shell's PATH or in PINBOT_LSP; unless the launcher downloads its own, the editor needs to find one")
+		if filepath.Base(o.Self) == "pinbot-lsp" { // on PATH, it yields to a launcher's own
+			env = append(env, "PATH="+env.Get("PATH")+string(os.PathListSeparator)+filepath.Dir(o.Self))
+		} else {
+			env = append(env, "PINBOT_LSP="+o.Self)
+		}
 	}
 	reference := regexp.MustCompile(`\$\{\w+(:-[^}]*)?\}`)
 	expand := func(text string) string {
