@@ -8,7 +8,8 @@ import _ "embed" // for go:embed
 //go:embed pr-body.md.tmpl
 var PullRequest string
 
-// CommitMessage is the message of its commit. It lists the hashes, so that a proof is of those bytes.
+// CommitMessage is the message of its commit. It lists the hashes, so that a proof
+// is of those bytes, and so that a later run can see them swapped.
 //
 //go:embed pr-commit.txt.tmpl
 var CommitMessage string

@@ -99,9 +99,9 @@ func (a *app) connect(job *bump.Job) (err error) {
 	if job.GitHub, err = github.New(a.env.Get("GITHUB_API_URL"), a.token()); err != nil {
 		return bump.Usagef("%w", err)
 	}
-	job.Env = slices.DeleteFunc(proc.Without(git.Detach(a.env), a.secrets()...), func(entry string) bool {
+	job.Env = git.Detach(slices.DeleteFunc(proc.Without(a.env, a.secrets()...), func(entry string) bool {
 		return strings.HasPrefix(entry, "GITHUB_TOKEN=") || strings.HasPrefix(entry, "GH_TOKEN=")
-	})
+	}))
 	self, err := os.Executable()
 	job.Runtime = cmp.Or(a.env.Get("PINBOT_LSP"), self)
 	job.Log, job.GitHub.Log, job.Progress = a.ui.log, a.ui.log, a.ui.progress

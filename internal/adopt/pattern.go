@@ -85,7 +85,7 @@ func (w *writer) mark(p place) {
 // pin returns the cheapest pattern that matches p and only the tool's other places, with all that it matches.
 func (w *writer) pin(p place) (config.Pin, []pins.Value) {
 	for c := range w.candidates(p) {
-		pin := config.Pin{File: config.Text{Value: w.file.Name}, Patterns: []config.Text{{Value: c.text}}, Shared: true}
+		pin := config.Pin{File: config.Text{Value: w.file.Name}, Patterns: []config.Text{{Value: c.text}}}
 		if !c.asset && len(w.target.Assets) > 1 {
 			pin.Asset = w.template(c.owner)
 		}

@@ -19,7 +19,9 @@ func (r *remote) decide(ctx context.Context, t *task) (err error) {
 		return err
 	}
 	if t.drift == nil {
-		t.drift = r.swapped(ctx, t.pins, t.listing.Pinned)
+		if t.drift, err = r.swapped(ctx, t.pins, t.listing.Pinned); err != nil {
+			return err
+		}
 	}
 	if t.branch, err = r.Branch(t.Name); err != nil || r.Repo == nil || t.branch.Head.ID == "" && t.next == nil {
 		return err
@@ -60,34 +62,33 @@ func (r *remote) decide(ctx context.Context, t *task) (err error) {
 }
 
 // swapped is [upstream.Drift] that also downloads what the listing has no digest for.
-func (r *remote) swapped(ctx context.Context, s pins.State, release *upstream.Release) error {
-	if err := upstream.Drift(s, release, nil); err != nil || release == nil || len(upstream.Unlisted(s, release)) == 0 {
-		return err
+// A download that fails is an error, and no sign of drift.
+func (r *remote) swapped(ctx context.Context, s pins.State, release *upstream.Release) (drift, err error) {
+	if drift := upstream.Drift(s, release, nil); drift != nil || release == nil || len(upstream.Unlisted(s, release)) == 0 {
+		return drift, nil
 	}
+	r.checking <- struct{}{}
+	defer func() { <-r.checking }()
 	dir, err := r.folder()
 	if err != nil {
-		return err
+		return nil, err
 	}
 	defer remove(dir)
 	files, err := r.fetcher(dir).Files(ctx, release, upstream.Unlisted(s, release))
 	if err != nil {
-		return fmt.Errorf("the pins could not be checked: %w", err)
+		return nil, fmt.Errorf("the pins could not be checked: %w", err)
 	}
-	return upstream.Drift(s, release, files)
+	return upstream.Drift(s, release, files), nil
 }
 
 // recheck holds the open pull request's own pins against upstream, and returns their version.
 // If that is still wanted and nothing higher is ready, it becomes t.next, to be kept mergeable.
 func (r *remote) recheck(ctx context.Context, t *task) (version.Version, error) {
-	open := t.branch.Open
-	s, err := pins.Read(t.target, r.Git.At(t.branch.Head.ID))
-	if err != nil { // pinbot.yml has changed since, or a person edited the branch
-		s = pins.State{}
-		s.Version, _ = version.Parse(open.Version)
-	}
+	open, s := t.branch.Open, r.Pins(t.target, t.branch)
 	chosen := open.Chosen && open.From == t.Pinned
-	wanted := chosen || s.Version.Compare(t.pins.Version) > 0 && s.Version.Fits(t.target.Versions)
-	superseded := t.next != nil && t.next.Version != s.Version && (t.chosen || t.next.Version.Compare(s.Version) > 0)
+	same := t.next != nil && t.next.Version == s.Version
+	wanted := same || chosen || s.Version.Compare(t.pins.Version) > 0 && s.Version.Fits(t.target.Versions)
+	superseded := t.next != nil && !same && (t.chosen || t.next.Version.Compare(s.Version) > 0)
 	if !wanted || superseded {
 		return s.Version, nil
 	}
@@ -95,7 +96,11 @@ func (r *remote) recheck(ctx context.Context, t *task) (version.Version, error) 
 	if err != nil {
 		return s.Version, err
 	}
-	if drift := r.swapped(ctx, s, release); drift != nil && (!r.Repin || t.next == nil || t.next.Version != s.Version) {
+	drift, err := r.swapped(ctx, s, release)
+	if err != nil {
+		return s.Version, err
+	}
+	if drift != nil && (!r.Repin || !same) {
 		err := fmt.Errorf("do not merge %s: %w", t.PR, drift)
 		return s.Version, errors.Join(err, r.say(ctx, open, "changed "+pr.Digest(withoutHint(drift)), pr.Unsafe(withoutHint(drift))))
 	}
@@ -110,7 +115,7 @@ func (r *remote) fresh(ctx context.Context, t *task) (bool, error) {
 	if !described || open.Alert != pr.Digest(t.alert()) {
 		return false, nil
 	}
-	inputs := []string{config.File}
+	inputs := []string{config.File, pins.Marketplace}
 	for _, f := range t.target.Files() {
 		inputs = append(inputs, f.Value)
 	}
@@ -130,7 +135,7 @@ func (r *remote) hold(ctx context.Context, t *task) error {
 	}
 	t.PR = pull.GetHTMLURL()
 	return r.say(ctx, pull, "held", fmt.Sprintf("A person has changed `%s`, so pinbot will not update it, not even for a newer release. "+
-		"Merge it or delete the branch, and pinbot takes over again.", t.branch.Name))
+		"pinbot takes over again once it is merged or deleted. Deleting it closes this pull request, which declines this version.", t.branch.Name))
 }
 
 // retire closes a pull request that the base has overtaken, but never because of an error.

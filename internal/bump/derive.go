@@ -3,9 +3,11 @@ package bump
 import (
 	"context"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
+	"time"
 
 	"pinbot/internal/config"
 	"pinbot/internal/git"
@@ -17,19 +19,25 @@ import (
 )
 
 // fetch downloads t.next into dir, and refuses it if its files are not what they claim to be.
+// It returns neither a release nor an error if they show that the current pin has drifted.
 func (s *scratch) fetch(ctx context.Context, t *task, dir string) (*probe.Release, error) {
-	if err := upstream.LeftBehind(t.pins, t.listing.Pinned, t.next); err != nil {
-		return nil, err
-	}
 	s.logger(t.target)("downloading %s", t.next.Version)
 	files, err := s.fetcher(dir).Assets(ctx, t.target, t.next)
 	if err != nil {
 		return nil, err
 	}
-	// Filling in what is missing must never change a hash that is there.
-	if t.next.Version == t.pins.Version {
+	switch pinned := t.listing.Pinned; {
+	case t.next.Version == t.pins.Version: // filling in what is missing must never change a hash that is there
 		if t.drift = upstream.Drift(t.pins, t.next, files); t.drift != nil && !t.forgiven {
 			return nil, nil
+		}
+	case pinned != nil:
+		loose, err := pins.Loose(t.target, t.all, t.files)
+		if err == nil {
+			err = s.fetcher(dir).LeftBehind(ctx, loose, pinned, t.next, files)
+		}
+		if err != nil {
+			return nil, err
 		}
 	}
 	return probe.Examine(t.target, t.next, files)
@@ -86,6 +94,9 @@ func (s *scratch) generate(ctx context.Context, t config.Target, p *plan.Plan, r
 	}
 	var outputs []string
 	for _, g := range t.Generate {
+		for _, output := range g.Outputs {
+			backdate(repo.Dir, output.Value)
+		}
 		if err := s.shell(t, repo.Dir).Run(ctx, g.Run); err != nil {
 			return fmt.Errorf("a generator failed: %w", err)
 		}
@@ -119,6 +130,18 @@ func (s *scratch) generate(ctx context.Context, t config.Target, p *plan.Plan, r
 		return err
 	}
 	return p.Take(written)
+}
+
+// backdate makes an output look stale, or make would take a fresh checkout's for up to date.
+func backdate(root, output string) {
+	if path, err := plan.Resolve(root, output); err == nil {
+		_ = filepath.WalkDir(filepath.Join(root, path), func(path string, entry fs.DirEntry, err error) error {
+			if err == nil && entry.Type()&fs.ModeSymlink == 0 {
+				err = os.Chtimes(path, time.Time{}, time.Unix(1, 0))
+			}
+			return err // it need not exist yet
+		})
+	}
 }
 
 // generateHere is [scratch.generate] for the user's own work tree, on a copy of it.

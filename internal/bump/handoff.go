@@ -95,7 +95,7 @@ func (j *Job) proveSaved(ctx context.Context, dir string, result *Result) (probe
 		}
 		r.Base.ID = c.Base
 	}
-	targets, err := r.baseTargets()
+	tasks, err := r.baseTasks()
 	if err != nil {
 		return probe.Proof{}, err
 	}
@@ -103,7 +103,7 @@ func (j *Job) proveSaved(ctx context.Context, dir string, result *Result) (probe
 	if err != nil {
 		return probe.Proof{}, err
 	}
-	return r.prove(ctx, targets[0], c, commit)
+	return r.prove(ctx, tasks[0].target, c, commit)
 }
 
 // proven returns the proof of exactly this change. Upstream's program ran beside its writer, so it is only text.

@@ -79,8 +79,8 @@ type UsageError struct{ error }
 // Usagef returns a [UsageError].
 func Usagef(format string, args ...any) error { return UsageError{fmt.Errorf(format, args...)} }
 
-// targets reads pinbot.yml and picks this job's targets from it.
-func (j *Job) targets(files pins.Reader) ([]config.Target, error) {
+// tasks reads pinbot.yml and starts a task for each of this job's targets.
+func (j *Job) tasks(files pins.Reader) ([]*task, error) {
 	data, err := files.ReadFile(config.File)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, Usagef("there is no %s in %s\nhint: `pinbot init` writes one", config.File, j.Root)
@@ -92,11 +92,11 @@ func (j *Job) targets(files pins.Reader) ([]config.Target, error) {
 		return nil, err
 	}
 	var names []string
-	var picked []config.Target
+	var picked []*task
 	for i, t := range all {
 		names = append(names, t.Name)
 		if (len(j.Names) == 0 || slices.Contains(j.Names, t.Name)) && (j.Shards == 0 || i%j.Shards == j.Shard) {
-			picked = append(picked, t)
+			picked = append(picked, newTask(t, all))
 		}
 	}
 	for _, name := range j.Names {
@@ -112,8 +112,8 @@ func (j *Job) targets(files pins.Reader) ([]config.Target, error) {
 
 // Names returns the names of the targets in root, if it has a sound pinbot.yml.
 func Names(root string) (names []string) {
-	targets, _ := new(Job).targets(&plan.Plan{Root: root})
-	for _, t := range targets {
+	tasks, _ := new(Job).tasks(&plan.Plan{Root: root})
+	for _, t := range tasks {
 		names = append(names, t.Name)
 	}
 	return names

@@ -3,9 +3,11 @@ package bump
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 
+	"pinbot/internal/config"
 	"pinbot/internal/pins"
 	"pinbot/internal/plan"
 	"pinbot/internal/upstream"
@@ -63,8 +65,7 @@ func (j *Job) Verify(ctx context.Context) ([]Result, error) {
 // local starts a task for each target of the working tree.
 func (j *Job) local(ctx context.Context, first func(context.Context, *task, pins.Reader) error) ([]*task, error) {
 	files := &plan.Plan{Root: j.Root}
-	targets, err := j.targets(files)
-	tasks := newTasks(targets)
+	tasks, err := j.tasks(files)
 	each(tasks, parallelLookups, func(t *task) error { return first(ctx, t, files) })
 	return tasks, err
 }
@@ -76,7 +77,8 @@ func (j *Job) derive(ctx context.Context, tasks []*task, bump bool, then func(*t
 		return nil, err
 	}
 	defer remove(s.dir)
-	var tree sync.Mutex // targets may share a file
+	var tree sync.Mutex         // targets may share a file
+	bumped := map[string]bool{} // and a manifest goes up once
 	each(tasks, parallelUpdates, func(t *task) error {
 		if t.next == nil {
 			return nil
@@ -94,7 +96,8 @@ func (j *Job) derive(ctx context.Context, tasks []*task, bump bool, then func(*t
 		tree.Lock()
 		defer tree.Unlock()
 		p := &plan.Plan{Root: j.Root}
-		if _, err := edit(t, p, release, bump); err != nil {
+		own, err := edit(t, p, release, bump && slices.ContainsFunc(t.target.Bump, func(f config.Text) bool { return !bumped[f.Value] }))
+		if err != nil {
 			return err
 		}
 		if err := s.generateHere(ctx, t.target, p, dir); err != nil {
@@ -105,7 +108,13 @@ func (j *Job) derive(ctx context.Context, tasks []*task, bump bool, then func(*t
 			return err
 		}
 		t.Diff = p.Diff()
-		return then(t, p)
+		if err := then(t, p); err != nil {
+			return err
+		}
+		for _, f := range t.target.Bump {
+			bumped[f.Value] = bumped[f.Value] || own.To != ""
+		}
+		return nil
 	})
 	return results(tasks), nil
 }

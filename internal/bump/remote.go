@@ -8,6 +8,8 @@ import (
 	"io/fs"
 	"path/filepath"
 
+	"golang.org/x/sync/errgroup"
+
 	"pinbot/internal/config"
 	"pinbot/internal/git"
 	"pinbot/internal/plan"
@@ -21,16 +23,23 @@ type remote struct {
 	*scratch
 	pr.Forge
 	stopReading func()
+	checking    chan struct{} // a slot for each target that downloads its pins
 }
 
 // connect fetches the base and the targets' branches. Meanwhile it asks for the release lists.
-func (j *Job) connect(ctx context.Context, targets []config.Target) (*remote, error) {
-	go each(newTasks(targets), parallelLookups, func(t *task) error {
-		for _, err := range j.GitHub.Releases(ctx, t.target.Upstream) {
-			return err // the client remembers this first page, or the error
+func (j *Job) connect(ctx context.Context, tasks []*task) (*remote, error) {
+	go func() {
+		var group errgroup.Group
+		group.SetLimit(parallelLookups)
+		for _, t := range tasks {
+			group.Go(func() error {
+				for _, err := range j.GitHub.Releases(ctx, t.target.Upstream) {
+					return err // the client remembers this first page, or the error
+				}
+				return nil
+			})
 		}
-		return nil
-	})
+	}()
 	r, err := j.newRemote(ctx)
 	if err == nil {
 		err = r.fetchBase(ctx)
@@ -44,7 +53,7 @@ func (j *Job) connect(ctx context.Context, targets []config.Target) (*remote, er
 
 // newRemote returns an empty copy, which needs closing even after an error.
 func (j *Job) newRemote(ctx context.Context) (r *remote, err error) {
-	r = &remote{stopReading: func() {}}
+	r = &remote{stopReading: func() {}, checking: make(chan struct{}, parallelUpdates)}
 	if r.scratch, err = j.newScratch(); err != nil {
 		return r, err
 	}
@@ -103,18 +112,18 @@ func (r *remote) close() {
 // readOnly reports whether this run must leave the forge as it is.
 func (r *remote) readOnly() bool { return r.DryRun || r.Prepare != "" }
 
-// baseTargets reads the base's pinbot.yml, which is the one that fits the base's files.
+// baseTasks reads the base's pinbot.yml, which is the one that fits the base's files.
 // The checkout's serves for a dry run, so that a change can be tried, and where the base has none yet.
-func (r *remote) baseTargets() ([]config.Target, error) {
+func (r *remote) baseTasks() ([]*task, error) {
 	local, base := &plan.Plan{Root: r.Root}, r.Git.At(r.Base.ID)
 	theirs, err := base.ReadFile(config.File)
 	if r.DryRun || errors.Is(err, fs.ErrNotExist) {
-		return r.targets(local)
+		return r.tasks(local)
 	} else if err != nil {
 		return nil, err
 	}
 	if ours, _ := local.ReadFile(config.File); !bytes.Equal(bytes.ReplaceAll(ours, []byte("\r"), nil), bytes.ReplaceAll(theirs, []byte("\r"), nil)) {
 		r.Log(fmt.Sprintf("using the base branch's %s, which differs from this checkout's", config.File))
 	}
-	return r.targets(base)
+	return r.tasks(base)
 }

@@ -13,28 +13,26 @@ import (
 
 // Run is the whole job, on a temporary work tree of the remote's base branch.
 func (j *Job) Run(ctx context.Context) ([]Result, error) {
-	targets, err := j.targets(&plan.Plan{Root: j.Root})
+	tasks, err := j.tasks(&plan.Plan{Root: j.Root})
 	if err != nil {
 		return nil, err
 	}
 	if j.GitHub.Token() == "" && !j.DryRun {
 		return nil, Usagef("no token\nhint: set GITHUB_TOKEN or GH_TOKEN to one that can write contents and pull requests, or try --dry-run")
 	}
-	r, err := j.connect(ctx, targets)
+	r, err := j.connect(ctx, tasks)
 	if err != nil {
-		tasks := newTasks(targets)
 		each(tasks, 1, func(*task) error { return err })
 		return results(tasks), j.startHandoff()
 	}
 	defer r.close()
-	if targets, err = r.baseTargets(); err != nil {
+	if tasks, err = r.baseTasks(); err != nil {
 		return nil, err
 	}
 	if err := j.startHandoff(); err != nil {
 		return nil, err
 	}
 
-	tasks := newTasks(targets)
 	each(tasks, parallelLookups, func(t *task) error { return r.decide(ctx, t) })
 	each(tasks, 1, func(t *task) error {
 		err := r.propose(ctx, t)
@@ -102,7 +100,7 @@ func (r *remote) propose(ctx context.Context, t *task) error {
 
 // startOver does a target again on the base as it is now. It takes a copy of r, as the other targets were decided on the old base.
 func (r remote) startOver(ctx context.Context, t *task) error {
-	*t = newTask(t.target)
+	*t = *newTask(t.target, t.all)
 	if err := r.fetchBase(ctx); err != nil {
 		return err
 	}

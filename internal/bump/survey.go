@@ -21,8 +21,10 @@ import (
 type task struct {
 	Result
 	target   config.Target
+	all      []config.Target // in its pinbot.yml
 	pins     pins.State
-	unfilled bool // a lock, a lock entry or a generated file is missing
+	files    pins.Reader // where the pins were read
+	unfilled bool        // a lock, a lock entry or a generated file is missing
 	listing  *upstream.Listing
 	next     *upstream.Release // the release to write the files from; nil if there is nothing to do
 	chosen   bool              // a person asked for next
@@ -31,20 +33,13 @@ type task struct {
 	branch   pr.Branch
 }
 
-func newTask(t config.Target) task {
-	return task{Result: Result{Name: t.Name, Status: Current}, target: t}
-}
-
-func newTasks(targets []config.Target) []*task {
-	var tasks []*task
-	for _, t := range targets {
-		tasks = append(tasks, new(newTask(t)))
-	}
-	return tasks
+func newTask(t config.Target, all []config.Target) *task {
+	return &task{Result: Result{Name: t.Name, Status: Current}, target: t, all: all}
 }
 
 // locate reads a target's pins and holds them against upstream's listing.
 func (j *Job) locate(ctx context.Context, t *task, files pins.Reader) (err error) {
+	t.files = files
 	if t.pins, err = pins.Read(t.target, files); err != nil {
 		return err
 	}
@@ -62,7 +57,7 @@ func (j *Job) locate(ctx context.Context, t *task, files pins.Reader) (err error
 	}
 	t.Latest, t.Notes = t.Pinned, t.listing.Notes
 	if next := t.listing.Next(); next != nil {
-		t.Latest = next.Version.String()
+		t.Latest, t.pins = next.Version.String(), upstream.Renamed(t.pins, t.listing.Pinned, next)
 	}
 	t.drift = upstream.Drift(t.pins, t.listing.Pinned, nil)
 	return nil

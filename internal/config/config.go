@@ -40,7 +40,6 @@ type Pin struct {
 	File     Text
 	Asset    string // for patterns without {asset}
 	Patterns []Text
-	Shared   bool // another target has pins in the file too
 }
 
 // IsLock reports whether the file is pinbot's own.

@@ -50,7 +50,6 @@ func Parse(data []byte) ([]Target, error) {
 	}
 	d.check(len(targets) > 0, 1, "no targets\nhint: `pinbot init` finds them")
 	d.ownership(targets)
-	markShared(targets)
 	if d.err != nil {
 		return nil, d.err
 	}
@@ -209,19 +208,5 @@ func (d *decoder) ownership(targets []Target) {
 	}
 	for _, f := range owned {
 		d.check(uses[f.Value] == 1 && f.Value != File, f.Line, "%s is used twice\nhint: a lock or a hover table needs a file of its own", f.Value)
-	}
-}
-
-func markShared(targets []Target) {
-	users := map[string][]string{}
-	for _, t := range targets {
-		for _, p := range t.Pins {
-			users[p.File.Value] = slices.Compact(append(users[p.File.Value], t.Name))
-		}
-	}
-	for _, t := range targets {
-		for i, p := range t.Pins {
-			t.Pins[i].Shared = len(users[p.File.Value]) > 1
-		}
 	}
 }

@@ -27,7 +27,7 @@ func TestDefaultsAndMerges(t *testing.T) {
 	want := Target{
 		Name: "other", Upstream: "acme/other", Assets: []string{"tool"},
 		MinAge: 72 * time.Hour, Patience: 24 * time.Hour, Timeout: 30 * time.Minute,
-		Pins: []Pin{{File: Text{"install.sh", 6}, Patterns: []Text{{`VERSION="{version}"`, 7}}, Shared: true}},
+		Pins: []Pin{{File: Text{"install.sh", 6}, Patterns: []Text{{`VERSION="{version}"`, 7}}}},
 		Line: 8, AssetsLine: 4,
 	}
 	if diff := cmp.Diff(want, targets[1]); diff != "" {

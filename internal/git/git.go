@@ -30,10 +30,18 @@ func Open(dir string, env []string) *Repo {
 }
 
 // Detach drops the variables by which a hook ties every git below it to one repository.
+// It also drops a list of settings that has lost an entry with the token, as git would refuse to run.
 func Detach(env []string) []string {
+	drop := []string{"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY", "GIT_COMMON_DIR"}
+	count := func(prefix string) int {
+		return len(slices.DeleteFunc(slices.Clone(env), func(entry string) bool { return !strings.HasPrefix(entry, prefix) }))
+	}
+	if count("GIT_CONFIG_KEY_") != count("GIT_CONFIG_VALUE_") {
+		drop = append(drop, "GIT_CONFIG_COUNT")
+	}
 	return slices.DeleteFunc(append([]string{}, env...), func(entry string) bool {
 		name, _, _ := strings.Cut(entry, "=")
-		return slices.Contains([]string{"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY", "GIT_COMMON_DIR"}, name)
+		return slices.Contains(drop, name)
 	})
 }
 

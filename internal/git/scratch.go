@@ -13,10 +13,6 @@ import (
 // Scratch makes an empty repository in the new folder dir. It borrows r's objects,
 // so that little is left to fetch, and shares nothing else with it.
 func (r *Repo) Scratch(ctx context.Context, dir string) (*Repo, error) {
-	common, err := r.run(ctx, "rev-parse", "--path-format=absolute", "--git-common-dir")
-	if err != nil {
-		return nil, err
-	}
 	s := &Repo{Dir: dir, env: r.env, settings: []string{
 		"core.hooksPath", os.DevNull, // a hook would see the token
 		"core.fsmonitor", "false",
@@ -26,6 +22,10 @@ func (r *Repo) Scratch(ctx context.Context, dir string) (*Repo, error) {
 	}}
 	if _, err := r.run(ctx, "init", "--quiet", "--template=", dir); err != nil {
 		return nil, err
+	}
+	common, err := r.run(ctx, "rev-parse", "--path-format=absolute", "--git-common-dir")
+	if err != nil { // r is a plain folder, with nothing to borrow
+		return s, ctx.Err()
 	}
 	if err := os.WriteFile(filepath.Join(dir, ".git/objects/info/alternates"), []byte(common+"/objects\n"), 0o600); err != nil {
 		return nil, err

@@ -6,10 +6,10 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
+	"regexp"
 	"slices"
 	"strconv"
 
-	"github.com/Masterminds/semver/v3"
 	"github.com/aymanbagabas/go-udiff"
 	"github.com/tailscale/hujson"
 
@@ -17,8 +17,10 @@ import (
 	"pinbot/internal/plain"
 )
 
-// marketplace moves with a plugin that it lists, as Claude Code refuses an entry whose version differs.
-const marketplace = ".claude-plugin/marketplace.json"
+// Marketplace moves with a plugin that it lists, as Claude Code refuses an entry whose version differs.
+const Marketplace = ".claude-plugin/marketplace.json"
+
+var lastNumber = regexp.MustCompile(`^(v?\d[\w.-]*?[A-Za-z.-])(\d{1,18})([A-Za-z.-]*(?:\+[\w.-]+)?)$`)
 
 // Own is the repository's own version before and after a bump. Both are empty without manifests.
 type Own struct{ From, To string }
@@ -30,7 +32,7 @@ type manifest struct {
 	root hujson.Value
 }
 
-// Bump raises the patch number of our own version, in all of a target's manifests together.
+// Bump raises our own version, in all of a target's manifests together.
 func Bump(t config.Target, files Files) (Own, error) {
 	manifests, err := readManifests(t, files)
 	if err != nil {
@@ -54,12 +56,11 @@ func Bump(t config.Target, files Files) (Own, error) {
 		var edits []udiff.Edit
 		for _, v := range values {
 			if own.From == "" {
-				current, err := semver.NewVersion(text(v))
-				if err != nil {
+				next, ok := raise(text(v))
+				if !ok {
 					return Own{}, fmt.Errorf("%s: the version %q is not like 1.2.3", m.file.Value, text(v))
 				}
-				next := current.IncPatch()
-				own, firstFile = Own{text(v), next.Original()}, m.file.Value
+				own, firstFile = Own{text(v), next}, m.file.Value
 			}
 			if text(v) != own.From {
 				return Own{}, fmt.Errorf("our own version is %s in %s and %s in %s\nhint: make them the same by hand", own.From, firstFile, text(v), m.file.Value)
@@ -73,6 +74,16 @@ func Bump(t config.Target, files Files) (Own, error) {
 		}
 	}
 	return own, nil
+}
+
+// raise adds one to the last number, and keeps the rest as it is spelled: a beta stays a beta.
+func raise(version string) (string, bool) {
+	m := lastNumber.FindStringSubmatch(version)
+	if m == nil {
+		return "", false
+	}
+	n, _ := strconv.Atoi(m[2]) // it has at most 18 digits
+	return fmt.Sprintf("%s%0*d%s", m[1], len(m[2]), n+1, m[3]), true
 }
 
 // CheckManifests returns the error that [Bump] would, so that it does not wait for the next release.
@@ -90,7 +101,7 @@ func (discarding) Replace(string, []byte) error   { return nil }
 func readManifests(t config.Target, files Reader) ([]manifest, error) {
 	list := slices.Clone(t.Bump)
 	if slices.ContainsFunc(list, func(f config.Text) bool { return path.Base(f.Value) == "plugin.json" }) {
-		list = append(list, config.Text{Value: marketplace, Line: list[0].Line})
+		list = append(list, config.Text{Value: Marketplace, Line: list[0].Line})
 	}
 	var manifests, markets []manifest
 	for i, file := range list {

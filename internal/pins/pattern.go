@@ -29,6 +29,7 @@ type pattern struct {
 // match is one occurrence of a pattern.
 type match struct {
 	values []span
+	end    int
 	assets []span // kind is the asset's name in pinbot.yml
 }
 
@@ -119,7 +120,8 @@ func (p pattern) find(data []byte) []match {
 	return compound
 }
 
-func (p pattern) groups(at []int) (m match) {
+func (p pattern) groups(at []int) match {
+	m := match{end: at[1]}
 	for i, name := range p.re.SubexpNames() {
 		if i == 0 || at[2*i] < 0 {
 			continue

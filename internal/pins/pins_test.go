@@ -121,6 +121,7 @@ func TestRefusals(t *testing.T) {
 		{target("a", "V={version}", "W={version}"), "V=1.0\nW=1.1", "disagree on the version: file:1 has 1.0, file:2 has 1.1"},
 		{target("a", "V={version}"), "V=1.1.1w", "matches nowhere"},
 		{target("a", "V={version}"), "\xff\xfeV\x00=\x001\x00", "UTF-16"},
+		{target("a", "t-{version}"), "t-1.0-386.zip", "may be 1.0-386, or less"},
 		{target("a", "V={ver}"), "V={ver}", "no placeholder"},
 		{target("a", "{sha256}"), "<0.hex>", "no pattern holds the version"},
 		{target("a", "V={version}", "={sha256}"), "V=1 =<0.hex>0", "matches nowhere"},
@@ -182,4 +183,14 @@ func FuzzPattern(f *testing.F) {
 			t.Errorf("%q became %q: %v", once, files["file"], err)
 		}
 	})
+}
+
+func TestRaiseKeepsTheSpelling(t *testing.T) {
+	for version, want := range map[string]string{
+		"0.1.9": "0.1.10", "v1.0.0-beta.3": "v1.0.0-beta.4", "1.0.0-beta": "1.0.1-beta", "2026.01.05": "2026.01.06", "1.2.3+7": "1.2.4+7", "next": "",
+	} {
+		if got, _ := raise(version); got != want {
+			t.Errorf("raise(%q) = %q", version, got)
+		}
+	}
 }

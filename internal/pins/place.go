@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"pinbot/internal/config"
+	"pinbot/internal/version"
 )
 
 // place is one pinned value in a user's file.
@@ -53,6 +54,10 @@ func placesOf(text string, t config.Target, pin config.Pin, data []byte) ([]plac
 				if here.asset, err = owner(m, t, pin); err != nil {
 					return nil, err
 				}
+			}
+			// In tool-1.0-386.zip, nothing says whether 386 is part of the version.
+			if v, _ := version.Parse(here.text); s.end == m.end && v.Mixed() && joins(data, s.end, s.end+1) {
+				return nil, fmt.Errorf("it is ambiguous: the version on line %d may be %s, or less\nhint: add the text that follows it", here.line, v)
 			}
 			key := [2]string{s.kind, here.asset}
 			if other, seen := first[key]; !seen {

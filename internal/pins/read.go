@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -26,8 +25,7 @@ type State struct {
 	Version version.Version // zero if nothing is pinned yet
 	Tag     string          // empty if no file says
 	Claims  []Claim
-	Loose   []Claim // hashes in the pinned files that no pattern covers
-	Partial bool    // a lock is missing, or does not list the target's assets
+	Partial bool // a lock is missing, or does not list the target's assets
 
 	versionAt string
 }
@@ -43,8 +41,6 @@ type Claim struct {
 // Read returns a target's pins.
 func Read(t config.Target, files Reader) (State, error) {
 	var s State
-	covered := map[string][]place{}
-	content := map[string][]byte{}
 	for _, pin := range t.Pins {
 		name := pin.File.Value
 		data, err := files.ReadFile(name)
@@ -60,18 +56,11 @@ func Read(t config.Target, files Reader) (State, error) {
 			if found, err = places(t, pin, data); err == nil {
 				err = s.addPlaces(t, name, found)
 			}
-			if covered[name] = append(covered[name], found...); !pin.Shared {
-				content[name] = data
-			}
 		}
 		if err != nil {
 			return State{}, err
 		}
 	}
-	for name, data := range content {
-		s.Loose = append(s.Loose, loose(name, data, covered[name])...)
-	}
-	slices.SortFunc(s.Loose, func(a, b Claim) int { return strings.Compare(a.Where, b.Where) })
 	return s, s.complete(t)
 }
 
@@ -157,26 +146,4 @@ func (s *State) complete(t config.Target) error {
 // hashed lists the assets that need a place for their hash.
 func hashed(t config.Target) []string {
 	return slices.DeleteFunc(slices.Clone(t.Assets), func(a string) bool { return a == t.Hover.Schema || a == t.Checksums })
-}
-
-var (
-	anyHash = regexp.MustCompile(`\b(?:` + hexShape + `|` + nixShape + `)\b|` + sriShape)
-	comment = regexp.MustCompile(`(^|\s)(#|//|<!--)(\s|$)`)
-)
-
-// loose finds the hashes outside places and comments.
-func loose(name string, data []byte, covered []place) []Claim {
-	var found []Claim
-	offset, number := 0, 0
-	for line := range strings.Lines(string(data)) {
-		number++
-		for _, at := range anyHash.FindAllStringIndex(line, -1) {
-			placed := slices.ContainsFunc(covered, func(p place) bool { return p.start == offset+at[0] })
-			if !placed && !comment.MatchString(line[max(0, at[0]-200):at[0]]) {
-				found = append(found, Claim{SHA256: Hex(line[at[0]:at[1]]), Size: -1, Where: fmt.Sprintf("%s:%d", name, number)})
-			}
-		}
-		offset += len(line)
-	}
-	return found
 }

@@ -63,6 +63,8 @@ func Capture(root string, paths []string) (changes []Change, err error) {
 	for i, path := range paths {
 		if changes[i], err = (&Plan{Root: root}).load(path); err != nil {
 			return nil, err
+		} else if changes[i].Path != path {
+			return nil, fmt.Errorf("%s is a link, and only files can be generated", path)
 		}
 	}
 	return changes, nil

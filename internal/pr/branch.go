@@ -3,10 +3,15 @@ package pr
 
 import (
 	"context"
+	"regexp"
 	"slices"
+	"strings"
 
+	"pinbot/internal/config"
 	"pinbot/internal/git"
 	"pinbot/internal/github"
+	"pinbot/internal/pins"
+	"pinbot/internal/version"
 )
 
 // Refspec fetches every target's branch to where [Forge.Branch] reads it.
@@ -45,6 +50,26 @@ func (f Forge) Look(ctx context.Context, b Branch) (Branch, error) {
 		}
 	}
 	return b, err
+}
+
+var hashLine = regexp.MustCompile(`(?m)^([0-9a-f]{64})  (.+)$`)
+
+// Pins returns what b, which has an open pull request, would pin. Our own commit's message
+// has every asset, whatever has become of pinbot.yml since. Of a person's, only the files can tell.
+func (f Forge) Pins(t config.Target, b Branch) (s pins.State) {
+	if !intact(b.Head) {
+		if s, err := pins.Read(t, f.Git.At(b.Head.ID)); err == nil {
+			return s
+		}
+		s.Version, _ = version.Parse(b.Open.Version)
+		return s
+	}
+	title, _, _ := strings.Cut(b.Head.Message, "\n")
+	s.Version, _ = version.Parse(lastWord(title))
+	for _, m := range hashLine.FindAllStringSubmatch(b.Head.Message, -1) {
+		s.Claims = append(s.Claims, pins.Claim{Asset: m[2], SHA256: m[1], Size: -1, Where: b.Name})
+	}
+	return s
 }
 
 // Held reports whether b has a person's work that was not merged.

@@ -38,12 +38,13 @@ func readPull(p *github.Pull) *Pull {
 	pull := &Pull{Pull: p}
 	found := recordLine.FindStringSubmatch(p.GetBody())
 	if found == nil || json.Unmarshal([]byte(found[1]), &pull.Record) != nil {
-		// A person rewrote the body. Every title of ours ends in the version.
-		title := p.GetTitle()
-		pull.Record = Record{Version: title[strings.LastIndex(title, " ")+1:]}
+		pull.Record = Record{Version: lastWord(p.GetTitle())} // a person rewrote the body
 	}
 	return pull
 }
+
+// lastWord is the version, in every title of ours.
+func lastWord(title string) string { return title[strings.LastIndex(title, " ")+1:] }
 
 // line returns r as a body holds it.
 func (r Record) line() string {

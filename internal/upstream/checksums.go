@@ -27,7 +27,7 @@ var dialects = []*regexp.Regexp{
 	regexp.MustCompile(`^(?P<name>\S+?):?\s+` + sumText + `$`),
 }
 
-// parseList returns the SHA-256 and SHA-512 sums in a list by file name, without folders.
+// parseList returns the SHA-256 and SHA-512 sums in a list by the paths that it gives.
 // A bare hash has the name "". Other lines, such as a signature, are passed over.
 func parseList(data []byte) map[string][]string {
 	data, _, _ = transform.Bytes(unicode.BOMOverride(transform.Nop), data) // what is cut off is then missing
@@ -35,7 +35,7 @@ func parseList(data []byte) map[string][]string {
 	for line := range strings.Lines(string(data)) {
 		for _, dialect := range dialects {
 			if m := dialect.FindStringSubmatch(strings.TrimSpace(line)); m != nil {
-				name := path.Base(strings.ReplaceAll(m[dialect.SubexpIndex("name")], `\`, "/"))
+				name := path.Clean(strings.ReplaceAll(m[dialect.SubexpIndex("name")], `\`, "/"))
 				if name == "." || name == "-" { // sha256sum calls its standard input "-"
 					name = ""
 				}
@@ -55,6 +55,13 @@ func checkList(t config.Target, asset string, file, list File) error {
 	}
 	entries := parseList(data)
 	sums := entries[file.Name]
+	if len(sums) == 0 { // the list may have been made one folder up
+		for name, more := range entries {
+			if path.Base(name) == file.Name {
+				sums = append(sums, more...)
+			}
+		}
+	}
 	if len(sums) == 0 && asset == t.Hover.Schema {
 		return nil
 	}

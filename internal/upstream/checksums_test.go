@@ -25,10 +25,11 @@ func TestChecksumDialects(t *testing.T) {
 	other := strings.Repeat("0", 64)
 	for _, sum := range []string{asset.SHA256, strings.ToUpper(asset.SHA256), fmt.Sprintf("%x", sha512.Sum512([]byte("bytes")))} {
 		for list, agrees := range map[string]bool{
-			"@  tool 1.zip\n":         true,
-			"@ tool 1.zip":            true,
-			"@ *./tool 1.zip\r\n":     true,
-			"\uFEFF@\ttool 1.zip":     true,
+			"@  tool 1.zip\n":     true,
+			"@ tool 1.zip":        true,
+			"@ *./tool 1.zip\r\n": true,
+			"\uFEFF@\ttool 1.zip": true,
+			"@  tool 1.zip\n" + other + "  debug/tool 1.zip": true,
 			"@\r\n":                   true,
 			"@  -\n":                  true,
 			"SHA256 (tool 1.zip) = @": true,
@@ -52,14 +53,14 @@ func TestChecksumDialects(t *testing.T) {
 	}
 }
 
-// FuzzParseList checks that a list cannot give a sum that it does not hold, or a name with a folder.
+// FuzzParseList checks that a list cannot give a sum that it does not hold.
 func FuzzParseList(f *testing.F) {
 	sum := strings.Repeat("aB", 32)
 	f.Add(sum + " *a/b\r\nSHA256 (c) = " + sum + "\nd: " + sum)
 	f.Fuzz(func(t *testing.T, list string) {
 		for name, sums := range parseList([]byte("\uFEFF" + list)) {
 			for _, sum := range sums {
-				if len(sum)%64 != 0 || !strings.Contains(strings.ToLower(list), sum) || len(name) > 1 && strings.Contains(name, "/") {
+				if len(sum)%64 != 0 || !strings.Contains(strings.ToLower(list), sum) {
 					t.Errorf("%q: %q", name, sum)
 				}
 			}

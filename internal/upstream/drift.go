@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"pinbot/internal/github"
 	"pinbot/internal/pins"
 )
 
@@ -68,27 +69,23 @@ func Unlisted(s pins.State, r *Release) []string {
 	return names
 }
 
-// LeftBehind returns an error if a pinned file holds a hash from the release old that no
-// pattern would move to next. The version would change around it, and the download would fail.
-func LeftBehind(s pins.State, old, next *Release) error {
-	if old == nil || old.Version == next.Version {
-		return nil
+// Renamed follows a change of assets in pinbot.yml that was made for the release next:
+// a claim on a name that old never had is on whichever of its assets has that hash.
+func Renamed(s pins.State, old, next *Release) pins.State {
+	if old == nil || next == nil {
+		return s
 	}
-	owners := map[string]string{}
+	was := map[string]string{}
 	for _, c := range s.Claims {
-		owners[c.SHA256] = old.Name(c.Asset)
-	}
-	for _, a := range old.Assets {
-		owners[a.SHA256()] = a.Name
-	}
-	for _, a := range next.Assets {
-		delete(owners, a.SHA256())
-	}
-	for _, c := range s.Loose {
-		if name, ok := owners[c.SHA256]; ok {
-			return fmt.Errorf("%s holds the hash of %q from %s, and no pattern would update it\nhint: list that asset, and add a pattern for the place",
-				c.Where, name, old.Version)
+		_, inOld := old.Asset(old.Name(c.Asset))
+		_, inNext := next.Asset(next.Name(c.Asset))
+		if i := slices.IndexFunc(old.Assets, func(a github.Asset) bool { return a.SHA256() == c.SHA256 }); inNext && !inOld && c.SHA256 != "" && i >= 0 {
+			was[c.Asset] = old.Assets[i].Name
 		}
 	}
-	return nil
+	s.Claims = slices.Clone(s.Claims)
+	for i, c := range s.Claims {
+		s.Claims[i].Asset = cmp.Or(was[c.Asset], c.Asset)
+	}
+	return s
 }

@@ -179,7 +179,7 @@ func highestFirst(a, b *Release) int { return b.Version.Compare(a.Version) }
 
 // stable takes 7.1.1-47 for a release only where the pin shows that upstream numbers them so.
 func stable(r *Release, pinned version.Version) bool {
-	return !r.Prerelease && !r.Version.Prerelease() && (!r.Version.Revision() || pinned.Revision())
+	return !r.Prerelease && !r.Version.Prerelease() && (!r.Version.Mixed() || pinned.Mixed())
 }
 
 // remark notes what may mean that pinbot.yml has fallen behind upstream.

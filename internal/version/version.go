@@ -72,10 +72,10 @@ func (v Version) IsZero() bool { return v.text == "" }
 // Prerelease reports whether v says that it is one, as 1.9.8-rc1 does.
 func (v Version) Prerelease() bool { return v.prerelease != "" }
 
-// Revision reports whether v is like 7.1.1-47: a prerelease to semver, but stable to some projects.
-func (v Version) Revision() bool {
-	dot, dash := strings.Index(v.numbers, "."), strings.Index(v.numbers, "-")
-	return 0 < dot && dot < dash
+// Mixed reports whether v is like 7.1.1-47: a prerelease to semver, but stable to some projects.
+func (v Version) Mixed() bool {
+	dot := strings.Index(v.numbers, ".")
+	return dot > 0 && strings.IndexAny(v.numbers, "-_") > dot
 }
 
 // Fits reports whether v's first three numbers meet c. Everything fits nil.
