@@ -102,15 +102,19 @@ func (c *cursor) line() {
 	}
 }
 
-// continues reports whether the next line goes on with a plain scalar that began on this one.
-func (c *cursor) continues() bool {
-	ahead := *c
-	ahead.skipBlank()
-	if ahead.pos == len(c.text) || ahead.column() <= c.open.column || ahead.atIndicator('-') || ahead.atDocumentMarker() {
-		return false
+// continues reports whether the next lines go on with a plain scalar that began on this one.
+// If they end in a key, they are keys that are yet to get their colon.
+func (c *cursor) continues() (more bool) {
+	for ahead := *c; ; more = true {
+		ahead.skipLine()
+		ahead.skipBlank()
+		if ahead.pos == len(c.text) || ahead.column() <= c.open.column || ahead.atIndicator('-') || ahead.atDocumentMarker() {
+			return more
+		}
+		if key, ok := ahead.key(false); ok && !key.bare {
+			return false
+		}
 	}
-	key, ok := ahead.key(false)
-	return !ok || key.bare
 }
 
 // value reads the value of m, if that starts on this line.

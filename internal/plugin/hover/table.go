@@ -106,6 +106,9 @@ func (e Entry) markdown(name string) string {
 		}
 		facts = append(facts, label+strings.Join(values, ", "))
 	}
+	if e.Doc == "" && e.Type != "" && len(facts) == 1 { // a bare type explains nothing
+		return ""
+	}
 	return plain.Text(strings.TrimSpace(e.Doc + "\n\n" + strings.Join(facts, "\n")))
 }
 
