@@ -12,6 +12,7 @@ import (
 const (
 	quietAfterFindings = 200 * time.Millisecond
 	quietAfterNone     = 500 * time.Millisecond // an empty list is often only the first stage
+	slowPublish        = 15 * time.Second
 )
 
 const pullMethod = "textDocument/diagnostic"
@@ -71,9 +72,20 @@ func (c *Client) ask(ctx context.Context, path, text string) (found []Diagnostic
 	return report.Items, report.Items != nil, err
 }
 
+// outwait lets a slow server's publish for an earlier text pass, so that it is not taken for this one's.
+func (c *Client) outwait(ctx context.Context, path, text string) (err error) {
+	if d, _ := c.document(path); d.version > 0 && (d.overtook || d.text != text) {
+		_, err = c.awaitFirstPublish(ctx, path, slowPublish)
+	}
+	return err
+}
+
 // listen opens the document anew and returns the last of the publishes that follow, with its time.
 func (c *Client) listen(ctx context.Context, path, text string) ([]Diagnostic, time.Time, error) {
 	asked := c.asks()
+	if err := c.outwait(ctx, path, text); err != nil {
+		return nil, time.Time{}, err
+	}
 	if err := c.reopen(ctx, path, text); err != nil {
 		return nil, time.Time{}, err
 	}

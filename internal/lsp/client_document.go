@@ -21,6 +21,7 @@ type document struct {
 	opened    time.Time
 	published time.Time // zero until there are diagnostics for this version
 	findings  []Diagnostic
+	overtook  bool // it replaced a text that had had no publish
 }
 
 func (d *document) record(p PublishDiagnostics) {
@@ -76,9 +77,11 @@ func (c *Client) Sync(ctx context.Context, path, text string) error {
 // reopen closes a document and opens it again. Every server then analyses and publishes anew,
 // while after didChange some stay silent if their findings are the same, and some garble the text.
 func (c *Client) reopen(ctx context.Context, path, text string) error {
+	overtook := false
 	if old, open := c.Text(path); open && old != text {
 		// A late publish for the old text, with no version, would pass for the new text's.
-		if err := c.awaitFirstPublish(ctx, path); err != nil {
+		var err error
+		if overtook, err = c.awaitFirstPublish(ctx, path, courtesy); err != nil {
 			return err
 		}
 	}
@@ -88,7 +91,7 @@ func (c *Client) reopen(ctx context.Context, path, text string) error {
 	c.mu.Lock()
 	c.serial++
 	version := c.serial
-	c.documents[path] = &document{text: text, version: version, opened: time.Now()}
+	c.documents[path] = &document{text: text, version: version, opened: time.Now(), overtook: overtook}
 	c.mu.Unlock()
 
 	type item struct {
@@ -104,16 +107,16 @@ func (c *Client) reopen(ctx context.Context, path, text string) error {
 	return err
 }
 
-func (c *Client) awaitFirstPublish(ctx context.Context, path string) error {
-	for {
+// awaitFirstPublish gives up, and is late, once the document has been open for limit.
+func (c *Client) awaitFirstPublish(ctx context.Context, path string, limit time.Duration) (late bool, err error) {
+	for !late && err == nil {
 		d, news := c.document(path)
 		if !d.published.IsZero() || c.asks() {
-			return nil
+			break
 		}
-		if late, err := c.await(ctx, news, time.After(time.Until(d.opened.Add(courtesy)))); late || err != nil {
-			return err
-		}
+		late, err = c.await(ctx, news, time.After(time.Until(d.opened.Add(limit))))
 	}
+	return late, err
 }
 
 // await waits for news or for an alarm, and reports whether it was the alarm.

@@ -35,12 +35,16 @@ func (b *bridge) findReferences(ctx context.Context, in referenceArgs) (string, 
 				return nil, err
 			}
 		}
-		return d.locations(ctx, "textDocument/references", struct {
-			positionParams
-			Context map[string]bool `json:"context"`
-		}{d.at(at), map[string]bool{"includeDeclaration": in.IncludeDeclaration == nil || *in.IncludeDeclaration}})
+		return d.references(ctx, at, in.IncludeDeclaration == nil || *in.IncludeDeclaration)
 	})
 	return answer + note, err
+}
+
+func (d document) references(ctx context.Context, at lsp.Position, declaration bool) ([]string, error) {
+	return d.locations(ctx, "textDocument/references", struct {
+		positionParams
+		Context map[string]bool `json:"context"`
+	}{d.at(at), map[string]bool{"includeDeclaration": declaration}})
 }
 
 // forSymbols lists the places that find gives for each symbol that matches.

@@ -44,7 +44,7 @@ func (b *bridge) renameAt(ctx context.Context, in renameAtArgs) (string, error) 
 
 func (d document) rename(ctx context.Context, at lsp.Position, in renameArgs) (string, error) {
 	// tsserver would write any text at all into every file.
-	if in.NewName == "" || strings.ContainsFunc(in.NewName, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }) {
+	if in.NewName == "" || strings.ContainsAny(in.NewName, `;,(){}[]"`) || strings.ContainsFunc(in.NewName, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }) {
 		return "", fmt.Errorf("new_name %q is not a name", in.NewName)
 	}
 	p, note, err := d.planRename(ctx, at, in.NewName)

@@ -185,6 +185,15 @@ func TestTypeScriptRenames(t *testing.T) {
 	s.says("get_diagnostics", file("src/linked.ts"), "No diagnostics")
 }
 
+func TestTypeScriptOverloadsAreOneSymbol(t *testing.T) {
+	const text = "export function same(a: string): string\nexport function same(a: number): number\nexport function same(a: any) { return a }\n"
+	s := project(t, files{"lib.ts": text})
+	s.serve(s.typescript())
+	s.refuses("rename_symbol", named("lib.ts", "same", "new_name", "a;b"), "not a name")
+	s.says("rename_symbol", named("lib.ts", "same", "new_name", "equal"), "1 file changed")
+	s.holds(files{"lib.ts": strings.ReplaceAll(text, "same", "equal")})
+}
+
 func TestTypeScriptOutsideItsProject(t *testing.T) {
 	s := project(t, files{"lib.ts": libTS, "use.ts": useTS, "other.ts": "export const twice = 1\n"})
 	s.serve(s.typescript())

@@ -110,8 +110,20 @@ func (d document) declared(ctx context.Context, in symbolArgs) (near, named, exa
 		return nil, nil, nil, errors.New("symbol_name is empty")
 	}
 	near, err = d.symbols(ctx, in.Name)
-	named = filter(near, func(s symbol) bool { return s.is(in.Name) })
+	named = d.withoutOverloads(ctx, filter(near, func(s symbol) bool { return s.is(in.Name) }))
 	return near, named, filter(named, func(s symbol) bool { return in.Kind == "" || s.kind.is(in.Kind) }), err
+}
+
+// withoutOverloads keeps the first of several declarations in a row that the server takes for one symbol.
+func (d document) withoutOverloads(ctx context.Context, all []symbol) []symbol {
+	return slices.CompactFunc(all, func(a, b symbol) bool {
+		if a.qualified != b.qualified || a.kind != b.kind || len(all) > maxUses {
+			return false
+		}
+		first, _ := d.references(ctx, a.at, true) // with no answer they stay apart
+		second, _ := d.references(ctx, b.at, true)
+		return len(first) > 0 && slices.Equal(first, second)
+	})
 }
 
 // lookUp finds what a reading tool is asked about. A note says when that is only a near match.
