@@ -153,10 +153,17 @@ func (r *Report) checkLatest(p *plugin.Plugin, project, dataDir string) {
 	if substitute(last) {
 		r.note("the latest session ran %s", describe(last))
 	}
-	if last.Failure != "" {
+	// A start can go well and the server still die on its work, so the same program's last session counts.
+	crashes := last.Crashes()
+	dead := len(crashes) > 0 && (last.Failure != "" || !last.Ended && len(last.Results) == 0 && running(last.PID))
+	switch {
+	case dead && r.Trial != nil && r.Trial.Program.SHA256 == last.Program.SHA256:
+		r.problem(Absent, fmt.Sprintf("in the latest session it stayed dead after %d crashes, the last being: %s", len(crashes), crashes[len(crashes)-1]),
+			"run /reload-plugins or restart the editor; if it dies again, tell the plugin's maintainer")
+	case last.Failure != "":
 		r.note("the latest session failed: %s", last.Failure)
-	} else if n := len(last.Crashes()); n > 0 {
-		r.note("crashes in the latest session: %d", n)
+	case len(crashes) > 0:
+		r.note("crashes in the latest session: %d", len(crashes))
 	}
 }
 

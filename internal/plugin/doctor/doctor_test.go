@@ -89,6 +89,27 @@ func TestSubstituteInAnEditor(t *testing.T) {
 	examine(t, f, "", doctor.OK, "the latest session ran")
 }
 
+func TestServerThatStayedDeadInAnEditor(t *testing.T) {
+	f := plugintest.New(t)
+	editor, err := lsp.Start(t.Context(), lsp.Command{Args: []string{f.Launch()}, Dir: f.Project, Env: f.Env})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for !editor.Stopped() {
+		editor.Call(t.Context(), "test/crash", struct{}{}, nil)
+	}
+	editor.Close()
+	examine(t, f, "", doctor.Absent, "stayed dead after 6 crashes")
+}
+
+func TestUnwritableRecordIsNoSubstitution(t *testing.T) {
+	f := plugintest.New(t)
+	os.MkdirAll(filepath.Join(f.DataDir, "provenance.jsonl"), 0o755)
+	examine(t, f, "", doctor.OK, "nothing can be recorded")
+	f.Set("BINARY", another(f))
+	examine(t, f, "", doctor.Substituted)
+}
+
 func TestFile(t *testing.T) {
 	f := plugintest.New(t)
 	examine(t, f, f.Write(".circleci/config.yml", "a: 1\r\né: bad"), doctor.OK, "config.yml:2:4: error: not good")

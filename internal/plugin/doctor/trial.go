@@ -25,8 +25,8 @@ import (
 )
 
 const (
-	trialPrefix = "doctor-"
-	startWait   = 3 * time.Minute // for a download; the manifest gives Claude Code as long
+	trialPrefix  = "doctor-"
+	downloadWait = 3 * time.Minute // the manifest gives Claude Code as long
 )
 
 // try starts the server as Claude Code would, by the manifest's own command, and judges what it recorded.
@@ -42,11 +42,13 @@ func (r *Report) try(ctx context.Context, p *plugin.Plugin, o Options, dataDir s
 			return err
 		}
 	}
-	wait := startWait
-	if (&launch.Launcher{Plugin: p, Env: command.Env, DataDir: dataDir}).Ready() {
-		wait = o.Wait
-	}
-	failure := r.run(ctx, command, wait, o.Wait)
+	// The download has a limit of its own. If it fails, the start fails too and records why.
+	launcher := &launch.Launcher{Plugin: p, Env: command.Env, DataDir: dataDir, Log: func(string) {}, Warn: func(w string) { r.note("%s", w) }}
+	defer launcher.Close()
+	downloading, cancel := context.WithTimeout(ctx, downloadWait)
+	defer cancel()
+	program, _ := launcher.Program(downloading)
+	failure := r.run(ctx, command, o.Wait)
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
@@ -54,6 +56,10 @@ func (r *Report) try(ctx context.Context, p *plugin.Plugin, o Options, dataDir s
 	var trial provenance.Session
 	if n := slices.IndexFunc(sessions, func(s provenance.Session) bool { return s.ID == id }); n >= 0 {
 		trial, r.Trial = sessions[n], &sessions[n]
+	} else if err := writable(r.Record); err != nil {
+		r.note("nothing can be recorded, so this goes by what the launcher would run: %v", err)
+		trial = provenance.Session{Declared: provenance.Declare(p), Program: program}
+		r.Trial = &trial
 	}
 
 	debug := fmt.Sprintf("set %s to a file to log the traffic, and tell the plugin's maintainer", p.Variable("DEBUG"))
@@ -70,7 +76,7 @@ func (r *Report) try(ctx context.Context, p *plugin.Plugin, o Options, dataDir s
 		r.absent(plain.Redact(failure.Error(), p.Secrets(command.Env)...), debug)
 	case r.Trial == nil:
 		r.problem(Substituted, command.Args[0]+" started a server and left no record, so nothing shows that it is the pinned one",
-			"restore the manifest's command and libexec/launch, and check that "+dataDir+" is writable")
+			"restore the manifest's command and libexec/launch")
 	case trial.Program.Pinned && trial.Declared.SHA256 != provenance.Declare(p).SHA256:
 		r.problem(Substituted, command.Args[0]+" ran the server that "+trial.Declared.Dir+" pins", "restore the manifest's command")
 	}
@@ -83,6 +89,14 @@ func (r *Report) try(ctx context.Context, p *plugin.Plugin, o Options, dataDir s
 		r.note("the pinned server does not report the pinned version, %s", p.Pins.Version)
 	}
 	return nil
+}
+
+func writable(path string) error {
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE, 0o600)
+	if err != nil {
+		return err
+	}
+	return file.Close()
 }
 
 // command is the manifest's server, with the variables that Claude Code exports and fills in.
@@ -135,8 +149,8 @@ func (r *Report) readFile(p *plugin.Plugin, env plugin.Env, name string) error {
 }
 
 // run starts the server, has it analyse the file if that is in scope, and ends it.
-func (r *Report) run(ctx context.Context, command lsp.Command, startWait, fileWait time.Duration) error {
-	starting, cancel := context.WithTimeout(ctx, startWait)
+func (r *Report) run(ctx context.Context, command lsp.Command, wait time.Duration) error {
+	starting, cancel := context.WithTimeout(ctx, wait)
 	defer cancel()
 	client, err := lsp.Start(starting, command)
 	if err != nil {
@@ -146,7 +160,7 @@ func (r *Report) run(ctx context.Context, command lsp.Command, startWait, fileWa
 	if r.File == nil || !r.File.InScope {
 		return nil
 	}
-	analysing, cancel := context.WithTimeout(ctx, fileWait)
+	analysing, cancel := context.WithTimeout(ctx, wait)
 	defer cancel()
 	report, err := client.Diagnostics(analysing, r.File.Path, r.File.text)
 	if err != nil {

@@ -63,11 +63,6 @@ func (l *Launcher) Program(ctx context.Context) (Program, error) {
 	return program, err
 }
 
-// Ready reports whether [Launcher.Program] needs no download.
-func (l *Launcher) Ready() bool {
-	return l.Plugin.Value(l.Env, "BINARY") != "" || l.newCache().checkAsset() == nil
-}
-
 // install fills the cache. Of several first starts, one downloads and the rest wait for it.
 func (l *Launcher) install(ctx context.Context) (Program, error) {
 	c := l.cache

@@ -18,8 +18,8 @@ type Inside struct {
 }
 
 // standIn is a server with the faults of CircleCI's, and with faults to order. It reports each
-// line's first "bad" in byte columns. A text that holds CRASH kills it, and one with SILENT gets no
-// report. test/send makes it send each of the given bodies, test/echo returns its parameters,
+// line's first "bad" in byte columns. A text that holds CRASH or ends in "open kills it,
+// and one with SILENT gets no report. test/send makes it send each of the given bodies, test/echo returns its parameters,
 // test/crash kills it, test/ignore gets no answer and test/hang stops it for good.
 func standIn() {
 	in, out := lsp.NewReader(os.Stdin), lsp.NewWriter(os.Stdout)
@@ -74,7 +74,7 @@ func analyse(params json.RawMessage) json.RawMessage {
 	var p struct{ TextDocument struct{ URI, Text string } }
 	_ = lsp.Unmarshal(params, &p)
 	text := p.TextDocument.Text
-	if _, err := lsp.Path(p.TextDocument.URI); err != nil || strings.Contains(text, "CRASH") {
+	if _, err := lsp.Path(p.TextDocument.URI); err != nil || strings.Contains(text, "CRASH") || strings.HasSuffix(text, `"open`) {
 		panic("the stand-in crashes")
 	} else if strings.Contains(text, "SILENT") {
 		return nil

@@ -64,8 +64,9 @@ func (r *Recorder) Warn(kind Kind, message string) {
 
 // Text is what was analysed, if that is known. Get is called later, by another goroutine.
 type Text struct {
-	Size int // roughly, in bytes
-	Get  func() string
+	Size       int // roughly, in bytes
+	Get        func() string
+	Overlapped bool // see [Result]
 }
 
 // Published records a document's findings, which are still JSON.
@@ -78,7 +79,7 @@ func (r *Recorder) Published(uri string, text Text, findings json.RawMessage) {
 	r.held.Add(held)
 	r.enqueue(func() Session {
 		defer r.held.Add(-held)
-		result := Result{Time: now, URI: r.clean(uri), Findings: []lsp.Diagnostic{}}
+		result := Result{Time: now, URI: r.clean(uri), Overlapped: text.Overlapped, Findings: []lsp.Diagnostic{}}
 		if text.Get != nil {
 			hash := sha256.New()
 			_, _ = io.Copy(hash, struct{ io.Reader }{strings.NewReader(text.Get())}) // in pieces, not as one more copy

@@ -96,6 +96,8 @@ type Result struct {
 	SHA256   string           `json:"sha256,omitempty"` // of the text; empty if the document was not open
 	Findings []lsp.Diagnostic `json:"findings"`
 	Omitted  int              `json:"omitted,omitempty"` // findings that did not fit the line
+	// Overlapped: the server still had an earlier text and named no version, so the findings may be of that one.
+	Overlapped bool `json:"overlapped,omitempty"`
 }
 
 // Crashes returns the message of each crash of the server.

@@ -23,6 +23,10 @@ func (s *session) publish(m lsp.Message, body []byte) {
 	if d == nil && s.quirks.OpenFilesOnly || d != nil && !current && s.quirks.ReplayChanges {
 		return
 	}
+	overlapped := d != nil && params.Version == nil && d.unanswered > 1
+	if d != nil {
+		d.unanswered = max(0, d.unanswered-1)
+	}
 	change := func(name string, value any) { m.Params, body = with(m.Params, name, value), nil }
 	if current {
 		d.lastEdit = time.Time{}
@@ -46,7 +50,7 @@ func (s *session) publish(m lsp.Message, body []byte) {
 
 	var analysed provenance.Text
 	if current {
-		analysed = provenance.Text{Size: d.sent.size, Get: d.sent.plain}
+		analysed = provenance.Text{Size: d.sent.size, Get: d.sent.plain, Overlapped: overlapped}
 	}
 	s.record.Published(params.URI, analysed, params.Diagnostics)
 }

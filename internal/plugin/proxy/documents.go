@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -12,8 +14,9 @@ import (
 )
 
 const (
-	burstGap   = 50 * time.Millisecond  // edits closer than this are a burst
-	burstLimit = 500 * time.Millisecond // the longest that an edit is held back
+	burstGap    = 50 * time.Millisecond  // edits closer than this are a burst
+	burstLimit  = 500 * time.Millisecond // the longest that an edit is held back
+	answerLimit = 3 * time.Second        // the longest that we count on a report to take
 )
 
 // text is one state of a document. Each form of it is made when first needed, as a whole
@@ -55,10 +58,21 @@ type document struct {
 	sentVersion   int
 	lastEdit      time.Time // zero once the server has caught up
 	heldSince     time.Time
+	sentAt        time.Time
+	unanswered    int  // texts that were sent in quick succession and have had no report
+	crashed       bool // the server has died on one of its texts
 }
 
 // held reports whether an edit waits for the end of a burst.
 func (d *document) held() bool { return d.text != d.sent }
+
+// countSent notes a new text with the server. After a pause, what is still unanswered was dropped.
+func (d *document) countSent() {
+	if time.Since(d.sentAt) > answerLimit {
+		d.unanswered = 0
+	}
+	d.unanswered, d.sentAt = d.unanswered+1, time.Now()
+}
 
 // syncs reports whether all that m says is kept in the mirror.
 func syncs(m lsp.Message) bool {
@@ -89,12 +103,16 @@ func textOnDisk(uri string) *text {
 func (s *session) didOpen(m lsp.Message, body []byte, params subject) {
 	item := params.TextDocument
 	d := &document{uri: item.URI, language: item.LanguageID, version: item.Version, text: quotedText(item.Text)}
+	if old := s.document(d.uri); old != nil {
+		d.crashed, d.unanswered, d.sentAt = old.crashed, old.unanswered, old.sentAt
+	}
 	s.documents[key(d.uri)] = d
 	if s.quirks.ReplayChanges {
 		s.sendOpen(d)
 		return
 	}
 	d.sent, d.sentVersion = d.text, d.version
+	d.countSent()
 	s.sendServer(m, body)
 }
 
@@ -133,6 +151,7 @@ func (s *session) didChange(m lsp.Message, body []byte, params subject) {
 		return
 	}
 	d.sent, d.sentVersion = d.text, d.version
+	d.countSent()
 	if s.quirks.ByteColumns { // the whole text has no columns
 		m, _ = lsp.Parse(body) // it has been read once
 		m.Params = with(m.Params, "contentChanges", []lsp.Change{{Text: now.plain()}})
@@ -169,7 +188,7 @@ func (s *session) sendAfterBurst(d *document) {
 // sendHeld brings the server up to date, before it is asked a question.
 func (s *session) sendHeld() {
 	for _, d := range s.documents {
-		if d.held() {
+		if d.held() || slices.Contains(s.suspects, d) {
 			s.sendOpen(d)
 		}
 	}
@@ -178,6 +197,7 @@ func (s *session) sendHeld() {
 // sendOpen gives the server the whole text. A replayed one gets a version that was never used:
 // the server drops a stale analysis by its version, and clients repeat versions.
 func (s *session) sendOpen(d *document) {
+	s.suspects = slices.DeleteFunc(s.suspects, func(other *document) bool { return other == d })
 	d.sent, d.sentVersion = d.text, d.version
 	if s.quirks.ReplayChanges {
 		s.version++
@@ -187,10 +207,15 @@ func (s *session) sendOpen(d *document) {
 		s.reportFatal(d)
 		return
 	}
+	d.countSent()
+	quoted := d.text.quoted()
+	if d.crashed && !strings.HasSuffix(d.text.plain(), "\n") { // it moves no position, and parsers trip on an open last line
+		quoted = lsp.Quote(d.text.plain() + "\n")
+	}
 	const method = "textDocument/didOpen"
 	head := fmt.Appendf(nil, `{"jsonrpc":"2.0","method":%q,"params":{"textDocument":{"uri":%s,"languageId":%s,"version":%d,"text":`,
 		method, lsp.Raw(d.uri), lsp.Raw(d.language), d.sentVersion)
-	s.sendServer(lsp.Message{Method: method}, head, d.text.quoted(), []byte("}}}"))
+	s.sendServer(lsp.Message{Method: method}, head, quoted, []byte("}}}"))
 }
 
 func (s *session) didClose(m lsp.Message, body []byte, uri string) {

@@ -97,8 +97,11 @@ func (s *session) restore() {
 		s.toServer(m)
 	}
 	for _, path := range slices.Sorted(maps.Keys(s.documents)) {
-		s.sendOpen(s.documents[path])
+		if d := s.documents[path]; !slices.Contains(s.suspects, d) {
+			s.sendOpen(d)
+		}
 	}
+	s.trySuspect()
 	backlog := s.backlog
 	s.backlog = nil
 	for _, body := range backlog {

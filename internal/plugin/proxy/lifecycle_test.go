@@ -75,6 +75,31 @@ func TestFatalTextIsSetAside(t *testing.T) {
 	equal(t, "crashes", len(e.leave().Crashes()), 2)
 }
 
+func TestOnlyTheFatalOneOfTwoTextsIsSetAside(t *testing.T) {
+	for _, healthy := range []string{"file:///a/.circleci/config.yml", "file:///z/.circleci/config.yml"} {
+		e := start(t, plugintest.New(t))
+		e.notify("test/ignore", "{}") // so that the first crash is charged to neither
+		e.open(config, "CRASH")
+		e.open(healthy, "bad")
+		last := map[string]string{}
+		for last[config] == "" || last[healthy] == "" {
+			got := e.published()
+			last[got.URI] = got.Diagnostics[0].Message
+		}
+		contains(t, last[config], "not analysed")
+		equal(t, "the healthy one's finding", last[healthy], "not good")
+	}
+}
+
+func TestAnOpenLastLineIsEndedAfterACrash(t *testing.T) {
+	e := start(t, plugintest.New(t))
+	for i := range 30 {
+		e.open(config, strings.Repeat(" ", i)+`bad: "open`)
+		equal(t, "finding", e.published().Diagnostics[0].Message, "not good")
+	}
+	equal(t, "crashes", len(e.leave().Crashes()), 1)
+}
+
 func TestTextIsNotBlamedForOtherCrashes(t *testing.T) {
 	e := start(t, plugintest.New(t))
 	e.open(config, "SILENT")

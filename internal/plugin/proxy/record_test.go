@@ -27,7 +27,7 @@ func TestTokenIsInNoLog(t *testing.T) {
 	passed := e.serverSends(
 		`{"method":"window/logMessage","params":{"message":"using `+token+`"}}`,
 		`{"method":"textDocument/publishDiagnostics","params":{"uri":"`+config+`","diagnostics":[{"message":"`+token+` is wrong"}]}}`)
-	equal(t, "passed", methods(passed), []string{"textDocument/publishDiagnostics"})
+	equal(t, "passed", methods(passed), []string{"window/logMessage", "textDocument/publishDiagnostics"})
 	env := e.inside().Env
 	e.leave()
 
@@ -36,7 +36,7 @@ func TestTokenIsInNoLog(t *testing.T) {
 	contains(t, debug, "from client: textDocument/didOpen")
 	contains(t, record, "[redacted] is wrong")
 	contains(t, e.stderr.String(), `"setToken","arguments":["[redacted]"]`)
-	if all := fmt.Sprint(env, string(debug), string(record), e.stderr.String()); strings.Contains(all, token) {
+	if all := fmt.Sprint(env, string(passed[0].Params), string(passed[1].Params), string(debug), string(record), e.stderr.String()); strings.Contains(all, token) {
 		t.Errorf("the token is in:\n%s", all)
 	}
 	if strings.Contains(string(debug)+string(record), "own words") {

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
+	"slices"
 	"time"
 
 	"pinbot/internal/lsp"
@@ -78,21 +80,45 @@ func (s *session) restart(ctx context.Context) error {
 }
 
 // blameTexts reports whether the server died by itself with texts that it had not yet reported on.
-// If it had been told nothing else, the crash is charged to them.
-func (s *session) blameTexts() (blamed bool) {
+// If it had been told nothing else, one such text is charged with the crash, and several are tried in turn.
+func (s *session) blameTexts() bool {
 	// Only of a replayed text is a report certain to come.
 	if !s.quirks.ReplayChanges || !s.ready || !s.server.cmd.ProcessState.Exited() {
 		return false
 	}
-	for _, d := range s.documents {
-		if d.sent.analysed || d.sent.fatal() {
-			continue
-		}
-		if blamed = true; !s.server.disturbed {
-			d.sent.crashes++
+	var open []*document
+	for _, path := range slices.Sorted(maps.Keys(s.documents)) {
+		if d := s.documents[path]; !d.sent.analysed && !d.sent.fatal() && !slices.Contains(s.suspects, d) {
+			open = append(open, d)
 		}
 	}
-	return blamed
+	switch {
+	case s.server.disturbed:
+	case len(open) == 1:
+		open[0].crashed = true
+		open[0].sent.crashes++
+	case len(open) > 1:
+		s.suspects = append(s.suspects, open[1:]...)
+	}
+	return len(open) > 0
+}
+
+// trySuspect sends the next text that was kept back after a crash, once no other awaits its report.
+func (s *session) trySuspect() {
+	if len(s.suspects) == 0 || !s.ready {
+		return
+	}
+	for _, d := range s.documents {
+		if !d.sent.analysed && !d.sent.fatal() && !slices.Contains(s.suspects, d) && time.Since(d.sentAt) < answerLimit {
+			s.after(textPause, s.trySuspect)
+			return
+		}
+	}
+	d := s.suspects[0]
+	if s.suspects = s.suspects[1:]; s.document(d.uri) == d {
+		s.sendOpen(d)
+	}
+	s.after(textPause, s.trySuspect)
 }
 
 // fatal reports whether the text is kept from the server, so that it lives to see the next.

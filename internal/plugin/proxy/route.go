@@ -167,8 +167,6 @@ func (s *session) fromServer(body []byte) {
 	case m.Method == "textDocument/publishDiagnostics":
 		s.publish(m, body)
 		return
-	case slices.ContainsFunc(s.secrets, func(secret string) bool { return bytes.Contains(m.Params, []byte(secret)) }):
-		return // clients write such notifications to their log
 	}
 	if params := s.columns(lsp.UTF8, s.encoding).convert(m.Params, ""); params != nil {
 		m.Params = params

@@ -1,6 +1,7 @@
 package proxy
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -9,6 +10,7 @@ import (
 	"time"
 
 	"pinbot/internal/lsp"
+	"pinbot/internal/plain"
 	"pinbot/internal/plugin"
 	"pinbot/internal/plugin/hover"
 	"pinbot/internal/plugin/launch"
@@ -46,6 +48,7 @@ type session struct {
 	orphans     map[string]int       // the same of servers that have died
 	restarts    int                  // crashes with no text to blame
 	textCrashes int                  // the others, since a new text was last analysed
+	suspects    []*document          // kept from a new server, so that a crash can be laid at one text
 	surveyed    bool
 	shutdown    progress
 	leaving     bool // the client has gone or said exit
@@ -168,6 +171,11 @@ func (s *session) sendServer(m lsp.Message, parts ...[]byte) {
 
 func (s *session) sendClient(m lsp.Message, body []byte) {
 	s.trace("to client:", m, len(body), "")
+	for _, secret := range s.secrets { // clients log what a server says; a result is the user's own data
+		if m.Result == nil && len(secret) >= 8 && bytes.Contains(body, []byte(secret)) {
+			body = []byte(plain.Redact(string(body), secret))
+		}
+	}
 	if len(body) <= lsp.MaxFrame {
 		s.client.send(lsp.Body{body})
 	} else if m.IsResponse() {
