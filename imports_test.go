@@ -11,7 +11,7 @@ import (
 var layers = strings.Fields(`
 	demo adopt/scaffold adopt adopt/source bump pr probe upstream pins hovergen inspect
 	plugin/bridge plugin/doctor plugin/proxy plugin/provenance plugin/launch plugin/hover plugin
-	sandbox config github git plan lsp download archive lock version proc plain`)
+	sandbox config github git plan lsp download archive lock version proc plain lazy`)
 
 func list(t *testing.T, args ...string) []string {
 	out, err := exec.Command("go", append([]string{"list"}, args...)...).Output()

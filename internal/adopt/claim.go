@@ -3,12 +3,12 @@ package adopt
 import (
 	"cmp"
 	"path"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"pinbot/internal/adopt/source"
+	"pinbot/internal/lazy"
 )
 
 // place is a value that a bump must move.
@@ -74,7 +74,7 @@ func (t *tool) learnNames() {
 				start, _, _ := strings.Cut(t.template(asset), versionPlace)
 				t.names.add(start)
 				first := words(start)
-				if i := slices.IndexFunc(first, plainWord.MatchString); i > 0 {
+				if i := slices.IndexFunc(first, plainWord().MatchString); i > 0 {
 					t.names.add(strings.Join(first[:i], "-"))
 				}
 			}
@@ -146,8 +146,8 @@ func (t *tool) assetOf(h source.Hash) string {
 }
 
 var (
-	saysSize = regexp.MustCompile(`(?i)(?:size|bytes|length)\w*\W*$`)
-	listItem = regexp.MustCompile(`(?:[,(\[|:]|\w{52}["']? )[\s"']*$`)
+	saysSize = lazy.Regexp(`(?i)(?:size|bytes|length)\w*\W*$`)
+	listItem = lazy.Regexp(`(?:[,(\[|:]|\w{52}["']? )[\s"']*$`)
 )
 
 // addSizes takes a number for a size if it is called one, is listed beside the hash, or is too long for chance.
@@ -163,8 +163,8 @@ func (t *tool) addSizes(f *source.File) {
 	for size, owners := range bySize {
 		for _, s := range f.Find(size) {
 			h := sizeOwner(s, owners)
-			listed := s.Line() == h.Line() && listItem.MatchString(s.Before())
-			if end := s.At + len(size); !inWord(f.Code, s.At) && !inWord(f.Code, end) && (saysSize.MatchString(s.Before()) || listed || len(size) > 5) {
+			listed := s.Line() == h.Line() && listItem().MatchString(s.Before())
+			if end := s.At + len(size); !inWord(f.Code, s.At) && !inWord(f.Code, end) && (saysSize().MatchString(s.Before()) || listed || len(size) > 5) {
 				t.add(place{s, end, sizePlace, h.asset})
 			}
 		}

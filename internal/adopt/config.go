@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -13,6 +12,7 @@ import (
 	"go.yaml.in/yaml/v4"
 
 	"pinbot/internal/config"
+	"pinbot/internal/lazy"
 	"pinbot/internal/plain"
 	"pinbot/internal/plan"
 )
@@ -70,12 +70,12 @@ func countPins(targets []config.Target) (n int) {
 // isEmpty reports whether a configuration has no target yet.
 func isEmpty(data []byte) bool {
 	var doc map[string]map[string]any
-	return yaml.Load(data, &doc) == nil && len(doc["targets"]) == 0 && len(doc) <= 1 || strings.TrimSpace(onlyComments.ReplaceAllString(string(plain.TrimBOM(data)), "")) == ""
+	return yaml.Load(data, &doc) == nil && len(doc["targets"]) == 0 && len(doc) <= 1 || strings.TrimSpace(onlyComments().ReplaceAllString(string(plain.TrimBOM(data)), "")) == ""
 }
 
 var (
-	onlyComments = regexp.MustCompile(`(?m)^(?:\s*#.*|---)`)
-	documentEnd  = regexp.MustCompile(`(?m)^(?:---|\.\.\.)\s`)
+	onlyComments = lazy.Regexp(`(?m)^(?:\s*#.*|---)`)
+	documentEnd  = lazy.Regexp(`(?m)^(?:---|\.\.\.)\s`)
 )
 
 // insertion returns the text to add to a configuration, in its manner, and the offset for it.
@@ -113,7 +113,7 @@ func insertion(doc string, added []config.Target, joins bool) (at int, text stri
 		return len(doc), newline + blocks(added, 2)
 	}
 	text = "\n" + blocks(added, max(targets.Content[0].Column-1, 1))
-	if end := documentEnd.FindStringIndex(doc[at:] + "\n"); end != nil {
+	if end := documentEnd().FindStringIndex(doc[at:] + "\n"); end != nil {
 		return at + end[0], text
 	}
 	return len(doc), newline + text

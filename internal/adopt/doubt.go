@@ -2,11 +2,11 @@ package adopt
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"pinbot/internal/adopt/source"
+	"pinbot/internal/lazy"
 )
 
 const crowded = "left out: the file is over the limit of 1,000 hashes, URLs or values of a variable, or 5,000 copies of a version"
@@ -112,13 +112,13 @@ func (t *tool) ownRecord(at source.Spot, p place) bool {
 }
 
 var (
-	pageKey = regexp.MustCompile(`(?i)home|licen[cs]e|changelog|website|documentation|bugs|schema|label|description`)
-	fileURL = regexp.MustCompile(`://[^/]+/.*(?:[\d*]|\.\w+$)`)
+	pageKey = lazy.Regexp(`(?i)home|licen[cs]e|changelog|website|documentation|bugs|schema|label|description`)
+	fileURL = lazy.Regexp(`://[^/]+/.*(?:[\d*]|\.\w+$)`)
 )
 
 // isPage reports whether a URL is for people to read, so that no hash can be its.
 func isPage(l source.Link) bool {
-	return l.Repo == "" && (pageKey.MatchString(l.Before()) || !fileURL.MatchString(l.URL) || strings.HasSuffix(l.URL, ".html"))
+	return l.Repo == "" && (pageKey().MatchString(l.Before()) || !fileURL().MatchString(l.URL) || strings.HasSuffix(l.URL, ".html"))
 }
 
 // elsewhere reports whether a file has a URL or a version of something else by that name.

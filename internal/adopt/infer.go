@@ -2,17 +2,17 @@ package adopt
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"pinbot/internal/adopt/source"
+	"pinbot/internal/lazy"
 	"pinbot/internal/version"
 )
 
 var (
-	fileName  = regexp.MustCompile(`(?:\.\./)*\.?\w[\w./-]*\.(?:json|ya?ml|toml|env|properties)\b`)
-	arguments = regexp.MustCompile(`^[^\n]*?["'\x60]\s*(?:\.format\(|%|,|-f )[^)]{0,300}`)
+	fileName  = lazy.Regexp(`(?:\.\./)*\.?\w[\w./-]*\.(?:json|ya?ml|toml|env|properties)\b`)
+	arguments = lazy.Regexp(`^[^\n]*?["'\x60]\s*(?:\.format\(|%|,|-f )[^)]{0,300}`)
 )
 
 // infer finds the version for a gap in a tag. It is a variable that the URL uses in a way that
@@ -20,7 +20,7 @@ var (
 func (r *repository) infer(l source.Link) (string, []source.Spot) {
 	var tool names
 	tool.add(path.Base(l.Repo))
-	used := append(nameShape.FindAllString(arguments.FindString(l.File.Code[l.At:min(len(l.File.Code), l.At+1000)]), -1), l.Variables...)
+	used := append(nameShape().FindAllString(arguments().FindString(l.File.Code[l.At:min(len(l.File.Code), l.At+1000)]), -1), l.Variables...)
 	for _, fits := range []func(source.Variable) bool{
 		func(v source.Variable) bool { return slices.Contains(used, v.Name) && holdsVersion(v.Name) },
 		func(v source.Variable) bool { return slices.Contains(tool, subject(v.Name)) && holdsVersion(v.Name) },
@@ -44,7 +44,7 @@ func (r *repository) infer(l source.Link) (string, []source.Spot) {
 // dataVersion finds the version in a file of hashes that a URL's file names, and presumably reads.
 func (r *repository) dataVersion(l source.Link, tool names) (source.Variable, bool) {
 	var found []source.Variable
-	for _, word := range slices.Compact(slices.Sorted(slices.Values(fileName.FindAllString(l.File.Code, -1)))) {
+	for _, word := range slices.Compact(slices.Sorted(slices.Values(fileName().FindAllString(l.File.Code, -1)))) {
 		for _, name := range slices.Compact([]string{path.Clean(word), path.Join(path.Dir(l.File.Name), word)}) {
 			if _, tracked := slices.BinarySearch(r.names, name); !tracked || name == l.File.Name {
 				continue

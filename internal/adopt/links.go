@@ -60,7 +60,9 @@ func (r *repository) read(ctx context.Context, root string, tracked []string) {
 	r.files = slices.Compact(r.files)
 }
 
-func holdsVersion(name string) bool { return slices.ContainsFunc(words(name), versionWord.MatchString) }
+func holdsVersion(name string) bool {
+	return slices.ContainsFunc(words(name), versionWord().MatchString)
+}
 
 func (r *repository) linksOf(f *source.File) []source.Link {
 	if _, done := r.links[f]; !done {

@@ -1,23 +1,24 @@
 package adopt
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+
+	"pinbot/internal/lazy"
 )
 
 var (
-	wordShape = regexp.MustCompile(`[A-Z]+[a-z]*\d*|[a-z]+\d*|\d+`)
+	wordShape = lazy.Regexp(`[A-Z]+[a-z]*\d*|[a-z]+\d*|\d+`)
 	// versionWord may stand between a tool's name and its version.
-	versionWord = regexp.MustCompile(`^(?:v|ver|version|tag|release|rev|ref|pkgver|software|default|pinned|releases|download|archive|refs|tags|blob|tree|raw)$`)
+	versionWord = lazy.Regexp(`^(?:v|ver|version|tag|release|rev|ref|pkgver|software|default|pinned|releases|download|archive|refs|tags|blob|tree|raw)$`)
 	// plainWord says nothing of whose a hash is.
-	plainWord = regexp.MustCompile(`^(?:sha\d*|\d+|md5|sums?|checksums?|shasum|hash|digest|integrity|expected|x\d*|url|` +
+	plainWord = lazy.Regexp(`^(?:sha\d*|\d+|md5|sums?|checksums?|shasum|hash|digest|integrity|expected|x\d*|url|` +
 		`linux|darwin|mac|macos|os|osx|win\d*|windows|amd64|arm\d*|armv\d|aarch64|i\d86|intel|bit|musl|gnu|tar|tgz|zip)$`)
 )
 
 // words splits a name, in any style, into its lower-case words.
 func words(name string) []string {
-	found := wordShape.FindAllString(name, -1)
+	found := wordShape().FindAllString(name, -1)
 	for i, w := range found {
 		found[i] = strings.ToLower(w)
 	}
@@ -26,12 +27,12 @@ func words(name string) []string {
 
 // subject returns what a variable's name is about: "nodejs" for NODE_JS_VERSION, and "" for VERSION.
 func subject(name string) string {
-	return strings.Join(slices.DeleteFunc(words(name), versionWord.MatchString), "")
+	return strings.Join(slices.DeleteFunc(words(name), versionWord().MatchString), "")
 }
 
 // hashSubject is [subject] for a variable that holds a hash.
 func hashSubject(name string) string {
-	return strings.Join(slices.DeleteFunc(words(name), plainWord.MatchString), "")
+	return strings.Join(slices.DeleteFunc(words(name), plainWord().MatchString), "")
 }
 
 // names are the ways that a tool is called, as [subject] spells them.
@@ -44,16 +45,16 @@ func (n *names) add(name string) {
 }
 
 var (
-	nameShape = regexp.MustCompile(`[A-Za-z][\w-]*`)
-	qualified = regexp.MustCompile(`([\w-]+/[\w-]+)[@:]v?$`)
+	nameShape = lazy.Regexp(`[A-Za-z][\w-]*`)
+	qualified = lazy.Regexp(`([\w-]+/[\w-]+)[@:]v?$`)
 )
 
 // end reports whether the tool is the last thing that text names.
 func (n names) end(text string) bool {
-	for _, m := range slices.Backward(nameShape.FindAllStringIndex(text, -1)) {
+	for _, m := range slices.Backward(nameShape().FindAllStringIndex(text, -1)) {
 		if s := subject(text[m[0]:m[1]]); s != "" {
 			// In owner/name@version and image/name:version, the owner is part of the name.
-			if q := qualified.FindStringSubmatch(text); q != nil {
+			if q := qualified().FindStringSubmatch(text); q != nil {
 				s = subject(q[1])
 			}
 			return slices.Contains(n, s) && !strings.ContainsAny(text[m[1]:], ",;&|")

@@ -7,13 +7,13 @@ import (
 	"net/http"
 	"os"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"pinbot/internal/adopt/source"
 	"pinbot/internal/config"
 	"pinbot/internal/github"
+	"pinbot/internal/lazy"
 	"pinbot/internal/upstream"
 	"pinbot/internal/version"
 )
@@ -98,10 +98,10 @@ func (t *tool) unexplained() bool {
 		slices.ContainsFunc(hashes, func(h source.Hash) bool { return h.SHA256 != "" && t.assets[h.SHA256] == nil })
 }
 
-var sidecar = regexp.MustCompile(`(?i)\.(?:sig|asc|minisig|pem|crt|cert|bundle|sigstore|sbom|spdx|intoto|sha\d*|md5)\b|sums?\b|checksum`)
+var sidecar = lazy.Regexp(`(?i)\.(?:sig|asc|minisig|pem|crt|cert|bundle|sigstore|sbom|spdx|intoto|sha\d*|md5)\b|sums?\b|checksum`)
 
 // Vouches reports whether an asset is a signature, a list of checksums or the like.
-func Vouches(asset string) bool { return sidecar.MatchString(asset) }
+func Vouches(asset string) bool { return sidecar().MatchString(asset) }
 
 // matching lists the assets that fit a name with gaps. Those whose words a file has come first.
 func (t *tool) matching(shape string, f *source.File) []string {

@@ -3,13 +3,13 @@ package adopt
 import (
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"pinbot/internal/adopt/source"
 	"pinbot/internal/config"
+	"pinbot/internal/lazy"
 	"pinbot/internal/lock"
 	"pinbot/internal/pins"
 	"pinbot/internal/plan"
@@ -122,8 +122,8 @@ func (t *tool) neededAssets() (assets []string) {
 }
 
 var (
-	commonPlatform  = regexp.MustCompile(`(?i)linux|darwin|macos`)
-	commonProcessor = regexp.MustCompile(`(?i)amd64|x86.64|x64|arm64|aarch64`)
+	commonPlatform  = lazy.Regexp(`(?i)linux|darwin|macos`)
+	commonProcessor = lazy.Regexp(`(?i)amd64|x86.64|x64|arm64|aarch64`)
 )
 
 // named lists the assets that a URL can lead to. Where a gap admits many, it keeps the likely
@@ -139,7 +139,7 @@ func (t *tool) named(l link) []string {
 	code := strings.ToLower(l.File.Code)
 	for _, unlikely := range []func(string) bool{
 		func(a string) bool { return unmentioned(a, code) > 0 },
-		func(a string) bool { return !commonPlatform.MatchString(a) || !commonProcessor.MatchString(a) },
+		func(a string) bool { return !commonPlatform().MatchString(a) || !commonProcessor().MatchString(a) },
 	} {
 		if likely := slices.DeleteFunc(slices.Clone(assets), unlikely); len(likely) > 0 {
 			return likely
@@ -181,7 +181,7 @@ func (t *tool) joins(old, target config.Target, files pins.Reader) bool {
 		(len(s.Claims) > 0 || !hashed || len(old.Assets) == len(target.Assets))
 }
 
-var unfitForName = regexp.MustCompile(`[^a-z0-9_]+`)
+var unfitForName = lazy.Regexp(`[^a-z0-9_]+`)
 
 // name is the repository's, or in one with many tools, the tag's.
 func (t *tool) name() string {
@@ -194,7 +194,7 @@ func (t *tool) name() string {
 
 // FreeName makes a target's name that none of existing has.
 func FreeName(base string, existing []config.Target) string {
-	base = strings.Trim(unfitForName.ReplaceAllString(strings.ToLower(base), "-"), "-")
+	base = strings.Trim(unfitForName().ReplaceAllString(strings.ToLower(base), "-"), "-")
 	name := base
 	for n := 2; slices.ContainsFunc(existing, func(t config.Target) bool { return strings.EqualFold(t.Name, name) }); n++ {
 		name = base + "-" + strconv.Itoa(n)

@@ -7,20 +7,20 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"runtime"
 	"slices"
 	"strings"
 	"sync"
 
 	"pinbot/internal/adopt/source"
+	"pinbot/internal/lazy"
 )
 
 // maxFile is the size of the largest file that is searched. Nobody keeps a larger one by hand.
 const maxFile = 1 << 20
 
 // notOurs matches the files that tell of releases, or that another tool keeps.
-var notOurs = regexp.MustCompile(`^(?:change(?:s|log)|news|history|readme|release.?notes)(?:\.txt|\.ya?ml|\.json)?$|[.-]lock\.(?:json|ya?ml)$`)
+var notOurs = lazy.Regexp(`^(?:change(?:s|log)|news|history|readme|release.?notes)(?:\.txt|\.ya?ml|\.json)?$|[.-]lock\.(?:json|ya?ml)$`)
 
 // searchable reports whether a file can hold a pin that a person keeps.
 func searchable(name string) bool {
@@ -35,7 +35,7 @@ func searchable(name string) bool {
 	case ".md", ".mdx", ".markdown", ".rst", ".adoc", ".org", ".html", ".patch", ".diff", ".lock", ".log", ".snap":
 		return false
 	}
-	return !notOurs.MatchString(path.Base(name))
+	return !notOurs().MatchString(path.Base(name))
 }
 
 // tree is the files that are searched. Only those that matter stay in memory.

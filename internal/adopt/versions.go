@@ -1,33 +1,33 @@
 package adopt
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"pinbot/internal/adopt/source"
 	"pinbot/internal/github"
+	"pinbot/internal/lazy"
 )
 
 var (
 	// history tells of a version, or compares with one, and pins nothing.
-	history = regexp.MustCompile(`(?i)\b(?:since|until|before|after|requires?|least|minimum|fixe[ds]|older|newer|introduced|deprecated|removed)\b|[<>]=? ?v?$`)
+	history = lazy.Regexp(`(?i)\b(?:since|until|before|after|requires?|least|minimum|fixe[ds]|older|newer|introduced|deprecated|removed)\b|[<>]=? ?v?$`)
 	// folderKey names the folder that an archive unpacks to.
-	folderKey = regexp.MustCompile(`(?i)^(?:strip_?prefix|extract_dir|source_?root)$`)
+	folderKey = lazy.Regexp(`(?i)^(?:strip_?prefix|extract_dir|source_?root)$`)
 	// urlKey starts a URL that is a field of a record.
-	urlKey   = regexp.MustCompile(`(?i)(?:^|[^\w-])(?:ur[li]s?\d*(?:bit)?|(?:download|browser_download|asset).?url|src|source|location|href)\W+(?:https?://|\*)`)
-	labelled = regexp.MustCompile(`LABEL|--version|\.version`)
-	longer   = regexp.MustCompile(`^(?:[.-]?(?i:alpha|beta|rc|pre|dev)|\+\w)`)
+	urlKey   = lazy.Regexp(`(?i)(?:^|[^\w-])(?:ur[li]s?\d*(?:bit)?|(?:download|browser_download|asset).?url|src|source|location|href)\W+(?:https?://|\*)`)
+	labelled = lazy.Regexp(`LABEL|--version|\.version`)
+	longer   = lazy.Regexp(`^(?:[.-]?(?i:alpha|beta|rc|pre|dev)|\+\w)`)
 )
 
 // addVersions sorts the other copies of the version in a file into the tool's and those of other things.
 func (t *tool) addVersions(f *source.File) {
 	theirs := t.foreignOrigins(f)
 	for _, s := range f.Find(t.version) {
-		if t.holds(s) || slices.Contains(theirs, s) || longer.MatchString(s.After()[len(t.version):]) || inHash(s) {
+		if t.holds(s) || slices.Contains(theirs, s) || longer().MatchString(s.After()[len(t.version):]) || inHash(s) {
 			continue
 		}
-		if !history.MatchString(s.Before()) && (t.names.end(s.Before()) || t.inAssetName(s) || t.inRecord(s)) {
+		if !history().MatchString(s.Before()) && (t.names.end(s.Before()) || t.inAssetName(s) || t.inRecord(s)) {
 			t.addVersion(s)
 		} else if strings.Contains(t.version, ".") {
 			t.strays = append(t.strays, s)
@@ -70,9 +70,9 @@ func (t *tool) inRecord(s source.Spot) bool {
 	switch {
 	case !ok:
 		return false
-	case subject(key.Name) != "" && !folderKey.MatchString(key.Name):
+	case subject(key.Name) != "" && !folderKey().MatchString(key.Name):
 		return t.usedByURL(key.Name) && t.spells(key.Value)
-	case !folderKey.MatchString(key.Name) && !t.spells(key.Value):
+	case !folderKey().MatchString(key.Name) && !t.spells(key.Value):
 		return false
 	}
 	// What the block is about shows in its nearest download, or else in its hashes.
@@ -92,7 +92,7 @@ func (t *tool) inRecord(s source.Spot) bool {
 		return false
 	}
 	// A plain VERSION in a script is as likely to be the project's own, unless it is used with the tool.
-	return ours || folderKey.MatchString(key.Name) || urlKey.MatchString(l.Block()+" "+l.Before()+l.URL) && !labelled.MatchString(key.Before()) ||
+	return ours || folderKey().MatchString(key.Name) || urlKey().MatchString(l.Block()+" "+l.Before()+l.URL) && !labelled().MatchString(key.Before()) ||
 		slices.ContainsFunc(key.Uses(), func(use source.Spot) bool { return t.names.in(use.Before()) })
 }
 

@@ -2,12 +2,12 @@ package adopt
 
 import (
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
 	"unicode"
 
 	"pinbot/internal/config"
+	"pinbot/internal/lazy"
 )
 
 func blocks(targets []config.Target, width int) string {
@@ -112,14 +112,14 @@ func flowList(texts []config.Text) string {
 }
 
 var (
-	bare     = regexp.MustCompile(`^\.?[A-Za-z_][\w./-]*$`)
-	reserved = regexp.MustCompile(`^(?i:null|true|false|\.nan|\.inf)$`)
+	bare     = lazy.Regexp(`^\.?[A-Za-z_][\w./-]*$`)
+	reserved = lazy.Regexp(`^(?i:null|true|false|\.nan|\.inf)$`)
 )
 
 // scalar writes a string so that it reads back the same in any YAML context.
 func scalar(s string) string {
 	switch {
-	case bare.MatchString(s) && !reserved.MatchString(s):
+	case bare().MatchString(s) && !reserved().MatchString(s):
 		return s
 	case strings.ContainsFunc(s, func(r rune) bool { return !unicode.IsPrint(r) }) || strings.Contains(s, "'") && !strings.ContainsAny(s, `"\`):
 		return strconv.Quote(s)

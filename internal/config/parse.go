@@ -22,7 +22,7 @@ const (
 var (
 	targetName = regexp.MustCompile(`^\w[\w-]*(\.[\w-]+)*$`) // also a branch's and a file's name
 	repository = regexp.MustCompile(`^\w[\w.-]*/\.*[\w-][\w.-]*$`)
-	assetName  = regexp.MustCompile(`^([^\pC/\\{}]|\{version\}|\{tag\})+$`)
+	assetName  = regexp.MustCompile(`^([^[:cntrl:]/\\{}]|\{version\}|\{tag\})+$`)
 )
 
 // Parse returns the targets in the order of the file. A mistake is an [*Error].

@@ -78,7 +78,7 @@ func (f File) try(ctx context.Context, client *http.Client, path string) (string
 	}
 	hash := sha256.New()
 	sink := io.MultiWriter(out, hash, &counter{report: f.Progress})
-	size, err := io.CopyBuffer(sink, io.LimitReader(resp.Body, f.Size+1), make([]byte, 256<<10))
+	size, err := io.CopyBuffer(sink, io.LimitReader(resp.Body, f.Size+1), make([]byte, 64<<10))
 	if closed := out.Close(); err == nil {
 		err = closed
 	}

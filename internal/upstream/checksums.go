@@ -14,6 +14,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"pinbot/internal/config"
+	"pinbot/internal/lazy"
 )
 
 const (
@@ -21,10 +22,10 @@ const (
 	sumText = `(?P<sum>[0-9a-fA-F]{128}|[0-9a-fA-F]{64})`
 )
 
-var dialects = []*regexp.Regexp{
-	regexp.MustCompile(`^(?:(?i:sha\d+):)?` + sumText + `(?:\s+\*?(?P<name>.+))?$`),       // GNU, or a bare hash
-	regexp.MustCompile(`^(?i:SHA2?-?(?:256|512)) ?\((?P<name>.+)\) ?= ?` + sumText + `$`), // BSD and OpenSSL
-	regexp.MustCompile(`^(?P<name>\S+?):?\s+` + sumText + `$`),
+var dialects = []func() *regexp.Regexp{
+	lazy.Regexp(`^(?:(?i:sha\d+):)?` + sumText + `(?:\s+\*?(?P<name>.+))?$`),       // GNU, or a bare hash
+	lazy.Regexp(`^(?i:SHA2?-?(?:256|512)) ?\((?P<name>.+)\) ?= ?` + sumText + `$`), // BSD and OpenSSL
+	lazy.Regexp(`^(?P<name>\S+?):?\s+` + sumText + `$`),
 }
 
 // parseList returns the SHA-256 and SHA-512 sums in a list by the paths that it gives.
@@ -34,12 +35,12 @@ func parseList(data []byte) map[string][]string {
 	sums := map[string][]string{}
 	for line := range strings.Lines(string(data)) {
 		for _, dialect := range dialects {
-			if m := dialect.FindStringSubmatch(strings.TrimSpace(line)); m != nil {
-				name := path.Clean(strings.ReplaceAll(m[dialect.SubexpIndex("name")], `\`, "/"))
+			if m := dialect().FindStringSubmatch(strings.TrimSpace(line)); m != nil {
+				name := path.Clean(strings.ReplaceAll(m[dialect().SubexpIndex("name")], `\`, "/"))
 				if name == "." || name == "-" { // sha256sum calls its standard input "-"
 					name = ""
 				}
-				sums[name] = append(sums[name], strings.ToLower(m[dialect.SubexpIndex("sum")]))
+				sums[name] = append(sums[name], strings.ToLower(m[dialect().SubexpIndex("sum")]))
 				break
 			}
 		}

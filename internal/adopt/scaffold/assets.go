@@ -6,7 +6,6 @@ import (
 	"io"
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -14,6 +13,7 @@ import (
 	"pinbot/internal/archive"
 	"pinbot/internal/bump"
 	"pinbot/internal/inspect"
+	"pinbot/internal/lazy"
 	"pinbot/internal/upstream"
 )
 
@@ -22,9 +22,9 @@ const NoSchema = "none"
 
 var (
 	// notRunnable matches packages and installers, and what is published beside a program.
-	notRunnable = regexp.MustCompile(`(?i)\.(?:deb|rpm|apk|msi|msix|dmg|pkg|vsix|whl|nupkg|snap|flatpak|7z|jar|txt|jsonl?|ya?ml|pdb|so|dll|dylib|sh|ps1)$` +
+	notRunnable = lazy.Regexp(`(?i)\.(?:deb|rpm|apk|msi|msix|dmg|pkg|vsix|whl|nupkg|snap|flatpak|7z|jar|txt|jsonl?|ya?ml|pdb|so|dll|dylib|sh|ps1)$` +
 		`|[._-](?:debug|dbg|dsym|symbols|pdb|src|source|setup|installer)(?:[._-]|$)`)
-	serverWord = regexp.MustCompile(`(?i)lsp|lang(?:uage)?.?server|ls(?:[._-]|$)`)
+	serverWord = lazy.Regexp(`(?i)lsp|lang(?:uage)?.?server|ls(?:[._-]|$)`)
 )
 
 // platformAssets picks an asset for each of the platforms that pinbot-lsp runs on, where there is one.
@@ -32,7 +32,7 @@ func (spec *Plugin) platformAssets() map[string]string {
 	best, bestRank := map[string]string{}, map[string][]int{}
 	for _, a := range spec.Assets {
 		goos, goarch := inspect.Platform(a.Name)
-		if _, uploaded := spec.Asset(a.Name); !uploaded || adopt.Vouches(a.Name) || notRunnable.MatchString(a.Name) ||
+		if _, uploaded := spec.Asset(a.Name); !uploaded || adopt.Vouches(a.Name) || notRunnable().MatchString(a.Name) ||
 			!slices.Contains([]string{"darwin", "linux", "windows"}, goos) {
 			continue
 		}
@@ -64,7 +64,7 @@ func (spec *Plugin) rank(asset, goos string, exact bool) []int {
 	unless := func(good bool) int { return slices.Index([]bool{good, true}, true) }
 	return []int{
 		unless(spec.Server.Program == "" || strings.Contains(name, strings.ToLower(path.Base(spec.Server.Program)))),
-		unless(serverWord.MatchString(name)),
+		unless(serverWord().MatchString(name)),
 		unless(exact),
 		// A build for musl may need that library, and most systems lack it.
 		unless(!strings.Contains(name, "musl") && !strings.Contains(name, "alpine") && (goos != "windows" || !strings.Contains(name, "gnu"))),
@@ -107,7 +107,7 @@ func (spec *Plugin) program(files []upstream.File) (string, error) {
 					program = cmp.Or(program, name)
 				}
 			}
-			if servers := slices.DeleteFunc(slices.Clone(runnable), func(file string) bool { return !serverWord.MatchString(path.Base(file)) }); len(servers) == 1 {
+			if servers := slices.DeleteFunc(slices.Clone(runnable), func(file string) bool { return !serverWord().MatchString(path.Base(file)) }); len(servers) == 1 {
 				program = cmp.Or(program, path.Base(servers[0]))
 			}
 			if program != "" {

@@ -16,6 +16,7 @@ import (
 	"pinbot/internal/adopt"
 	"pinbot/internal/bump"
 	"pinbot/internal/config"
+	"pinbot/internal/lazy"
 	"pinbot/internal/plain"
 	"pinbot/internal/plugin"
 )
@@ -33,18 +34,18 @@ type Plugin struct {
 }
 
 var (
-	pluginName = regexp.MustCompile(`^[a-z][a-z0-9]*(-[a-z0-9]+)*$`)
-	notInName  = regexp.MustCompile(`[^a-z0-9]+`)
+	pluginName = lazy.Regexp(`^[a-z][a-z0-9]*(-[a-z0-9]+)*$`)
+	notInName  = lazy.Regexp(`[^a-z0-9]+`)
 )
 
 // Kebab spells a name as Claude Code wants those of plugins and marketplaces.
 func Kebab(name string) string {
-	return strings.Trim(notInName.ReplaceAllString(strings.ToLower(name), "-"), "-")
+	return strings.Trim(notInName().ReplaceAllString(strings.ToLower(name), "-"), "-")
 }
 
 // Plugin plans a plugin with its pins, its entry in the marketplace, and its targets. It completes spec.
 func (p Project) Plugin(ctx context.Context, spec *Plugin) error {
-	if !pluginName.MatchString(spec.Name) {
+	if !pluginName().MatchString(spec.Name) {
 		return bump.Usagef("%q cannot name a plugin\nhint: give --name, in lower-case letters, digits and dashes", spec.Name)
 	}
 	dir := "plugins/" + spec.Name

@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"regexp"
 	"strings"
 	"text/template"
 
@@ -16,6 +15,7 @@ import (
 	"pinbot/internal/adopt/source"
 	"pinbot/internal/bump"
 	"pinbot/internal/config"
+	"pinbot/internal/lazy"
 	"pinbot/internal/plan"
 	"pinbot/internal/upstream"
 	"pinbot/internal/version"
@@ -34,11 +34,11 @@ type Release struct {
 	Upstream, Form string // Form is the tag's, as in pinbot.yml
 }
 
-var releaseName = regexp.MustCompile(`^(?:https://github\.com/)?(\w[\w.-]*/\.*[\w-][\w.-]*?)(?:\.git|/)?(?:@(.+))?$`)
+var releaseName = lazy.Regexp(`^(?:https://github\.com/)?(\w[\w.-]*/\.*[\w-][\w.-]*?)(?:\.git|/)?(?:@(.+))?$`)
 
 // Find returns the release OWNER/NAME@TAG, or without a tag, the one that is marked as latest.
 func (p Project) Find(ctx context.Context, name string) (Release, error) {
-	m := releaseName.FindStringSubmatch(name)
+	m := releaseName().FindStringSubmatch(name)
 	if m == nil {
 		return Release{}, bump.Usagef("%q names no release\nhint: write OWNER/NAME or OWNER/NAME@VERSION", name)
 	}
@@ -132,7 +132,7 @@ type script struct {
 // Base is the URL above the assets.
 func (s script) Base() string { return s.Downloads + "/" + s.TagPrefix + s.Version }
 
-var shellSafe = regexp.MustCompile(`^https?://[\w.:/~%+-]+$`)
+var shellSafe = lazy.Regexp(`^https?://[\w.:/~%+-]+$`)
 
 // newScript refuses a URL that would be more than text in a script.
 func newScript(r Release, assets []string) (*script, error) {
@@ -142,7 +142,7 @@ func newScript(r Release, assets []string) (*script, error) {
 		return nil, fmt.Errorf("%s %s has no asset %s\nhint: --from names a repository where pinbot itself is released", r.Upstream, r.Version, r.Name(assets[0]))
 	}
 	s.Downloads, ok = strings.CutSuffix(a.URL, "/"+r.Tag+"/"+a.Name)
-	if s.TagPrefix = strings.TrimSuffix(r.Tag, s.Version); !ok || s.TagPrefix == r.Tag || !shellSafe.MatchString(a.URL) {
+	if s.TagPrefix = strings.TrimSuffix(r.Tag, s.Version); !ok || s.TagPrefix == r.Tag || !shellSafe().MatchString(a.URL) {
 		return nil, fmt.Errorf("cannot write the URL %q into a script", a.URL)
 	}
 	return s, nil

@@ -1,9 +1,10 @@
 package source
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+
+	"pinbot/internal/lazy"
 )
 
 // Gap stands for text that is known only when the file runs.
@@ -41,8 +42,8 @@ type expansion struct {
 const maxReferences = 100
 
 var (
-	fallback = regexp.MustCompile(`^(?::?[-=]|\s*\|\|\s*|\s*\|\s*default\()["']?([^"']*)`)
-	dropsV   = regexp.MustCompile(`^(?:##?v|/+#?v/?|:1|:v%=%)$`)
+	fallback = lazy.Regexp(`^(?::?[-=]|\s*\|\|\s*|\s*\|\s*default\()["']?([^"']*)`)
+	dropsV   = lazy.Regexp(`^(?:##?v|/+#?v/?|:1|:v%=%)$`)
 )
 
 func (e *expansion) expand(at Spot, word string) (t text) {
@@ -52,7 +53,7 @@ func (e *expansion) expand(at Spot, word string) (t text) {
 			t = append(t, char{Spot: Spot{at.File, at.At + done}, b: word[done]})
 		}
 	}
-	for _, m := range references.FindAllStringSubmatchIndex(word, -1) {
+	for _, m := range references().FindAllStringSubmatchIndex(word, -1) {
 		literal(m[0])
 		if done = m[1]; m[2] >= 0 {
 			t = append(t, e.resolve(Spot{at.File, at.At + m[0]}, word[m[0]:m[1]])...)
@@ -64,13 +65,13 @@ func (e *expansion) expand(at Spot, word string) (t text) {
 
 func (e *expansion) resolve(at Spot, reference string) text {
 	gap := text{{Spot: at, b: Gap[0]}}
-	m := referent.FindStringSubmatchIndex(reference)
+	m := referent().FindStringSubmatchIndex(reference)
 	if m == nil || len(e.names) > maxReferences || len(reference) == 2 && reference[0] == '%' {
 		return gap
 	}
 	name, change := reference[m[2]:m[3]], reference[m[4]:m[5]]
 	t, known := e.lookUp(at, name)
-	if f := fallback.FindStringSubmatchIndex(change); f != nil {
+	if f := fallback().FindStringSubmatchIndex(change); f != nil {
 		if known && !strings.Contains(t.String(), Gap) {
 			return t
 		}
@@ -79,7 +80,7 @@ func (e *expansion) resolve(at Spot, reference string) text {
 	switch {
 	case known && change == "":
 		return t
-	case known && dropsV.MatchString(change):
+	case known && dropsV().MatchString(change):
 		return t[len(t)-len(strings.TrimPrefix(t.String(), "v")):]
 	}
 	return gap

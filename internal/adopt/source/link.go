@@ -2,9 +2,9 @@ package source
 
 import (
 	"net/url"
-	"regexp"
 	"strings"
 
+	"pinbot/internal/lazy"
 	"pinbot/internal/version"
 )
 
@@ -27,10 +27,10 @@ type Link struct {
 }
 
 var (
-	scheme  = regexp.MustCompile(`\b(?:https?|ftp)://`)
-	release = regexp.MustCompile(`([^/]*)/([\w.*-]+/[\w.*-]+|\*)/(releases/download|archive(?:/refs/tags)?)/([^?#]*)`)
-	packed  = regexp.MustCompile(`\.(?:tar\.gz|zip)$`)
-	number  = regexp.MustCompile(version.Pattern)
+	scheme  = lazy.Regexp(`\b(?:https?|ftp)://`)
+	release = lazy.Regexp(`([^/]*)/([\w.*-]+/[\w.*-]+|\*)/(releases/download|archive(?:/refs/tags)?)/([^?#]*)`)
+	packed  = lazy.Regexp(`\.(?:tar\.gz|zip)$`)
+	number  = lazy.Regexp(version.Pattern)
 )
 
 // Links returns the file's URLs in order. Releases are those on github.com or on host.
@@ -39,7 +39,7 @@ func (f *File) Links(host string, outside Outside) []Link {
 		return nil
 	}
 	var links []Link
-	for _, m := range words.FindAllStringIndex(f.Code, -1) {
+	for _, m := range words().FindAllStringIndex(f.Code, -1) {
 		word := f.Code[m[0]:m[1]]
 		if len(word) > 2048 || !strings.ContainsAny(word, "/${%") {
 			continue
@@ -48,7 +48,7 @@ func (f *File) Links(host string, outside Outside) []Link {
 		l := Link{Spot: Spot{f, m[0]}}
 		l.text = e.expand(l.Spot, word)
 		l.URL, l.Variables = l.text.String(), e.names
-		if l.parse(host) || scheme.MatchString(l.URL) {
+		if l.parse(host) || scheme().MatchString(l.URL) {
 			links = append(links, l)
 		}
 	}
@@ -56,7 +56,7 @@ func (f *File) Links(host string, outside Outside) []Link {
 }
 
 func (l *Link) parse(host string) bool {
-	m := release.FindStringSubmatchIndex(l.URL)
+	m := release().FindStringSubmatchIndex(l.URL)
 	if m == nil {
 		return false
 	}
@@ -69,7 +69,7 @@ func (l *Link) parse(host string) bool {
 	rest := l.URL[m[8]:m[9]]
 	tag, asset, _ := strings.Cut(rest, "/")
 	if l.Archive {
-		tag, asset = packed.ReplaceAllString(tag, ""), ""
+		tag, asset = packed().ReplaceAllString(tag, ""), ""
 	} else if more, name, _ := strings.Cut(asset, "/"); name != "" || more != "" && !strings.ContainsAny(tag, "0123456789*") && isVersion(more) {
 		tag, asset = tag+"/"+more, name // tool/v1.2.3
 	}
@@ -99,7 +99,7 @@ func SplitTag(tag string) (form, v string) {
 	if strings.Contains(tag, Gap) {
 		form = strings.Replace(tag, Gap, "{version}", 1)
 	} else {
-		for _, m := range number.FindAllStringIndex(tag, -1) {
+		for _, m := range number().FindAllStringIndex(tag, -1) {
 			if m[1]-m[0] > len(v) {
 				form, v = tag[:m[0]]+"{version}"+tag[m[1]:], tag[m[0]:m[1]]
 			}
