@@ -1,6 +1,7 @@
 package doctor_test
 
 import (
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -12,6 +13,7 @@ import (
 	"pinbot/internal/lsp"
 	"pinbot/internal/plugin/doctor"
 	"pinbot/internal/plugin/plugintest"
+	"pinbot/internal/plugin/provenance"
 	"pinbot/internal/testenv"
 )
 
@@ -181,4 +183,26 @@ func TestWithClaudeCode(t *testing.T) {
 	}
 	claude("disable", "circleci-yaml-lsp@ours")
 	examine(t, f, "", doctor.Absent, "not enabled")
+}
+
+// BenchmarkExamine has a server of 20 MB, the size of CircleCI's, and an empty or a full record.
+func BenchmarkExamine(b *testing.B) {
+	for _, size := range []int{0, provenance.MaxSize * 3 / 4} {
+		b.Run(fmt.Sprint(size>>20, "MiB"), func(b *testing.B) {
+			f := plugintest.New(b)
+			f.Pin("1.0.0", "server", append(f.StandIn(), strings.Repeat("\n", 20e6)...))
+			const line = `{"format":1,"session":"old","results":[{"uri":"file:///a","findings":[{"message":"not good"}]}]}` + "\n"
+			f.Write(filepath.Join(f.DataDir, provenance.File), strings.Repeat(line, size/len(line)))
+			examine := func() {
+				options := doctor.Options{Dir: f.Dir, Project: f.Project, Env: f.Env, Wait: time.Minute}
+				if r, err := doctor.Examine(b.Context(), options); err != nil || r.Verdict != doctor.OK {
+					b.Fatal(r, err)
+				}
+			}
+			examine() // the first one downloads
+			for b.Loop() {
+				examine()
+			}
+		})
+	}
 }
