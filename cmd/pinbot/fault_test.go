@@ -122,6 +122,7 @@ func TestEachRequestFails(t *testing.T) {
 						serve(w, r)
 					}
 				}
+				forge.Settle()
 				cmd.Start()
 				close(started)
 				if cmd.Wait(); cmd.ProcessState.Exited() {

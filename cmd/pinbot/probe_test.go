@@ -150,6 +150,7 @@ func TestProbe(t *testing.T) {
 			}
 			serve(w, r)
 		}
+		forge.Settle()
 		if output, err := runPipeline(c, nil); err != nil || c.ran() != 2 {
 			t.Fatalf("%v after %d programs ran\n%s", err, c.ran(), output)
 		}

@@ -67,7 +67,11 @@ type world struct {
 }
 
 func command(do func(*world, *testscript.TestScript, []string)) func(*testscript.TestScript, bool, []string) {
-	return func(ts *testscript.TestScript, _ bool, args []string) { do(ts.Value(worldKey{}).(*world), ts, args) }
+	return func(ts *testscript.TestScript, _ bool, args []string) {
+		w := ts.Value(worldKey{}).(*world)
+		do(w, ts, args)
+		w.Settle()
+	}
 }
 
 // publish [-age D] [-repo R] [-notes FILE] TAG ASSET...

@@ -47,8 +47,9 @@ func TestBodyKeepsOutsideTextAsTextAndFits(t *testing.T) {
 		p.Proof.Details = append(p.Proof.Details, probe.Detail{Title: hostile, Lines: []string{long}})
 	}
 	for range 120 {
-		p.Releases = append(p.Releases, &upstream.Release{Release: github.Release{Notes: long, URL: "javascript:alert(1)"}})
+		p.Releases = append(p.Releases, &upstream.Release{Release: github.Release{Notes: hostile, URL: "javascript:alert(1)"}})
 	}
+	p.Releases[0].Notes = long
 	body := p.Body()
 	if len(body) >= 60_000 || !utf8.ValidString(body) || !strings.Contains(body, "`asset-99`") || !strings.Contains(body, "pinbot run --dry-run") {
 		t.Errorf("the body has %d bytes, or has lost a part", len(body))

@@ -51,10 +51,12 @@ func (p Proposal) Message() string { return render(templates.CommitMessage, p) }
 func (p Proposal) Body() string {
 	view := body{Proposal: p, Report: p.report(), Omitted: max(0, len(p.Releases)-maxReleases)}
 	view.Releases = p.Releases[:len(p.Releases)-view.Omitted]
-	for view.NotesLimit = maxBody; ; view.NotesLimit = view.NotesLimit * 3 / 4 {
-		if text := render(templates.PullRequest, view); len(text) <= maxBody || view.NotesLimit == 0 {
+	for view.NotesLimit = maxBody; ; {
+		text := render(templates.PullRequest, view)
+		if len(text) <= maxBody || view.NotesLimit == 0 {
 			return text
 		}
+		view.NotesLimit = int(float64(view.NotesLimit) * min(0.9, maxBody/float64(len(text))))
 	}
 }
 

@@ -16,7 +16,8 @@ import (
 // Token is the only token that the sandbox accepts.
 const Token = "sandbox-token-0c1d2e3f"
 
-// Forge is a running sandbox. Its fields, and what its methods return, may be changed between requests.
+// Forge is a running sandbox. Its fields, and what its methods return, may be changed between
+// requests; if those come from another process, call [Forge.Settle] afterwards.
 type Forge struct {
 	URL string // of both the API and the site
 	// Intercept, if set, sees each request first and decides whether to call serve.
@@ -71,6 +72,12 @@ func Start(dir string) *Forge {
 func (f *Forge) Close() {
 	f.site.Close()
 	f.cdn.Close()
+}
+
+// Settle orders the changes so far before every later request, which a process's start does not.
+func (f *Forge) Settle() {
+	f.mu.Lock()
+	defer f.mu.Unlock()
 }
 
 // Requests returns each "METHOD path" since it was last called.
