@@ -43,6 +43,7 @@ const maxReferences = 100
 
 var (
 	fallback = lazy.Regexp(`^(?::?[-=]|\s*\|\|\s*|\s*\|\s*default\()["']?([^"']*)`)
+	argument = lazy.Regexp(`^[A-Za-z_][\w.]*[,)]`)
 	dropsV   = lazy.Regexp(`^(?:##?v|/+#?v/?|:1|:v%=%)$`)
 )
 
@@ -105,9 +106,13 @@ func (e *expansion) lookUp(at Spot, name string) (text, bool) {
 	e.open = append(e.open, v)
 	defer func() { e.open = e.open[:len(e.open)-1] }()
 	t := e.expand(v.Spot, v.Value)
-	if before := v.Before(); strings.HasSuffix(before, " = ") && len(v.File.Named(v.Value)) > 0 { // a = B
+	// In f(a=B) and in a = B, the value may be another variable. In the first it must be.
+	isArgument := strings.HasSuffix(strings.TrimRight(v.Before(), " "), "=") && argument().MatchString(v.After())
+	if isArgument || strings.HasSuffix(v.Before(), " = ") && len(v.File.Named(v.Value)) > 0 {
 		if other, ok := e.lookUp(v.Spot, v.Value); ok {
 			t = other
+		} else if isArgument {
+			return nil, false
 		}
 	}
 	if slices.ContainsFunc(all, func(other Variable) bool { return other.Value != v.Value && !slices.Contains(e.open, other) }) {
