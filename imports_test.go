@@ -41,7 +41,7 @@ func TestImportsRunDownwards(t *testing.T) {
 
 func TestTheRuntimeCannotWriteToGitHub(t *testing.T) {
 	for _, path := range list(t, "-deps", "./cmd/pinbot-lsp") {
-		if path == "+github" || path == "+git" || strings.Contains(path, "go-github") {
+		if path == "+github" || path == "+git" || strings.Contains(path, "go-github") || strings.Contains(path, "santhosh-tekuri") {
 			t.Errorf("pinbot-lsp links %s", path)
 		}
 	}

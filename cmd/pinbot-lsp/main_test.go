@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"os"
 	"os/exec"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -15,22 +16,36 @@ import (
 
 func TestMain(m *testing.M) { plugintest.Main(m) }
 
+// built is the real program, in a fixture's project.
+type built struct {
+	t    *testing.T
+	f    *plugintest.Fixture
+	argv []string
+}
+
+func build(t *testing.T, f *plugintest.Fixture, args ...string) built {
+	return built{t, f, append([]string{testenv.Build(t, "./cmd/pinbot-lsp")}, args...)}
+}
+
+func (b built) command(args ...string) *exec.Cmd {
+	cmd := exec.CommandContext(b.t.Context(), b.argv[0], slices.Concat(b.argv[1:], args)...)
+	cmd.Dir, cmd.Env = b.f.Project, b.f.Env
+	return cmd
+}
+
+func (b built) expect(status int, output string, args ...string) {
+	b.t.Helper()
+	cmd := b.command(args...)
+	if out, _ := cmd.CombinedOutput(); cmd.ProcessState.ExitCode() != status || !strings.Contains(string(out), output) {
+		b.t.Errorf("%q: want status %d and %q, got %v and:\n%s", args, status, output, cmd.ProcessState, out)
+	}
+}
+
 func TestProgram(t *testing.T) {
-	program := testenv.Build(t, "./cmd/pinbot-lsp")
 	f := plugintest.New(t)
 	f.Env = append(f.Env, "PINBOT_LSP=") // doctor must make do with itself
-	command := func(args ...string) *exec.Cmd {
-		cmd := exec.CommandContext(t.Context(), program, args...)
-		cmd.Dir, cmd.Env = f.Project, f.Env
-		return cmd
-	}
-	expect := func(status int, output string, args ...string) {
-		t.Helper()
-		cmd := command(args...)
-		if out, _ := cmd.CombinedOutput(); cmd.ProcessState.ExitCode() != status || !strings.Contains(string(out), output) {
-			t.Errorf("%q: want status %d and %q, got %v and:\n%s", args, status, output, cmd.ProcessState, out)
-		}
-	}
+	program := build(t, f)
+	command, expect := program.command, program.expect
 	expect(2, `"plugin" not set`, "serve")
 	expect(2, "unknown command", "surf")
 	expect(1, "is not a plugin", "serve", "--plugin", f.Home)
@@ -58,16 +73,4 @@ func TestProgram(t *testing.T) {
 
 	f.Replace(".claude-plugin/plugin.json", `"command"`, `"diagnostics": false, "command"`)
 	expect(1, `"verdict": "suppressed"`, "doctor", "--plugin", f.Dir, "--json")
-}
-
-func TestLinksNoGitHubClient(t *testing.T) {
-	out, err := exec.CommandContext(t.Context(), "go", "list", "-deps", ".").Output()
-	if err != nil {
-		t.Fatal(err)
-	}
-	for _, banned := range []string{"go-github", "pinbot/internal/github\n", "pinbot/internal/git\n", "santhosh-tekuri/jsonschema"} {
-		if strings.Contains(string(out), banned) {
-			t.Errorf("pinbot-lsp links %s", banned)
-		}
-	}
 }

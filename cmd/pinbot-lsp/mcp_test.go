@@ -2,7 +2,6 @@ package main
 
 import (
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -15,20 +14,9 @@ import (
 
 func TestMCP(t *testing.T) {
 	testenv.Program(t, "git")
-	program := testenv.Build(t, "./cmd/pinbot-lsp")
 	f := plugintest.New(t)
-	command := func(args ...string) *exec.Cmd {
-		cmd := exec.CommandContext(t.Context(), program, append([]string{"mcp"}, args...)...)
-		cmd.Dir, cmd.Env = f.Project, f.Env
-		return cmd
-	}
-	expect := func(status int, output string, args ...string) {
-		t.Helper()
-		cmd := command(args...)
-		if out, _ := cmd.CombinedOutput(); cmd.ProcessState.ExitCode() != status || !strings.Contains(string(out), output) {
-			t.Errorf("%q: want status %d and %q, got %v and:\n%s", args, status, output, cmd.ProcessState, out)
-		}
-	}
+	program := build(t, f, "mcp")
+	command, expect := program.command, program.expect
 	// ask makes one call in a session of its own, which must end well.
 	ask := func(tool string, arguments map[string]any, want string, args ...string) {
 		t.Helper()

@@ -22,8 +22,8 @@ import (
 func TestMain(m *testing.M) { plugintest.Main(m) }
 
 const (
-	config   = "file:///work/.circleci/config.yml"
-	compose  = "file:///work/docker-compose.yml"
+	config   = "file:///project/.circleci/config.yml"
+	compose  = "file:///project/docker-compose.yml"
 	patience = 30 * time.Second // only a failing test waits this long
 )
 
