@@ -2,10 +2,12 @@ package adopt
 
 import (
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
 	"pinbot/internal/adopt/source"
+	"pinbot/internal/github"
 	"pinbot/internal/lazy"
 )
 
@@ -55,6 +57,25 @@ func (t *tool) doubt(f *source.File, tools []*tool) *doubt {
 	for _, h := range f.Hashes {
 		if !held(tools, h.Spot) && t.owns(h) {
 			return doubtf(h.Spot, "unsupported: %s", t.explain(h))
+		}
+	}
+	return t.hashElsewhere(f, tools)
+}
+
+// hashElsewhere finds a hash that cannot be moved, in a file that f reads for its download.
+func (t *tool) hashElsewhere(f *source.File, tools []*tool) *doubt {
+	i := slices.IndexFunc(t.urls, func(l link) bool { return l.File == f })
+	if i < 0 {
+		return nil
+	}
+	unpacks := t.urls[i].Block() == "fetchzip"
+	for _, data := range t.dataFiles(f) {
+		for _, h := range data.Hashes {
+			line := h.Before() + h.After()
+			about := unpacks || t.names.in(path.Base(data.Name)) || slices.ContainsFunc(t.release.Assets, func(a github.Asset) bool { return strings.Contains(line, a.Name) })
+			if about && !held(tools, h.Spot) {
+				return doubtf(t.urls[i].Spot, "unsupported: in %s, %s", h.Spot, t.explain(h))
+			}
 		}
 	}
 	return nil

@@ -11,7 +11,8 @@ import (
 )
 
 var (
-	fileName  = lazy.Regexp(`(?:\.\./)*\.?\w[\w./-]*\.(?:json|ya?ml|toml|env|properties)\b`)
+	fileName  = lazy.Regexp(`(?:\.\./)*\.?\w[\w./-]*`)
+	dataFile  = lazy.Regexp(`(?i)\.(?:json|ya?ml|toml|env|properties)$|version[^/]*$|sums?(?:\.txt)?$|\.(?:sha\d+|md5)$`)
 	arguments = lazy.Regexp(`^[^\n]*?["'\x60]\s*(?:\.format\(|%|,|-f )[^)]{0,300}`)
 )
 
@@ -41,19 +42,33 @@ func (r *repository) infer(l source.Link) (string, []source.Spot) {
 	return "", nil
 }
 
-// dataVersion finds the version in a file of hashes that a URL's file names, and presumably reads.
+// dataFiles returns the files of versions or hashes that f names, and presumably reads.
+func (r *repository) dataFiles(f *source.File) (files []*source.File) {
+	for _, word := range slices.Compact(slices.Sorted(slices.Values(fileName().FindAllString(f.Code, -1)))) {
+		for _, name := range slices.Compact([]string{path.Clean(word), path.Join(path.Dir(f.Name), word)}) {
+			if _, tracked := slices.BinarySearch(r.names, name); tracked && name != f.Name && dataFile().MatchString(name) {
+				files = append(files, r.file(name))
+			}
+		}
+	}
+	return files
+}
+
+// dataVersion finds the version in a data file: beside hashes, under the tool's name, or alone in a file that the URL reads.
 func (r *repository) dataVersion(l source.Link, tool names) (source.Variable, bool) {
 	var found []source.Variable
-	for _, word := range slices.Compact(slices.Sorted(slices.Values(fileName().FindAllString(l.File.Code, -1)))) {
-		for _, name := range slices.Compact([]string{path.Clean(word), path.Join(path.Dir(l.File.Name), word)}) {
-			if _, tracked := slices.BinarySearch(r.names, name); !tracked || name == l.File.Name {
-				continue
+	for _, f := range r.dataFiles(l.File) {
+		for _, v := range f.Variables {
+			if isVersion(v) && (slices.Contains(tool, subject(v.Name)) || strings.EqualFold(v.Name, "version") && len(f.Hashes) > 0) {
+				found = append(found, v)
 			}
-			for _, v := range r.file(name).Variables {
-				if isVersion(v) && (slices.Contains(tool, subject(v.Name)) || strings.EqualFold(v.Name, "version") && len(v.File.Hashes) > 0) {
-					found = append(found, v)
-				}
-			}
+		}
+		reads := func(name string) bool {
+			return slices.ContainsFunc(l.File.Named(name), func(v source.Variable) bool { return strings.Contains(v.Value, path.Base(f.Name)) })
+		}
+		whole := source.Variable{Value: strings.TrimSpace(f.Code)}
+		if whole.Spot = (source.Spot{File: f, At: strings.Index(f.Code, whole.Value)}); isVersion(whole) && slices.ContainsFunc(l.Variables, reads) {
+			found = append(found, whole)
 		}
 	}
 	if len(found) != 1 {

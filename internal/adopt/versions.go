@@ -11,13 +11,14 @@ import (
 
 var (
 	// history tells of a version, or compares with one, and pins nothing.
-	history = lazy.Regexp(`(?i)\b(?:since|until|before|after|requires?|least|minimum|fixe[ds]|older|newer|introduced|deprecated|removed)\b|[<>]=? ?v?$`)
+	history = lazy.Regexp(`(?i)\b(?:since|until|before|after|requires?|least|minimum|fixe[ds]|older|newer|introduced|deprecated|removed)\b|(?:[<>]=? ?|[\^~])v?$`)
 	// folderKey names the folder that an archive unpacks to.
 	folderKey = lazy.Regexp(`(?i)^(?:strip_?prefix|extract_dir|source_?root)$`)
 	// urlKey starts a URL that is a field of a record.
-	urlKey   = lazy.Regexp(`(?i)(?:^|[^\w-])(?:ur[li]s?\d*(?:bit)?|(?:download|browser_download|asset).?url|src|source|location|href)\W+(?:https?://|\*)`)
-	labelled = lazy.Regexp(`LABEL|--version|\.version`)
-	longer   = lazy.Regexp(`^(?:[.-]?(?i:alpha|beta|rc|pre|dev)|\+\w)`)
+	urlKey      = lazy.Regexp(`(?i)(?:^|[^\w-])(?:ur[li]s?\d*(?:bit)?|(?:download|browser_download|asset).?url|src|source|location|href)\W+(?:https?://|\*)`)
+	labelled    = lazy.Regexp(`LABEL|--version|\.version`)
+	longer      = lazy.Regexp(`^(?:[.-]?(?i:alpha|beta|rc|pre|dev)|\+\w|-\d+(?:\s|$))`) // a prerelease, or a distribution's package
+	asksVersion = lazy.Regexp(`([\w-]+) +(?:--?)?version\b`)
 )
 
 // addVersions sorts the other copies of the version in a file into the tool's and those of other things.
@@ -27,12 +28,20 @@ func (t *tool) addVersions(f *source.File) {
 		if t.holds(s) || slices.Contains(theirs, s) || longer().MatchString(s.After()[len(t.version):]) || inHash(s) {
 			continue
 		}
-		if !history().MatchString(s.Before()) && (t.names.end(s.Before()) || t.inAssetName(s) || t.inRecord(s)) {
+		named := t.names.end(s.Before()) && s.Block() != "orbs" // an orb has versions of its own
+		expected := t.expects(s.Before() + s.After())
+		if !history().MatchString(s.Before()) && (named || expected || t.inAssetName(s) || t.inRecord(s)) {
 			t.addVersion(s)
 		} else if strings.Contains(t.version, ".") {
 			t.strays = append(t.strays, s)
 		}
 	}
+}
+
+// expects reports whether a line asks the tool for its version and tests the answer, as a formula's test does.
+func (t *tool) expects(line string) bool {
+	m := asksVersion().FindStringSubmatch(line)
+	return m != nil && t.names.end(m[1]) && (strings.Contains(line, "assert") || strings.Contains(line, "grep"))
 }
 
 func inHash(s source.Spot) bool {
@@ -77,7 +86,7 @@ func (t *tool) inRecord(s source.Spot) bool {
 	}
 	// What the block is about shows in its nearest download, or else in its hashes.
 	downloads := slices.DeleteFunc(slices.Clone(t.linksOf(s.File)), func(l source.Link) bool {
-		return l.Repo == "" && !strings.Contains(l.URL, t.version) || !s.Covers(l.Spot)
+		return l.Repo == "" && !strings.Contains(l.URL, t.version) || !s.Holds(l.Spot)
 	})
 	if i := slices.IndexFunc(downloads, func(l source.Link) bool { return l.At > s.At }); i > 0 && s.Indent() == 0 {
 		downloads = downloads[i:] // in a script, a variable is for what follows
@@ -85,10 +94,10 @@ func (t *tool) inRecord(s source.Spot) bool {
 	named, ours := t.blockName(s)
 	l, ok := source.Nearest(s, downloads)
 	if !ok {
-		hashed := slices.ContainsFunc(t.places[s.File], func(p place) bool { return p.isHash() && s.Covers(p.Spot) })
+		hashed := slices.ContainsFunc(t.places[s.File], func(p place) bool { return p.isHash() && s.Holds(p.Spot) })
 		return ours || hashed && !named
 	}
-	if !t.isOurs(l) || named && !ours && l.Indent() != s.Indent() {
+	if !t.isOurs(l) || !ours && !s.Beside(l.Spot) && (named || t.isOuter(s, l)) {
 		return false
 	}
 	// A plain VERSION in a script is as likely to be the project's own, unless it is used with the tool.
@@ -99,9 +108,18 @@ func (t *tool) inRecord(s source.Spot) bool {
 // blockName reports whether s's block has a name, as a package.json does, and whether that is the tool's.
 func (t *tool) blockName(s source.Spot) (named, ours bool) {
 	for _, v := range slices.Concat(s.File.Named("name"), s.File.Named("pname")) {
-		if v.Indent() == s.Indent() && s.Covers(v.Spot) {
+		if s.Beside(v.Spot) {
 			named, ours = true, ours || slices.Contains(t.names, subject(v.Value)) || v.Name == "pname" && t.names.in(v.Value)
 		}
 	}
-	return named, ours
+	return named, ours || !named && slices.Contains(t.names, subject(s.Section()))
+}
+
+// isOuter reports whether the version s is of something else that merely contains the tool's URL l:
+// it has a URL of its own, or l's record has a version of its own.
+func (t *tool) isOuter(s source.Spot, l source.Link) bool {
+	key, _ := s.Key()
+	return slices.ContainsFunc(t.linksOf(s.File), func(own source.Link) bool {
+		return !t.isOurs(own) && !isPage(own) && urlKey().MatchString(" "+own.Before()+own.URL) && s.Beside(own.Spot)
+	}) || slices.ContainsFunc(s.File.Named(key.Name), func(v source.Variable) bool { return v != key && v.Beside(l.Spot) })
 }

@@ -25,6 +25,8 @@ var (
 	notRunnable = lazy.Regexp(`(?i)\.(?:deb|rpm|apk|msi|msix|dmg|pkg|vsix|whl|nupkg|snap|flatpak|7z|jar|txt|jsonl?|ya?ml|pdb|so|dll|dylib|sh|ps1)$` +
 		`|[._-](?:debug|dbg|dsym|symbols|pdb|src|source|setup|installer)(?:[._-]|$)`)
 	serverWord = lazy.Regexp(`(?i)lsp|lang(?:uage)?.?server|ls(?:[._-]|$)`)
+	// plural ends in ls, and is no server for that.
+	plural = lazy.Regexp(`(?i)(?:too|uti|mode|symbo)ls`)
 )
 
 // platformAssets picks an asset for each of the platforms that pinbot-lsp runs on, where there is one.
@@ -50,27 +52,32 @@ func (spec *Plugin) platformAssets() map[string]string {
 	// In a release of several tools, a platform that only another tool has is not the server's.
 	var tool []int
 	for _, rank := range bestRank {
-		if tool == nil || slices.Compare(rank[:2], tool) < 0 {
-			tool = rank[:2]
+		if tool == nil || slices.Compare(rank[:3], tool) < 0 {
+			tool = rank[:3]
 		}
 	}
-	maps.DeleteFunc(best, func(platform, _ string) bool { return !slices.Equal(bestRank[platform][:2], tool) })
+	maps.DeleteFunc(best, func(platform, _ string) bool { return !slices.Equal(bestRank[platform][:3], tool) })
 	return best
 }
 
-// rank orders the assets for one platform, lowest first. Its first two numbers say which tool an asset is.
+// rank orders the assets for one platform, lowest first. Its first three numbers say which tool an asset is.
 func (spec *Plugin) rank(asset, goos string, exact bool) []int {
 	name := strings.ToLower(asset)
 	unless := func(good bool) int { return slices.Index([]bool{good, true}, true) }
 	return []int{
 		unless(spec.Server.Program == "" || strings.Contains(name, strings.ToLower(path.Base(spec.Server.Program)))),
-		unless(serverWord().MatchString(name)),
+		unless(soundsLikeServer(name)),
+		unless(strings.HasPrefix(name, strings.ToLower(path.Base(spec.Upstream)))),
 		unless(exact),
 		// A build for musl may need that library, and most systems lack it.
 		unless(!strings.Contains(name, "musl") && !strings.Contains(name, "alpine") && (goos != "windows" || !strings.Contains(name, "gnu"))),
 		unless(archive.Packed(name)),
 		len(name),
 	}
+}
+
+func soundsLikeServer(name string) bool {
+	return serverWord().MatchString(plural().ReplaceAllString(name, ""))
 }
 
 // schemaAsset returns the release's JSON Schema, if it has just one.
@@ -107,7 +114,7 @@ func (spec *Plugin) program(files []upstream.File) (string, error) {
 					program = cmp.Or(program, name)
 				}
 			}
-			if servers := slices.DeleteFunc(slices.Clone(runnable), func(file string) bool { return !serverWord().MatchString(path.Base(file)) }); len(servers) == 1 {
+			if servers := slices.DeleteFunc(slices.Clone(runnable), func(file string) bool { return !soundsLikeServer(path.Base(file)) }); len(servers) == 1 {
 				program = cmp.Or(program, path.Base(servers[0]))
 			}
 			if program != "" {

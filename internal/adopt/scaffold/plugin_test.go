@@ -56,6 +56,7 @@ func TestPlatformAssets(t *testing.T) {
 	for _, names := range []string{
 		"ls_1.0_Linux_x86_64.tar.gz=linux/amd64 ls_1.0_Linux_x86_64.tar.gz.sig ls_1.0_linux_amd64.deb ls_1.0_Linux_i386.tar.gz ls_1.0_freebsd_amd64.tar.gz " +
 			"ls_1.0_Darwin_all.tar.gz=darwin/amd64,darwin/arm64 ls_1.0_Windows_arm64.zip=windows/arm64 checksums.txt",
+		"ls-linux-x64=linux/amd64 a-linux-x64 ls_tools-linux-x64 tools-linux-x64 tools-linux-arm64",
 		"ra-x86_64-unknown-linux-gnu.gz=linux/amd64 ra-x86_64-unknown-linux-musl.gz ra-aarch64-unknown-linux-musl.gz=linux/arm64 ra-aarch64-apple-darwin.gz=darwin/arm64 " +
 			"ra-x86_64-pc-windows-gnu.zip ra-x86_64-pc-windows-msvc.zip=windows/amd64 ra-linux-x64.vsix",
 		"lua-1.0-linux-x64.tar.gz=linux/amd64 lua-1.0-linux-x64-debug.tar.gz lua-1.0-win32-x64.zip=windows/amd64 lua-1.0-win32-ia32.zip",

@@ -136,6 +136,46 @@ func (s Spot) shared(t Spot, floor int) int {
 // Covers reports whether t is in the block that s's line belongs to.
 func (s Spot) Covers(t Spot) bool { return s.File == t.File && s.shared(t, s.Indent()-1) >= s.Indent() }
 
+// Braces returns the innermost { } that is around s on its own line, or else the whole file.
+func (s Spot) Braces() (start, end int) {
+	// partner steps away from s to the first bracket that is not of a pair on that side.
+	partner := func(step int, wanted, other byte) int {
+		for i, depth := s.At, 0; 0 <= i && i < len(s.File.Code) && s.File.Code[i] != '\n' && max(i-s.At, s.At-i) < 10*reach; i += step {
+			if c := s.File.Code[i]; c == other && i != s.At {
+				depth++
+			} else if c == wanted && i != s.At {
+				if depth--; depth < 0 {
+					return i
+				}
+			}
+		}
+		return -1
+	}
+	if start, end = partner(-1, '{', '}'), partner(1, '}', '{'); start < 0 || end < 0 {
+		return 0, len(s.File.Code)
+	}
+	return start, end
+}
+
+// Holds is [Spot.Covers] that also knows of a record within a line.
+func (s Spot) Holds(t Spot) bool {
+	start, end := s.Braces()
+	return start <= t.At && t.At <= end && s.Covers(t)
+}
+
+// Beside reports whether t is in the very record that s is in, and in none nested in it.
+func (s Spot) Beside(t Spot) bool { return s.Indent() == t.Indent() && s.Holds(t) && t.Holds(s) }
+
+// Section returns the last name in the [header] that s stands under, if any.
+func (s Spot) Section() string {
+	for _, l := range slices.Backward(s.File.lines[max(0, s.Line()-40):s.Line()]) {
+		if text := (Spot{s.File, l.start}).After(); strings.HasPrefix(text, "[") && header().MatchString(text) {
+			return strings.Trim(text[strings.LastIndexAny(text, "[.")+1:], "]\"' \r")
+		}
+	}
+	return ""
+}
+
 // Nearest returns the item that belongs with s: of its two neighbours among items, which are in
 // the order of s's file, the one on its line or in the inner block, else the earlier one.
 func Nearest[T interface{ Where() Spot }](s Spot, items []T) (item T, ok bool) {

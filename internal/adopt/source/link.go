@@ -29,8 +29,10 @@ type Link struct {
 var (
 	scheme  = lazy.Regexp(`\b(?:https?|ftp)://`)
 	release = lazy.Regexp(`([^/]*)/([\w.*-]+/[\w.*-]+|\*)/(releases/download|archive(?:/refs/tags)?)/([^?#]*)`)
-	packed  = lazy.Regexp(`\.(?:tar\.gz|zip)$`)
-	number  = lazy.Regexp(version.Pattern)
+	// inCommand is a release's URL in $(…).
+	inCommand = lazy.Regexp(`\$\(\w+ [^)]*/releases/download/`)
+	packed    = lazy.Regexp(`\.(?:tar\.gz|zip)$`)
+	number    = lazy.Regexp(version.Pattern)
 )
 
 // Links returns the file's URLs in order. Releases are those on github.com or on host.
@@ -38,10 +40,18 @@ func (f *File) Links(host string, outside Outside) []Link {
 	if f.Crowded {
 		return nil
 	}
-	var links []Link
-	for _, m := range words().FindAllStringIndex(f.Code, -1) {
+	return f.linksIn(0, len(f.Code), host, outside)
+}
+
+func (f *File) linksIn(start, end int, host string, outside Outside) (links []Link) {
+	for _, m := range words().FindAllStringIndex(f.Code[start:end], -1) {
+		m[0], m[1] = start+m[0], start+m[1]
 		word := f.Code[m[0]:m[1]]
 		if len(word) > 2048 || !strings.ContainsAny(word, "/${%") {
+			continue
+		}
+		if at := inCommand().FindStringIndex(word); at != nil {
+			links = append(links, f.linksIn(m[0]+at[0]+len("$("), m[1], host, outside)...)
 			continue
 		}
 		e := expansion{outside: outside}

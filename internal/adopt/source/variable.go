@@ -32,7 +32,7 @@ const word = `(?:"?(?:` + reference + `)(?:"[/._-])?|\\(?:/|\r?\n[ \t]*)|/["'](?
 var (
 	references = lazy.Regexp(`(` + reference + `)|` + seam)
 	words      = lazy.Regexp(word)
-	value      = lazy.Regexp(`^(?:[fr]?["'` + "`" + `])?(` + word + `)?`)
+	value      = lazy.Regexp(`^(?:&\w+ +)?(?:[fr]?["'` + "`" + `])?(` + word + `)?`)
 	// In a reference: the variable's name, and what is done to its value.
 	referent   = lazy.Regexp(`^\W*(?:(?i:env|script|global):)?(\w+(?:[.-][A-Za-z_]\w*)*)(.*?)(?:\)s|\s*(?:\}\}?|\)|>>|%|\+\s*["']))?$`)
 	assignment = lazy.Regexp(`(?m)^[ \t]*(?:(?:ENV|%global|%define) +|(?i:set)\( *)(\w+)[ \t]+` +
