@@ -158,6 +158,16 @@ func TestProbe(t *testing.T) {
 			"+ serves added", "oven described anew", "Only inspected, not run: darwin-", "reports itself as  recipe-server 1.1.0")
 	})
 
+	t.Run("findings that come in a later stage count", func(t *testing.T) {
+		t.Parallel()
+		forge, c := newRecipeSandbox(t, recipeFiles("      compare: [samples/burnt.yml]\n", ""), old)
+		forge.Publish(recipeUpstream, "v1.1.0", time.Hour, p.release("1.1.0", "1.1.0 staged"))
+		if output, err := runPipeline(c, nil); err != nil {
+			t.Fatalf("%v\n%s", err, output)
+		}
+		wantText(t, forge.Pulls[0].Body, "give the same diagnostics")
+	})
+
 	t.Run("a proof is of one change", func(t *testing.T) {
 		t.Parallel()
 		forge, c := newRecipeSandbox(t, recipeFiles(), old)
@@ -176,6 +186,16 @@ func TestProbe(t *testing.T) {
 		wantText(t, forge.Pulls[0].Body, "The probe was left out")
 		if out, err := c.command("prove", c.tmp).CombinedOutput(); err == nil || c.ran() > 0 {
 			t.Errorf("prove with a token: %s", out)
+		}
+
+		// The pipeline makes up for it.
+		if output, err := runPipeline(c, nil); err != nil || strings.Contains(forge.Pulls[0].Body, "left out") || c.ran() != 2 {
+			t.Errorf("%v\n%s\n%s", err, output, forge.Pulls[0].Body)
+		}
+		forge.Publish(recipeUpstream, "v1.2.0", 0, p.release("1.1.0", "1.2.0 crash"))
+		c.want("proposed", "run")
+		if output, err := runPipeline(c, nil); err == nil || len(forge.Pulls[0].Comments) != 1 {
+			t.Errorf("%v\n%s\n%v", err, output, forge.Pulls[0].Comments)
 		}
 	})
 

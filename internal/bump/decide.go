@@ -102,7 +102,7 @@ func (r *remote) recheck(ctx context.Context, t *task) (version.Version, error) 
 	}
 	if drift != nil && (!r.Repin || !same) {
 		err := fmt.Errorf("do not merge %s: %w", t.PR, drift)
-		return s.Version, errors.Join(err, r.say(ctx, open, "changed "+pr.Digest(withoutHint(drift)), pr.Unsafe(withoutHint(drift))))
+		return s.Version, errors.Join(err, r.say(ctx, open, "changed "+pr.Digest(withoutHint(drift)), pr.Unsafe("Upstream changed the release after pinbot proposed it.", withoutHint(drift))))
 	}
 	t.next, t.chosen = release, t.chosen || chosen
 	return s.Version, nil
@@ -112,7 +112,8 @@ func (r *remote) recheck(ctx context.Context, t *task) (version.Version, error) 
 func (r *remote) fresh(ctx context.Context, t *task) (bool, error) {
 	open := t.branch.Open
 	described := open.Commit == t.branch.Head.ID || open.Commit == "" // or a person has rewritten the body
-	if !described || open.Alert != pr.Digest(t.alert()) {
+	canProbe := r.Prepare != "" || r.Proven != ""
+	if !described || open.Alert != pr.Digest(t.alert()) || open.Unprobed && canProbe {
 		return false, nil
 	}
 	inputs := []string{config.File, pins.Marketplace}
@@ -121,6 +122,14 @@ func (r *remote) fresh(ctx context.Context, t *task) (bool, error) {
 	}
 	stale, err := r.Stale(ctx, t.branch, inputs)
 	return !stale && err == nil, err
+}
+
+// retract warns on an open pull request whose version has now failed its proof.
+func (r *remote) retract(ctx context.Context, t *task, p pr.Proposal) error {
+	if open := t.branch.Open; open != nil && open.Version == p.Version && p.Proof.Failure != "" {
+		return r.say(ctx, open, "failed "+open.Commit, pr.Unsafe("A later check of this version failed.", p.Proof.Failure))
+	}
+	return nil
 }
 
 // hold leaves a person's work alone, and tells them once.

@@ -80,7 +80,7 @@ func (r *remote) propose(ctx context.Context, t *task) error {
 		return err
 	}
 	if proposal.Proof, err = r.proof(ctx, t, change, commit); err != nil {
-		return err
+		return errors.Join(err, r.retract(ctx, t, proposal))
 	}
 
 	if r.DryRun {
@@ -89,7 +89,8 @@ func (r *remote) propose(ctx context.Context, t *task) error {
 	}
 	record := pr.Record{
 		From: t.Pinned, Version: proposal.Version, Commit: commit.ID, Alert: pr.Digest(t.alert()),
-		Chosen: t.chosen, Unfinished: len(t.target.Labels)+len(t.target.Reviewers) > 0,
+		Chosen: t.chosen, Unprobed: proposal.ProbeLeftOut(),
+		Unfinished: len(t.target.Labels)+len(t.target.Reviewers) > 0,
 	}
 	pull, err := r.Publish(ctx, t.branch, proposal.Title(), proposal.Body(), record)
 	if err != nil {

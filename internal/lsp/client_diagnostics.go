@@ -41,6 +41,35 @@ func (c *Client) Diagnostics(ctx context.Context, path, text string) (Report, er
 	}), end.Sub(start)}, nil
 }
 
+// Settled brings the reports of [Client.Diagnostics], by path, up to date once the server has
+// been quiet for a while. Some servers take longer between stages than that call waits.
+func (c *Client) Settled(ctx context.Context, quiet time.Duration, reports map[string]Report) error {
+	for !c.asks() {
+		var last time.Time
+		_, news := c.document("")
+		for path, report := range reports {
+			if d, _ := c.document(path); !d.published.IsZero() {
+				report.Diagnostics = d.findings
+				if reports[path] = report; d.published.After(last) {
+					last = d.published
+				}
+			}
+		}
+		if done, err := c.await(ctx, news, time.After(quiet-time.Since(last))); done || err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Responds reports whether the server still answers. It has to refuse an unknown "$/" request.
+func (c *Client) Responds(ctx context.Context) bool {
+	brief, cancel := context.WithTimeout(ctx, courtesy)
+	defer cancel()
+	_, err := c.roundTrip(brief, "$/pinbot/ping", struct{}{})
+	return err == nil
+}
+
 // asks reports whether the server gives diagnostics on request. That is exact, so it is preferred.
 func (c *Client) asks() bool {
 	// gopls answers without offering to.

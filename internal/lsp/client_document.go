@@ -3,7 +3,6 @@ package lsp
 import (
 	"cmp"
 	"context"
-	"errors"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -145,11 +144,9 @@ func (c *Client) Forget(ctx context.Context, path string) error {
 		return nil
 	}
 	// Many servers publish an empty list on a close, which must not be taken for a later verdict.
-	// They have to refuse an unknown "$/" request, and by then that list has passed.
-	brief, cancel := context.WithTimeout(ctx, courtesy)
-	defer cancel()
-	if _, err := c.roundTrip(brief, "$/pinbot/ping", struct{}{}); !errors.Is(err, ErrTimeout) || ctx.Err() != nil {
-		return err
+	// Once a later request is answered, that list has passed.
+	if !c.Responds(ctx) && (ctx.Err() != nil || c.Stopped()) {
+		return c.failure(ctx)
 	}
 	return nil
 }

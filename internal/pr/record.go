@@ -22,6 +22,7 @@ type Record struct {
 	Commit     string `json:"commit"`               // the one that the body describes
 	Alert      string `json:"alert,omitempty"`      // a digest of the warning at the top
 	Chosen     bool   `json:"chosen,omitempty"`     // a person asked for this version
+	Unprobed   bool   `json:"unprobed,omitempty"`   // the probe was left out
 	Unfinished bool   `json:"unfinished,omitempty"` // labels and reviewers are still to come
 	Retired    bool   `json:"retired,omitempty"`    // pinbot closed it, so it is no veto
 }

@@ -78,9 +78,9 @@ func first(list []string) []string {
 // ProbeLeftOut reports whether the target has a probe that did not run.
 func (p Proposal) ProbeLeftOut() bool { return p.Target.Probe.Runs() && !p.Proof.Probed }
 
-// Unsafe is the comment for a pull request whose release has changed since.
-func Unsafe(why string) string {
-	return "**Do not merge this.** Upstream changed the release after pinbot proposed it.\n\n" + block(blockLimit, "text", why)
+// Unsafe is the comment for a pull request that has turned out not to be safe. detail is outside text.
+func Unsafe(why, detail string) string {
+	return "**Do not merge this.** " + why + "\n\n" + block(blockLimit, "text", detail)
 }
 
 type body struct {

@@ -35,7 +35,7 @@ func (f Forge) Publish(ctx context.Context, b Branch, title, body string, record
 	} else if pull, err = f.open(ctx, b, title, body+"\n"+record.line()); err != nil {
 		return nil, err
 	}
-	if pull.Commit == record.Commit && pull.Alert == record.Alert && pull.GetTitle() == title {
+	if pull.Commit == record.Commit && pull.Alert == record.Alert && pull.Unprobed == record.Unprobed && pull.GetTitle() == title {
 		return pull, nil
 	}
 	pull.Record = record

@@ -30,11 +30,12 @@ type difference struct {
 }
 
 // compare reports how the diagnostics differ as sets, since servers publish them in any order.
-func compare(report *Report, list []sample, before, after []lsp.Report) {
+func compare(report *Report, list []sample, old, now map[string]lsp.Report) {
 	var lines, times []string
-	for i, s := range list {
-		if changes := differences(before[i], after[i]); len(changes) > 0 {
-			add(&lines, "%s: %d before, %d now", s.path, len(before[i].Diagnostics), len(after[i].Diagnostics))
+	for _, s := range list {
+		before, after := old[s.file], now[s.file]
+		if changes := differences(before, after); len(changes) > 0 {
+			add(&lines, "%s: %d before, %d now", s.path, len(before.Diagnostics), len(after.Diagnostics))
 			var kinds []string
 			for _, d := range changes {
 				sign, kind, severity := "!", "changed severity", d.now+", was "+d.old
@@ -50,8 +51,8 @@ func compare(report *Report, list []sample, before, after []lsp.Report) {
 				tally(kinds, "appeared", "vanished", "changed severity"), changes[0].message)
 		}
 
-		a, b := before[i].Took.Round(time.Millisecond), after[i].Took.Round(time.Millisecond)
-		if max(a, b) >= largeFactor*min(a, b) && (a-b).Abs() >= largeTime {
+		a, b := before.Took.Round(time.Millisecond), after.Took.Round(time.Millisecond)
+		if before.Took > 0 && after.Took > 0 && max(a, b) >= largeFactor*min(a, b) && (a-b).Abs() >= largeTime {
 			add(&times, "%s: %s before, %s now", s.path, a, b)
 			if b > a {
 				add(&report.Attention, "Slower on %s: %s, from %s.", path.Base(s.path), b, a)

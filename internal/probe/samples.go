@@ -3,6 +3,7 @@ package probe
 import (
 	"io/fs"
 	"os"
+	"path/filepath"
 	"slices"
 
 	"pinbot/internal/config"
@@ -20,7 +21,8 @@ const (
 
 // sample is a file to try the schema and the server on.
 type sample struct {
-	path, text string
+	path, file string // from the top of the repository, and absolute
+	text       string
 	mark       mark
 }
 
@@ -42,7 +44,7 @@ func samples(p config.Probe, root string) ([]sample, error) {
 					return nil, glob.Errorf("%w", err)
 				}
 				if !slices.ContainsFunc(list, func(s sample) bool { return s.path == path }) {
-					list = append(list, sample{path, string(plain.TrimBOM(data)), group.mark})
+					list = append(list, sample{path, filepath.Join(root, path), string(plain.TrimBOM(data)), group.mark})
 				}
 			}
 		}

@@ -3,11 +3,14 @@ package probe
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"maps"
 	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"pinbot/internal/lsp"
@@ -20,12 +23,13 @@ const (
 	platform    = runtime.GOOS + "/" + runtime.GOARCH
 	startLimit  = time.Minute // the launcher downloads the server first
 	sampleLimit = 30 * time.Second
+	quiet       = 1500 * time.Millisecond // after which no further stage of diagnostics is expected
 )
 
 // session is what one release's server did with the samples.
 type session struct {
 	provenance.Session
-	reports []lsp.Report // by sample
+	reports map[string]lsp.Report // by path; none for a sample on which the server said nothing
 }
 
 // servers runs the old and the new server on the same samples.
@@ -35,13 +39,17 @@ func (t Trial) servers(ctx context.Context, proof *Proof) error {
 		return err
 	}
 	var old *session
+	var both sync.WaitGroup
 	if t.OldPlugin != "" {
-		if old, err = t.session(ctx, t.OldPlugin, t.From, list); err != nil { // which may be why it is replaced
-			add(&proof.Attention, "The diagnostics were not compared, as %s failed: %v", t.From, err)
-		}
+		both.Go(func() {
+			var err error
+			if old, err = t.session(ctx, t.OldPlugin, t.From, list); err != nil { // which may be why it is replaced
+				add(&proof.Attention, "The diagnostics were not compared, as %s failed: %v", t.From, err)
+			}
+		})
 	}
 	now, err := t.session(ctx, filepath.Join(t.Shell.Dir, t.Target.Probe.Plugin.Value), t.Version, list)
-	if err != nil {
+	if both.Wait(); err != nil {
 		return fmt.Errorf("%s: %w", t.Version, err)
 	}
 
@@ -53,9 +61,12 @@ func (t Trial) servers(ctx context.Context, proof *Proof) error {
 	default:
 		return fmt.Errorf("the server of %s reports the version %.100q", t.Version, now.Server.Version)
 	}
-	for i, s := range list {
-		if s.mark == broken && len(now.reports[i].Diagnostics) == 0 {
+	for _, s := range list {
+		report, answered := now.reports[s.file]
+		if s.mark == broken && len(report.Diagnostics) == 0 {
 			return fmt.Errorf("%s finds nothing in %s, which is marked as broken", t.Version, s.path)
+		} else if !answered && (now.reportsClean() || old.reportsClean()) {
+			return fmt.Errorf("%s: on %s: %w", t.Version, s.path, lsp.ErrTimeout)
 		}
 	}
 	if old != nil {
@@ -64,6 +75,11 @@ func (t Trial) servers(ctx context.Context, proof *Proof) error {
 	}
 	proof.Servers = append(proof.Servers, now.Session)
 	return nil
+}
+
+// reportsClean tells a server that publishes an empty list from one that says nothing of a clean file.
+func (s *session) reportsClean() bool {
+	return s != nil && slices.ContainsFunc(slices.Collect(maps.Values(s.reports)), func(r lsp.Report) bool { return len(r.Diagnostics) == 0 })
 }
 
 func (s *session) claims(release string) bool {
@@ -91,7 +107,7 @@ func (t Trial) session(ctx context.Context, dir, release string, list []sample) 
 	records, err := provenance.Read(data)
 	switch {
 	case len(records) > 0 && len(records[0].Crashes()) > 0:
-		return nil, fmt.Errorf("the server crashed: %s", records[0].Crashes()[0])
+		return nil, errors.New(records[0].Crashes()[0])
 	case failure != nil || err != nil:
 		return nil, cmp.Or(failure, err)
 	case len(records) == 0 || records[0].Server == nil || records[0].Declared.Version != release:
@@ -102,7 +118,7 @@ func (t Trial) session(ctx context.Context, dir, release string, list []sample) 
 }
 
 // open starts a server and returns its report on each sample.
-func (t Trial) open(ctx context.Context, command lsp.Command, list []sample) (reports []lsp.Report, err error) {
+func (t Trial) open(ctx context.Context, command lsp.Command, list []sample) (map[string]lsp.Report, error) {
 	starting, cancel := context.WithTimeout(ctx, min(t.Target.Timeout, startLimit))
 	defer cancel()
 	client, err := lsp.Start(starting, command)
@@ -110,14 +126,18 @@ func (t Trial) open(ctx context.Context, command lsp.Command, list []sample) (re
 		return nil, fmt.Errorf("starting: %w", err)
 	}
 	defer client.Close()
+	limit := min(t.Target.Timeout, sampleLimit)
+	reports := map[string]lsp.Report{}
 	for _, sample := range list {
-		waiting, cancel := context.WithTimeout(ctx, min(t.Target.Timeout, sampleLimit))
-		report, err := client.Diagnostics(waiting, filepath.Join(t.Shell.Dir, sample.path), sample.text)
-		cancel()
-		if err != nil {
+		waiting, cancel := context.WithTimeout(ctx, limit)
+		report, err := client.Diagnostics(waiting, sample.file, sample.text)
+		if cancel(); err == nil {
+			reports[sample.file] = report
+		} else if !errors.Is(err, lsp.ErrTimeout) || !client.Responds(ctx) {
 			return nil, fmt.Errorf("on %s: %w", sample.path, err)
 		}
-		reports = append(reports, report)
 	}
-	return reports, nil
+	waiting, cancel := context.WithTimeout(ctx, limit+quiet)
+	defer cancel()
+	return reports, client.Settled(waiting, quiet, reports)
 }

@@ -58,6 +58,8 @@ func (t Trial) command(ctx context.Context, report *Report) error {
 	if program != "" {
 		path := filepath.Dir(program) + string(os.PathListSeparator) + plugin.Env(shell.Env).Get("PATH")
 		shell.Env = append(shell.Env, "PINBOT_PROGRAM="+program, "PATH="+path)
+	} else if strings.Contains(script, "PINBOT_PROGRAM") {
+		return fmt.Errorf("none of the assets holds a program for %s\nhint: run this job on a platform that is pinned", platform)
 	}
 	var output head
 	shell.Output, shell.Limit = &output, min(shell.Limit, startLimit)

@@ -7,10 +7,12 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"time"
 
 	"pinbot/internal/demo"
+	"pinbot/internal/lsp"
 )
 
 // faulty acts on the message that holds a sample.
@@ -24,6 +26,11 @@ func (fault faulty) Read(p []byte) (int, error) {
 			os.Exit(0) // as a panic of the real server can
 		case "hang":
 			time.Sleep(time.Hour)
+		case "staged":
+			uri := regexp.MustCompile(`file:[^"]+`).Find(p[:n])
+			first := lsp.Message{Method: "textDocument/publishDiagnostics", Params: lsp.Raw(lsp.PublishDiagnostics{URI: string(uri)})}
+			_ = lsp.NewWriter(os.Stdout).Write(first.Encode())
+			time.Sleep(800 * time.Millisecond)
 		case "silent":
 			copy(p[bytes.Index(p, []byte("oven: 180")):], "steps: []")
 		}
