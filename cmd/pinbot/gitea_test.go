@@ -92,9 +92,13 @@ type gitea struct {
 }
 
 func startGitea(t *testing.T) *gitea {
-	program := testenv.Program(t, "gitea")
+	installed := testenv.Program(t, "gitea")
 	dir := must(os.MkdirTemp("/tmp", "gitea")) // TMPDIR may be closed to other users
 	t.Cleanup(func() { os.RemoveAll(dir) })
+	program := filepath.Join(dir, "gitea") // and so may the folder that it is installed in
+	if out, err := exec.Command("cp", installed, program).CombinedOutput(); err != nil {
+		t.Fatalf("%v: %s", err, out)
+	}
 	listener := must(net.Listen("tcp", "127.0.0.1:0"))
 	port := listener.Addr().(*net.TCPAddr).Port
 	listener.Close()
