@@ -140,6 +140,7 @@ func TestProbe(t *testing.T) {
 	t.Run("the pipeline shows what changed", func(t *testing.T) {
 		t.Parallel()
 		forge, c := newRecipeSandbox(t, recipeFiles(), old)
+		c.env = append(c.env, "RECIPE_LSP_BINARY=/bin/false") // a user's own override must not stand in for the release
 		if output, err := runPipeline(c, nil); err != nil || c.ran() > 0 {
 			t.Fatalf("with nothing new: %v\n%s", err, output)
 		}

@@ -96,9 +96,7 @@ func (t Trial) session(ctx context.Context, dir, release string, list []sample) 
 	t.Shell.Log("starting the server of %s", release)
 	data := filepath.Join(t.Dir, "data-"+release)
 	// The user's own variables could put another server in its place.
-	env := slices.DeleteFunc(slices.Clone(t.Shell.Env), func(entry string) bool {
-		return p.Server.VariablePrefix != "" && strings.HasPrefix(entry, p.Variable(""))
-	})
+	env := slices.DeleteFunc(slices.Clone(t.Shell.Env), func(entry string) bool { return strings.HasPrefix(entry, p.Variable("")) })
 	env = append(env, "PINBOT_LSP="+t.Runtime, "CLAUDE_PLUGIN_ROOT="+p.Dir, "CLAUDE_PLUGIN_DATA="+data,
 		"CLAUDE_PROJECT_DIR="+t.Shell.Dir, p.Variable("SCOPE")+"=off")
 	reports, failure := t.open(ctx, lsp.Command{Args: []string{filepath.Join(p.Dir, "libexec", "launch")}, Dir: t.Shell.Dir, Env: env}, list)
