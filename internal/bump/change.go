@@ -39,16 +39,22 @@ func (r *remote) change(t *task, p *plan.Plan, proposal pr.Proposal, release *pr
 	return c
 }
 
-// commit builds the change in repo, and leaves it checked out.
-func (c change) commit(ctx context.Context, repo *git.Repo) (commit git.Commit, err error) {
-	if err := repo.Checkout(ctx, c.Base); err != nil {
-		return commit, err
+// replay makes repo's work tree hold a commit with changes on top.
+func replay(ctx context.Context, repo *git.Repo, commit string, changes []plan.Change) (*plan.Plan, error) {
+	if err := repo.Checkout(ctx, commit); err != nil {
+		return nil, err
 	}
 	p := &plan.Plan{Root: repo.Dir}
-	if err := p.Take(c.Files); err != nil {
-		return commit, err
+	if err := p.Take(changes); err != nil {
+		return nil, err
 	}
-	if err := p.Apply(); err != nil {
+	return p, p.Apply()
+}
+
+// commit builds the change in repo, and leaves it checked out.
+func (c change) commit(ctx context.Context, repo *git.Repo) (commit git.Commit, err error) {
+	p, err := replay(ctx, repo, c.Base, c.Files)
+	if err != nil {
 		return commit, err
 	}
 	tree, err := repo.Stage(ctx, p.Paths())

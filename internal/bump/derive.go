@@ -82,14 +82,7 @@ func (s *scratch) generate(ctx context.Context, t config.Target, p *plan.Plan, r
 	if len(t.Generate) == 0 {
 		return nil
 	}
-	if err := repo.Checkout(ctx, commit); err != nil {
-		return err
-	}
-	copied := &plan.Plan{Root: repo.Dir}
-	if err := copied.Take(p.Changes); err != nil {
-		return err
-	}
-	if err := copied.Apply(); err != nil {
+	if _, err := replay(ctx, repo, commit, p.Changes); err != nil {
 		return err
 	}
 	var outputs []string
