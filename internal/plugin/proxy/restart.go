@@ -88,7 +88,7 @@ func (s *session) blameTexts() bool {
 	}
 	var open []*document
 	for _, path := range slices.Sorted(maps.Keys(s.documents)) {
-		if d := s.documents[path]; !d.sent.analysed && !d.sent.fatal() && !slices.Contains(s.suspects, d) {
+		if d := s.documents[path]; s.awaitsReport(d) {
 			open = append(open, d)
 		}
 	}
@@ -103,13 +103,18 @@ func (s *session) blameTexts() bool {
 	return len(open) > 0
 }
 
+// awaitsReport reports whether the server has a text of d that it has not yet reported on.
+func (s *session) awaitsReport(d *document) bool {
+	return !d.sent.analysed && !d.sent.fatal() && !slices.Contains(s.suspects, d)
+}
+
 // trySuspect sends the next text that was kept back after a crash, once no other awaits its report.
 func (s *session) trySuspect() {
 	if len(s.suspects) == 0 || !s.ready {
 		return
 	}
 	for _, d := range s.documents {
-		if !d.sent.analysed && !d.sent.fatal() && !slices.Contains(s.suspects, d) && time.Since(d.sentAt) < answerLimit {
+		if s.awaitsReport(d) && time.Since(d.sentAt) < answerLimit {
 			s.after(textPause, s.trySuspect)
 			return
 		}
