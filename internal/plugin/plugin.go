@@ -69,15 +69,20 @@ func parseFile[T any](path string, parse func([]byte) (T, error)) (v T, err erro
 
 // ReadFile reads a manifest, table or document, and refuses one over 32 MiB.
 func ReadFile(path string) ([]byte, error) {
+	data, err := ReadBytes(path, lsp.MaxFrame)
+	return plain.TrimBOM(data), err
+}
+
+// ReadBytes refuses what would stall or swamp us: a pipe, a device, a huge file.
+func ReadBytes(path string, limit int64) ([]byte, error) {
 	info, err := os.Stat(path)
 	switch {
 	case err != nil:
 		return nil, err
 	case !info.Mode().IsRegular():
-		return nil, fmt.Errorf("%s is not a regular file", path)
-	case info.Size() > lsp.MaxFrame:
-		return nil, fmt.Errorf("%s is over the limit of 32 MiB", path)
+		return nil, fmt.Errorf("%s is not a file", path)
+	case info.Size() > limit:
+		return nil, fmt.Errorf("%s is over the limit of %d MiB", path, limit>>20)
 	}
-	data, err := os.ReadFile(path)
-	return plain.TrimBOM(data), err
+	return os.ReadFile(path)
 }

@@ -82,7 +82,7 @@ const example = `write it as {"servers": [{"extensions": ["go"], "command": ["go
 
 // readTree returns a file's bytes and its JSON, which may have comments and trailing commas.
 func readTree(path string) ([]byte, hujson.Value, error) {
-	data, err := readFile(path, maxConfig)
+	data, err := plugin.ReadBytes(path, maxConfig)
 	if err != nil {
 		return nil, hujson.Value{}, err
 	}

@@ -15,6 +15,7 @@ import (
 
 	"pinbot/internal/lsp"
 	"pinbot/internal/plan"
+	"pinbot/internal/plugin"
 )
 
 type textEdit struct {
@@ -73,7 +74,7 @@ func planEdits(root string, edits map[string][]textEdit) (*plan.Plan, map[string
 	}
 	p := &plan.Plan{Root: root}
 	for _, rel := range slices.Sorted(maps.Keys(names)) {
-		old, err := readFile(filepath.Join(root, rel), maxSource)
+		old, err := plugin.ReadBytes(filepath.Join(root, rel), maxSource)
 		if err != nil {
 			return nil, nil, err
 		}
@@ -126,7 +127,7 @@ func applyEdits(text string, edits []textEdit) (string, error) {
 func overwrite(p *plan.Plan) error {
 	for _, c := range p.Changes {
 		path := filepath.Join(p.Root, c.Path)
-		if now, err := readFile(path, maxSource); err != nil || !bytes.Equal(now, c.Before) {
+		if now, err := plugin.ReadBytes(path, maxSource); err != nil || !bytes.Equal(now, c.Before) {
 			return fmt.Errorf("nothing was renamed: %s has just changed\nhint: try again", path)
 		} else if info, err := os.Stat(path); err == nil && info.Mode()&0o200 == 0 {
 			return fmt.Errorf("nothing was renamed: %s is read-only", path)

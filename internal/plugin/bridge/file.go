@@ -2,36 +2,21 @@ package bridge
 
 import (
 	"bytes"
-	"fmt"
-	"os"
 	"path/filepath"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
 	"pinbot/internal/plain"
+	"pinbot/internal/plugin"
 )
 
 // maxSource is the size of the largest document, which leaves room in a frame for its escapes.
 const maxSource = 16 << 20
 
-// readFile refuses what would stall or swamp us: a pipe, a device, a huge file.
-func readFile(path string, limit int64) ([]byte, error) {
-	info, err := os.Stat(path)
-	switch {
-	case err != nil:
-		return nil, err
-	case !info.Mode().IsRegular():
-		return nil, fmt.Errorf("%s is not a file", path)
-	case info.Size() > limit:
-		return nil, fmt.Errorf("%s is over the limit of %d MiB", path, limit>>20)
-	}
-	return os.ReadFile(path)
-}
-
 // readText returns a document as an editor shows it.
 func readText(path string) (string, error) {
-	data, err := readFile(path, maxSource)
+	data, err := plugin.ReadBytes(path, maxSource)
 	return decode(data), err
 }
 
