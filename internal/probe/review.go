@@ -66,6 +66,7 @@ func (r *Release) validate(report *Report, root string) error {
 // describe says which assets hold programs, and which of those no probe here could run.
 func (r *Release) describe(report *Report) {
 	var inspected, foreign, other []string
+	local := r.Local().Name
 	for i, f := range r.Files {
 		if odd := inspect.Foreign(f.Name, r.programs[i]); len(odd) > 0 {
 			list := &report.Unchecked
@@ -79,7 +80,7 @@ func (r *Release) describe(report *Report) {
 		case len(r.programs[i]) == 0:
 			other = append(other, f.Name)
 		default:
-			if inspected = append(inspected, f.Name); f.Name != r.Local().Name {
+			if inspected = append(inspected, f.Name); f.Name != local {
 				foreign = append(foreign, f.Name)
 			}
 		}

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"maps"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -15,12 +14,13 @@ import (
 
 	"pinbot/internal/lsp"
 	"pinbot/internal/plugin"
+	"pinbot/internal/plugin/launch"
 	"pinbot/internal/plugin/provenance"
 	"pinbot/internal/version"
 )
 
 const (
-	platform    = runtime.GOOS + "/" + runtime.GOARCH
+	platform    = launch.Platform
 	startLimit  = time.Minute // the launcher downloads the server first
 	sampleLimit = 30 * time.Second
 	quiet       = 1500 * time.Millisecond // after which no further stage of diagnostics is expected
