@@ -79,9 +79,12 @@ func TestLifeOfAPullRequestOnGitea(t *testing.T) {
 	c.want("current", "verify")
 	c.wantClean()
 
-	var notifications struct{ New int }
-	if err := g.try("GET", "notifications/new?sudo=bystander", "", &notifications); err != nil || notifications.New != 0 {
-		t.Errorf("the notes notified someone: %+v, %v", notifications, err)
+	if n := g.unread("bystander"); n != 0 {
+		t.Errorf("the notes caused %d notifications", n)
+	}
+	g.call("POST", "repos/acme/plugin/issues/1/comments", `{"body": "Thanks @bystander!"}`)
+	if n := g.unread("bystander"); n != 1 {
+		t.Errorf("a real mention caused %d notifications, so the check above shows nothing", n)
 	}
 }
 
@@ -117,6 +120,9 @@ INSTALL_LOCK = true
 DISABLE_WEBHOOKS = true
 [cron.update_checker]
 ENABLED = false
+[queue]
+; Queued, a branch's deletion is handled seconds later, and closes the next pull request from it.
+TYPE = immediate
 `, port, g.url))
 
 	command := func(args ...string) *exec.Cmd {
@@ -239,4 +245,10 @@ type giteaPull struct {
 func (g *gitea) firstPull() (p giteaPull) {
 	g.check(g.try("GET", "repos/acme/plugin/pulls/1", "", &p))
 	return p
+}
+
+func (g *gitea) unread(user string) int {
+	var notifications struct{ New int }
+	g.check(g.try("GET", "notifications/new?sudo="+user, "", &notifications))
+	return notifications.New
 }
