@@ -79,28 +79,38 @@ func (r *Recorder) Published(uri string, text Text, findings json.RawMessage) {
 	r.held.Add(held)
 	r.enqueue(func() Session {
 		defer r.held.Add(-held)
-		result := Result{Time: now, URI: r.clean(uri), Overlapped: text.Overlapped, Findings: []lsp.Diagnostic{}}
+		result := Result{Time: now, URI: r.clean(uri), Overlapped: text.Overlapped}
+		var content string
 		if text.Get != nil {
+			content = text.Get()
 			hash := sha256.New()
-			_, _ = io.Copy(hash, struct{ io.Reader }{strings.NewReader(text.Get())}) // in pieces, not as one more copy
+			_, _ = io.Copy(hash, struct{ io.Reader }{strings.NewReader(content)}) // in pieces, not as one more copy
 			result.SHA256 = fmt.Sprintf("%x", hash.Sum(nil))
 		}
-		var all []lsp.Diagnostic
-		_ = json.Unmarshal(findings, &all) // a field of the wrong type is left out, and the rest is read
-		size := 0
-		for _, d := range all {
-			d.Message, d.Source = r.clean(d.Message), r.clean(d.Source)
-			if code := string(d.Code); r.clean(code) != code {
-				d.Code = nil
-			}
-			if size += len(lsp.Raw(d)); size > maxResult {
-				break
-			}
-			result.Findings = append(result.Findings, d)
-		}
-		result.Omitted = len(all) - len(result.Findings)
+		result.Findings, result.Omitted = r.storable(findings, content)
 		return Session{Time: now, Results: []Result{result}}
 	})
+}
+
+// storable returns the findings on text that fit a line, without secrets or quotations, and the number of the rest.
+func (r *Recorder) storable(findings json.RawMessage, text string) (kept []lsp.Diagnostic, omitted int) {
+	var all []lsp.Diagnostic
+	_ = json.Unmarshal(findings, &all) // a field of the wrong type is left out, and the rest is read
+	if kept = []lsp.Diagnostic{}; len(all) == 0 {
+		return kept, 0
+	}
+	lines, size := lsp.NewMapper(text), 0
+	for _, d := range all {
+		d.Message, d.Source = withoutQuotes(r.clean(d.Message), linesOf(text, lines, d.Range)), r.clean(d.Source)
+		if code := string(d.Code); r.clean(code) != code {
+			d.Code = nil
+		}
+		if size += len(lsp.Raw(d)); size > maxResult {
+			break
+		}
+		kept = append(kept, d)
+	}
+	return kept, len(all) - len(kept)
 }
 
 func (r *Recorder) enqueue(part func() Session) {
