@@ -1,11 +1,11 @@
 package bump
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"io/fs"
-	"regexp"
 	"strings"
 
 	"pinbot/internal/config"
@@ -185,10 +185,9 @@ func blockEmpty(h config.Hover, files pins.Reader) (bool, error) {
 	if err != nil {
 		return false, pins.Unreadable(h.Output, err)
 	}
-	name := regexp.QuoteMeta(h.Block)
-	block := regexp.MustCompile(`<` + name + `>.*\n((?s:.*?))(?m:^).*</` + name + `>`).FindSubmatch(data)
-	if block == nil {
-		return false, h.Output.Errorf("%s has no block %s\nhint: add a line with <%[2]s> and, below it, one with </%[2]s>", h.Output.Value, h.Block)
+	start, end, err := hovergen.FindBlock(data, h.Block)
+	if err != nil {
+		return false, h.Output.Errorf("%s: %w", h.Output.Value, err)
 	}
-	return strings.TrimSpace(string(block[1])) == "", nil
+	return len(bytes.TrimSpace(data[start:end])) == 0, nil
 }

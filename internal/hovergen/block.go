@@ -16,19 +16,10 @@ func ParseTemplate(text string) (*template.Template, error) {
 
 // Block returns file with t's output between the line that holds <name> and the one that holds </name>.
 func (s *Schema) Block(file []byte, name string, t *template.Template) ([]byte, error) {
-	opening, closing := "<"+name+">", "</"+name+">"
-	_, start, err := markerLine(file, opening)
+	start, end, err := FindBlock(file, name)
 	if err != nil {
 		return nil, err
 	}
-	end, _, err := markerLine(file, closing)
-	if err != nil {
-		return nil, err
-	}
-	if end < start {
-		return nil, fmt.Errorf("%s must be on a later line than %s", closing, opening)
-	}
-
 	if len(s.keys) == 0 {
 		return nil, errors.New("the schema gives no descriptions of named keys")
 	}
@@ -45,8 +36,22 @@ func (s *Schema) Block(file []byte, name string, t *template.Template) ([]byte, 
 		eol = "\r\n"
 	}
 	// A marker inside a description would confuse the next run. In a JSON string \u003c is the same text.
-	body = strings.NewReplacer("\r\n", eol, "\n", eol, opening, `\u003c`+opening[1:], closing, `\u003c`+closing[1:]).Replace(body)
+	body = strings.NewReplacer("\r\n", eol, "\n", eol, "<"+name+">", `\u003c`+name+">", "</"+name+">", `\u003c/`+name+">").Replace(body)
 	return slices.Concat(file[:start], []byte(body), file[end:]), nil
+}
+
+// FindBlock returns the byte range of the lines between a block's markers.
+func FindBlock(file []byte, name string) (start, end int, err error) {
+	if _, start, err = markerLine(file, "<"+name+">"); err != nil {
+		return 0, 0, err
+	}
+	if end, _, err = markerLine(file, "</"+name+">"); err != nil {
+		return 0, 0, err
+	}
+	if end < start {
+		return 0, 0, fmt.Errorf("</%s> must be on a later line than <%[1]s>", name)
+	}
+	return start, end, nil
 }
 
 // markerLine returns the byte range, with its line end, of the one line that holds marker.
