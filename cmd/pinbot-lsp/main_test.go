@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 	"syscall"
@@ -53,6 +54,11 @@ func TestProgram(t *testing.T) {
 	expect(0, "", "serve", "--plugin", f.Dir)
 	expect(0, `"verdict": "ok"`, "doctor", "--plugin", f.Dir, "--json")
 	expect(0, "config.yml:1:1: error", "doctor", "--plugin", f.Dir, f.Write(".circleci/config.yml", "bad"))
+
+	// Other editors may be given a link to the launcher.
+	link := filepath.Join(t.TempDir(), "server")
+	os.Symlink(f.Launch(), link)
+	built{t, f, []string{"env", "PINBOT_LSP=" + program.argv[0], link}}.expect(0, "")
 
 	// A signal ends the server too.
 	cmd := command("serve", "--plugin", f.Dir)
