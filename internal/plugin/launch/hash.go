@@ -43,7 +43,8 @@ func hashFile(path, hints string) (string, error) {
 	// advance feeds segment n to h, and returns the state after it.
 	advance := func(h resumable, n int) ([]byte, error) {
 		from, to := info.Size()*int64(n)/segments, info.Size()*int64(n+1)/segments
-		if _, err := io.Copy(h, io.NewSectionReader(file, from, to-from)); err != nil {
+		buffer := make([]byte, 16<<10) // small, as each segment has its own
+		if _, err := io.CopyBuffer(h, io.NewSectionReader(file, from, to-from), buffer); err != nil {
 			return nil, err
 		}
 		return h.MarshalBinary()
