@@ -201,6 +201,22 @@ func TestInterruptLeavesNothing(t *testing.T) {
 	c.wantClean()
 }
 
+func TestClosedOutputLeavesNothing(t *testing.T) {
+	t.Parallel()
+	forge, c := newUsualSandbox(t)
+	reader, writer, _ := os.Pipe()
+	defer writer.Close()
+	reader.Close()
+
+	cmd := c.command("run")
+	cmd.Stdout, cmd.Stderr = writer, writer
+	err := cmd.Run()
+	if forge.Settle(); err != nil || len(forge.Pulls) != 1 {
+		t.Errorf("exit: %v, with %d pull requests", err, len(forge.Pulls))
+	}
+	c.wantClean()
+}
+
 func TestUpdateWithNoRoomChangesNothing(t *testing.T) {
 	t.Parallel()
 	files := usualFiles()

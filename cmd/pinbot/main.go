@@ -43,6 +43,8 @@ type app struct {
 
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	// Without this, `pinbot run | head` would end us before we have cleaned up.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	a := &app{env: os.Environ(), stdin: os.Stdin}
 	a.ui = newUI(os.Stdout, os.Stderr, a.env, a.secrets())
 	status := a.run(ctx, os.Args[1:])

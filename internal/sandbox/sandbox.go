@@ -74,7 +74,7 @@ func (f *Forge) Close() {
 	f.cdn.Close()
 }
 
-// Settle orders the changes so far before every later request, which a process's start does not.
+// Settle orders the caller's use of the fields with the requests, which a process's start or end does not.
 func (f *Forge) Settle() {
 	f.mu.Lock()
 	defer f.mu.Unlock()
