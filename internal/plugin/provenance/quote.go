@@ -2,8 +2,8 @@ package provenance
 
 import (
 	"strings"
+	"unicode"
 
-	"pinbot/internal/lazy"
 	"pinbot/internal/lsp"
 )
 
@@ -12,8 +12,22 @@ const (
 	maxSearched = 64 << 10 // bytes of a finding's lines
 )
 
-// word leaves out the marks that a server puts around a quotation.
-var word = lazy.Regexp(`[\pL\pN](?:\S*[\pL\pN])?`)
+// span is a range of bytes.
+type span struct{ from, to int }
+
+// wordsOf finds a message's words, without the marks that a server puts around a quotation.
+func wordsOf(message string) (words []span) {
+	isMark := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsNumber(r) }
+	end := 0
+	for field := range strings.FieldsSeq(message) {
+		if word := strings.TrimFunc(field, isMark); word != "" {
+			start := end + strings.Index(message[end:], word)
+			end = start + len(word)
+			words = append(words, span{start, end})
+		}
+	}
+	return words
+}
 
 // linesOf returns the start of the lines that r touches.
 func linesOf(text string, lines *lsp.Mapper, r lsp.Range) string {
@@ -26,13 +40,13 @@ func linesOf(text string, lines *lsp.Mapper, r lsp.Range) string {
 // a command with a password. A single name stays, or the finding would say nothing.
 func withoutQuotes(message, source string) string {
 	var out strings.Builder
-	words, copied := word().FindAllStringIndex(message, -1), 0
+	words, copied := wordsOf(message), 0
 	for first := 0; first < len(words); first++ {
 		last := first
-		for last+1 < len(words) && strings.Contains(source, message[words[last][0]:words[last+1][1]]) {
+		for last+1 < len(words) && strings.Contains(source, message[words[last].from:words[last+1].to]) {
 			last++
 		}
-		if from, to := words[first][0], words[last][1]; last > first && to-from >= minQuote {
+		if from, to := words[first].from, words[last].to; last > first && to-from >= minQuote {
 			out.WriteString(message[copied:from] + "…")
 			copied = to
 		}
