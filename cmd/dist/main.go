@@ -21,7 +21,7 @@ import (
 	"testing/fstest"
 	"time"
 
-	"pinbot/internal/version"
+	"pinbot/internal/upstream/version"
 )
 
 func main() {

@@ -10,8 +10,8 @@ import (
 	"testing"
 	"time"
 
-	"pinbot/internal/sandbox"
-	"pinbot/internal/testenv"
+	"pinbot/internal/base/testenv"
+	"pinbot/internal/github/sandbox"
 )
 
 // TestRelease follows a release from the build to a pull request by the schedule that it writes.

@@ -12,8 +12,8 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v5"
 	"go.yaml.in/yaml/v4"
 
+	"pinbot/internal/base/testenv"
 	"pinbot/internal/config"
-	"pinbot/internal/testenv"
 )
 
 // everyKey is a configuration that uses each key of the schema.

@@ -11,7 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"pinbot/internal/plain"
+	"pinbot/internal/base/plain"
 )
 
 // version is stamped in by a release build.

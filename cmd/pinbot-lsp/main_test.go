@@ -10,9 +10,9 @@ import (
 	"syscall"
 	"testing"
 
-	"pinbot/internal/lsp"
+	"pinbot/internal/base/testenv"
+	"pinbot/internal/plugin/lsp"
 	"pinbot/internal/plugin/plugintest"
-	"pinbot/internal/testenv"
 )
 
 func TestMain(m *testing.M) { plugintest.Main(m) }

@@ -13,7 +13,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/spf13/cobra"
 
-	"pinbot/internal/plain"
+	"pinbot/internal/base/plain"
 	"pinbot/internal/plugin"
 	"pinbot/internal/plugin/bridge"
 )

@@ -8,8 +8,8 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"pinbot/internal/base/testenv"
 	"pinbot/internal/plugin/plugintest"
-	"pinbot/internal/testenv"
 )
 
 func TestMCP(t *testing.T) {

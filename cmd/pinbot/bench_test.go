@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"pinbot/internal/sandbox"
+	"pinbot/internal/github/sandbox"
 )
 
 // These time the real command against the sandbox on loopback, with no delay added:

@@ -20,7 +20,7 @@ import (
 	"testing"
 	"time"
 
-	"pinbot/internal/sandbox"
+	"pinbot/internal/github/sandbox"
 )
 
 // wantOnePull runs once more without faults, and checks that the job is wholly done.

@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"pinbot/internal/sandbox"
+	"pinbot/internal/github/sandbox"
 )
 
 // The Go tests cover what a script cannot: loops over faults, other programs, and real binaries.

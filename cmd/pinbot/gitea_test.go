@@ -18,9 +18,9 @@ import (
 	"testing"
 	"time"
 
-	"pinbot/internal/proc"
-	"pinbot/internal/sandbox"
-	"pinbot/internal/testenv"
+	"pinbot/internal/base/proc"
+	"pinbot/internal/base/testenv"
+	"pinbot/internal/github/sandbox"
 )
 
 func TestLifeOfAPullRequestOnGitea(t *testing.T) {

@@ -15,10 +15,10 @@ import (
 	"golang.org/x/term"
 
 	"pinbot/internal/adopt"
+	"pinbot/internal/base/git"
+	"pinbot/internal/base/plain"
+	"pinbot/internal/base/plan"
 	"pinbot/internal/bump"
-	"pinbot/internal/git"
-	"pinbot/internal/plain"
-	"pinbot/internal/plan"
 	"pinbot/internal/upstream"
 )
 

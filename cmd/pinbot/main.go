@@ -15,12 +15,12 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"pinbot/internal/base/git"
+	"pinbot/internal/base/proc"
 	"pinbot/internal/bump"
 	"pinbot/internal/config"
-	"pinbot/internal/git"
 	"pinbot/internal/github"
 	"pinbot/internal/plugin"
-	"pinbot/internal/proc"
 )
 
 var version = "dev" // set by the release build

@@ -12,12 +12,12 @@ import (
 
 	"go.yaml.in/yaml/v4"
 
+	"pinbot/internal/base/plan"
+	"pinbot/internal/base/testenv"
 	"pinbot/internal/config"
+	"pinbot/internal/github/sandbox"
 	"pinbot/internal/hovergen"
 	"pinbot/internal/pins"
-	"pinbot/internal/plan"
-	"pinbot/internal/sandbox"
-	"pinbot/internal/testenv"
 )
 
 // circleConfig is the part of .circleci/config.yml that says what the maintenance jobs get.

@@ -19,8 +19,8 @@ import (
 	"testing"
 	"time"
 
-	"pinbot/internal/sandbox"
-	"pinbot/internal/testenv"
+	"pinbot/internal/base/testenv"
+	"pinbot/internal/github/sandbox"
 )
 
 const (
@@ -37,7 +37,7 @@ func buildPrograms(t *testing.T) programs {
 	p := programs{}
 	for _, name := range []string{"darwin-amd64", "darwin-arm64", "linux-amd64", "linux-arm64"} {
 		goos, goarch, _ := strings.Cut(name, "-")
-		pkg, env := "./internal/inspect/testdata/hello", []string{"GOOS=" + goos, "GOARCH=" + goarch}
+		pkg, env := "./internal/evidence/inspect/testdata/hello", []string{"GOOS=" + goos, "GOARCH=" + goarch}
 		if name == localAsset {
 			pkg, env = "./cmd/pinbot/testdata/server", nil
 		}

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"text/tabwriter"
 
+	"pinbot/internal/base/plain"
 	"pinbot/internal/bump"
-	"pinbot/internal/plain"
 )
 
 // jsonTarget is a target as --json prints it.

@@ -15,7 +15,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"pinbot/internal/sandbox"
+	"pinbot/internal/github/sandbox"
 )
 
 func TestMain(m *testing.M) {

@@ -16,9 +16,9 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"pinbot/internal/adopt/source"
+	"pinbot/internal/base/plan"
 	"pinbot/internal/config"
 	"pinbot/internal/pins"
-	"pinbot/internal/plan"
 	"pinbot/internal/upstream"
 )
 

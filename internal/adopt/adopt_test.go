@@ -16,11 +16,11 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 
 	"pinbot/internal/adopt"
+	"pinbot/internal/base/plan"
 	"pinbot/internal/bump"
 	"pinbot/internal/config"
 	"pinbot/internal/github"
-	"pinbot/internal/plan"
-	"pinbot/internal/sandbox"
+	"pinbot/internal/github/sandbox"
 	"pinbot/internal/upstream"
 )
 

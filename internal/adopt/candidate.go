@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"pinbot/internal/adopt/source"
-	"pinbot/internal/lazy"
-	"pinbot/internal/plain"
+	"pinbot/internal/base/lazy"
+	"pinbot/internal/base/plain"
 )
 
 // reach is how far a pattern may go from its value, in bytes.

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"pinbot/internal/adopt/source"
-	"pinbot/internal/lazy"
+	"pinbot/internal/base/lazy"
 )
 
 // place is a value that a bump must move.

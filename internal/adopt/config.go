@@ -11,10 +11,10 @@ import (
 
 	"go.yaml.in/yaml/v4"
 
+	"pinbot/internal/base/lazy"
+	"pinbot/internal/base/plain"
+	"pinbot/internal/base/plan"
 	"pinbot/internal/config"
-	"pinbot/internal/lazy"
-	"pinbot/internal/plain"
-	"pinbot/internal/plan"
 )
 
 const preamble = `# The releases that pinbot keeps current: try ` + "`pinbot check`" + ` and ` + "`pinbot update --dry-run`" + `.

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"pinbot/internal/adopt/source"
+	"pinbot/internal/base/lazy"
 	"pinbot/internal/github"
-	"pinbot/internal/lazy"
 )
 
 const crowded = "left out: the file is over the limit of 1,000 hashes, URLs or values of a variable, or 5,000 copies of a version"

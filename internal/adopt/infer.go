@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"pinbot/internal/adopt/source"
-	"pinbot/internal/lazy"
-	"pinbot/internal/version"
+	"pinbot/internal/base/lazy"
+	"pinbot/internal/upstream/version"
 )
 
 var (

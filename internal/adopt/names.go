@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"pinbot/internal/lazy"
+	"pinbot/internal/base/lazy"
 )
 
 var (

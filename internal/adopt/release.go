@@ -11,11 +11,11 @@ import (
 	"strings"
 
 	"pinbot/internal/adopt/source"
+	"pinbot/internal/base/lazy"
 	"pinbot/internal/config"
 	"pinbot/internal/github"
-	"pinbot/internal/lazy"
 	"pinbot/internal/upstream"
-	"pinbot/internal/version"
+	"pinbot/internal/upstream/version"
 )
 
 // tool is one release that the repository pins, and all that is known of it so far.

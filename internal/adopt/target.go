@@ -8,11 +8,11 @@ import (
 	"strings"
 
 	"pinbot/internal/adopt/source"
+	"pinbot/internal/base/lazy"
+	"pinbot/internal/base/plan"
 	"pinbot/internal/config"
-	"pinbot/internal/lazy"
-	"pinbot/internal/lock"
 	"pinbot/internal/pins"
-	"pinbot/internal/plan"
+	"pinbot/internal/pins/lock"
 )
 
 // adopt returns the target for the files that are safe to move.

@@ -13,7 +13,7 @@ import (
 	"sync"
 
 	"pinbot/internal/adopt/source"
-	"pinbot/internal/lazy"
+	"pinbot/internal/base/lazy"
 )
 
 // maxFile is the size of the largest file that is searched. Nobody keeps a larger one by hand.

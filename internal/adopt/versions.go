@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"pinbot/internal/adopt/source"
+	"pinbot/internal/base/lazy"
 	"pinbot/internal/github"
-	"pinbot/internal/lazy"
 )
 
 var (

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"unicode"
 
+	"pinbot/internal/base/lazy"
 	"pinbot/internal/config"
-	"pinbot/internal/lazy"
 )
 
 func blocks(targets []config.Target, width int) string {

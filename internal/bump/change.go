@@ -8,11 +8,11 @@ import (
 	"slices"
 	"time"
 
+	"pinbot/internal/base/git"
+	"pinbot/internal/base/plan"
 	"pinbot/internal/config"
-	"pinbot/internal/git"
-	"pinbot/internal/plan"
+	"pinbot/internal/evidence/probe"
 	"pinbot/internal/pr"
-	"pinbot/internal/probe"
 )
 
 // change is all that it takes to build and prove a target's commit without the API.

@@ -9,7 +9,7 @@ import (
 	"pinbot/internal/pins"
 	"pinbot/internal/pr"
 	"pinbot/internal/upstream"
-	"pinbot/internal/version"
+	"pinbot/internal/upstream/version"
 )
 
 // decide surveys a target on the base, and weighs that against its branch and pull requests.

@@ -9,12 +9,12 @@ import (
 	"slices"
 	"time"
 
+	"pinbot/internal/base/git"
+	"pinbot/internal/base/plan"
 	"pinbot/internal/config"
-	"pinbot/internal/git"
+	"pinbot/internal/evidence/probe"
 	"pinbot/internal/hovergen"
 	"pinbot/internal/pins"
-	"pinbot/internal/plan"
-	"pinbot/internal/probe"
 	"pinbot/internal/upstream"
 )
 

@@ -3,9 +3,9 @@ package bump
 import (
 	"context"
 
+	"pinbot/internal/base/plan"
 	"pinbot/internal/config"
-	"pinbot/internal/plan"
-	"pinbot/internal/probe"
+	"pinbot/internal/evidence/probe"
 	"pinbot/internal/upstream"
 )
 

@@ -11,7 +11,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"pinbot/internal/probe"
+	"pinbot/internal/evidence/probe"
 )
 
 // The pipeline's three jobs meet in one folder: `run --prepare` saves each change in it,

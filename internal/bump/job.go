@@ -12,12 +12,12 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"pinbot/internal/base/plain"
+	"pinbot/internal/base/plan"
+	"pinbot/internal/base/proc"
 	"pinbot/internal/config"
 	"pinbot/internal/github"
 	"pinbot/internal/pins"
-	"pinbot/internal/plain"
-	"pinbot/internal/plan"
-	"pinbot/internal/proc"
 	"pinbot/internal/upstream"
 )
 

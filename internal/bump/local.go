@@ -7,9 +7,9 @@ import (
 	"strings"
 	"sync"
 
+	"pinbot/internal/base/plan"
 	"pinbot/internal/config"
 	"pinbot/internal/pins"
-	"pinbot/internal/plan"
 	"pinbot/internal/upstream"
 )
 

@@ -10,9 +10,9 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"pinbot/internal/base/git"
+	"pinbot/internal/base/plan"
 	"pinbot/internal/config"
-	"pinbot/internal/git"
-	"pinbot/internal/plan"
 	"pinbot/internal/pr"
 )
 

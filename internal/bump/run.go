@@ -5,10 +5,10 @@ import (
 	"errors"
 	"fmt"
 
+	"pinbot/internal/base/plan"
+	"pinbot/internal/evidence/probe"
 	"pinbot/internal/pins"
-	"pinbot/internal/plan"
 	"pinbot/internal/pr"
-	"pinbot/internal/probe"
 )
 
 // Run is the whole job, on a temporary work tree of the remote's base branch.

@@ -8,13 +8,13 @@ import (
 	"io/fs"
 	"strings"
 
+	"pinbot/internal/base/plan"
 	"pinbot/internal/config"
 	"pinbot/internal/hovergen"
 	"pinbot/internal/pins"
-	"pinbot/internal/plan"
 	"pinbot/internal/pr"
 	"pinbot/internal/upstream"
-	"pinbot/internal/version"
+	"pinbot/internal/upstream/version"
 )
 
 // task is a target on its way through a command.

@@ -13,7 +13,7 @@ import (
 
 	"pinbot/internal/bump"
 	"pinbot/internal/github"
-	"pinbot/internal/sandbox"
+	"pinbot/internal/github/sandbox"
 )
 
 const (

@@ -6,7 +6,7 @@ import (
 	"io"
 	"strings"
 
-	"pinbot/internal/lsp"
+	"pinbot/internal/plugin/lsp"
 )
 
 // Serve is the made-up language server. Its two versions judge recipes differently.

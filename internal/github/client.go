@@ -13,8 +13,8 @@ import (
 
 	gh "github.com/google/go-github/v62/github"
 
-	"pinbot/internal/download"
-	"pinbot/internal/plain"
+	"pinbot/internal/base/download"
+	"pinbot/internal/base/plain"
 )
 
 const maxPages = 500

@@ -14,7 +14,7 @@ import (
 	"github.com/cenkalti/backoff/v5"
 	"golang.org/x/oauth2"
 
-	"pinbot/internal/download"
+	"pinbot/internal/base/download"
 )
 
 const (

@@ -9,8 +9,8 @@ import (
 
 	"github.com/aymanbagabas/go-udiff"
 
+	"pinbot/internal/base/testenv"
 	"pinbot/internal/plugin/hover"
-	"pinbot/internal/testenv"
 )
 
 func load(t testing.TB, s *Schema) *hover.Table {

@@ -12,7 +12,7 @@ import (
 
 	"github.com/santhosh-tekuri/jsonschema/v5"
 
-	"pinbot/internal/plain"
+	"pinbot/internal/base/plain"
 )
 
 // MaxSize is the size in bytes of the largest schema that [Compile] accepts.

@@ -12,7 +12,7 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v5"
 	"go.yaml.in/yaml/v4"
 
-	"pinbot/internal/plain"
+	"pinbot/internal/base/plain"
 )
 
 // maxChecks bounds the subschemas tried on one document.

@@ -13,8 +13,8 @@ import (
 	"github.com/aymanbagabas/go-udiff"
 	"github.com/tailscale/hujson"
 
+	"pinbot/internal/base/plain"
 	"pinbot/internal/config"
-	"pinbot/internal/plain"
 )
 
 // Marketplace moves with a plugin that it lists, as Claude Code refuses an entry whose version differs.

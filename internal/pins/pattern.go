@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"pinbot/internal/config"
-	"pinbot/internal/version"
+	"pinbot/internal/upstream/version"
 )
 
 var (

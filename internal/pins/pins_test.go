@@ -12,7 +12,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"pinbot/internal/config"
-	"pinbot/internal/lock"
+	"pinbot/internal/pins/lock"
 )
 
 type memory map[string]string

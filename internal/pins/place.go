@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"pinbot/internal/config"
-	"pinbot/internal/version"
+	"pinbot/internal/upstream/version"
 )
 
 // place is one pinned value in a user's file.

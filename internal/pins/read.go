@@ -11,8 +11,8 @@ import (
 	"strings"
 
 	"pinbot/internal/config"
-	"pinbot/internal/lock"
-	"pinbot/internal/version"
+	"pinbot/internal/pins/lock"
+	"pinbot/internal/upstream/version"
 )
 
 // Reader gives the repository's files by their path from its top.

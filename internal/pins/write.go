@@ -9,7 +9,7 @@ import (
 	"github.com/aymanbagabas/go-udiff"
 
 	"pinbot/internal/config"
-	"pinbot/internal/lock"
+	"pinbot/internal/pins/lock"
 )
 
 // Files is the repository's files with the edits so far.

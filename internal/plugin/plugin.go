@@ -7,9 +7,9 @@ import (
 	"os"
 	"path/filepath"
 
-	"pinbot/internal/lock"
-	"pinbot/internal/lsp"
-	"pinbot/internal/plain"
+	"pinbot/internal/base/plain"
+	"pinbot/internal/pins/lock"
+	"pinbot/internal/plugin/lsp"
 )
 
 // Plugin is a loaded plugin folder.

@@ -9,7 +9,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"pinbot/internal/testenv"
+	"pinbot/internal/base/testenv"
 )
 
 // ours loads a copy of the project's plugin, with each file passed through edit.

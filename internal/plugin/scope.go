@@ -9,7 +9,7 @@ import (
 
 	"github.com/dlclark/regexp2"
 
-	"pinbot/internal/lsp"
+	"pinbot/internal/plugin/lsp"
 )
 
 // Scope is the set of documents that the server may see.

@@ -6,7 +6,7 @@ import (
 	"errors"
 	"fmt"
 
-	"pinbot/internal/plain"
+	"pinbot/internal/base/plain"
 )
 
 // Format is the version of server.json's layout.

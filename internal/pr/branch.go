@@ -7,11 +7,11 @@ import (
 	"slices"
 	"strings"
 
+	"pinbot/internal/base/git"
 	"pinbot/internal/config"
-	"pinbot/internal/git"
 	"pinbot/internal/github"
 	"pinbot/internal/pins"
-	"pinbot/internal/version"
+	"pinbot/internal/upstream/version"
 )
 
 // Refspec fetches every target's branch to where [Forge.Branch] reads it.

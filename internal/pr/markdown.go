@@ -5,7 +5,7 @@ import (
 	"regexp"
 	"strings"
 
-	"pinbot/internal/plain"
+	"pinbot/internal/base/plain"
 )
 
 const (

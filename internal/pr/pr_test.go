@@ -8,9 +8,9 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"pinbot/internal/git"
+	"pinbot/internal/base/git"
+	"pinbot/internal/evidence/probe"
 	"pinbot/internal/github"
-	"pinbot/internal/probe"
 	"pinbot/internal/upstream"
 )
 

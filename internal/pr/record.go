@@ -8,7 +8,7 @@ import (
 	"regexp"
 	"strings"
 
-	"pinbot/internal/git"
+	"pinbot/internal/base/git"
 	"pinbot/internal/github"
 )
 

@@ -6,8 +6,8 @@ import (
 	"text/template"
 
 	"pinbot/internal/config"
+	"pinbot/internal/evidence/probe"
 	"pinbot/internal/pins"
-	"pinbot/internal/probe"
 	"pinbot/internal/upstream"
 	"pinbot/templates"
 )

@@ -8,8 +8,8 @@ import (
 
 	"github.com/cenkalti/backoff/v5"
 
+	"pinbot/internal/base/download"
 	"pinbot/internal/config"
-	"pinbot/internal/download"
 	"pinbot/internal/github"
 )
 

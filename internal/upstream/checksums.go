@@ -13,8 +13,8 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"pinbot/internal/base/lazy"
 	"pinbot/internal/config"
-	"pinbot/internal/lazy"
 )
 
 const (

@@ -12,7 +12,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"pinbot/internal/config"
-	"pinbot/internal/lock"
+	"pinbot/internal/pins/lock"
 )
 
 func TestChecksumDialects(t *testing.T) {

@@ -10,10 +10,10 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"pinbot/internal/base/download"
 	"pinbot/internal/config"
-	"pinbot/internal/download"
 	"pinbot/internal/github"
-	"pinbot/internal/lock"
+	"pinbot/internal/pins/lock"
 )
 
 const parallelDownloads = 8

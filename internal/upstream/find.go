@@ -11,7 +11,7 @@ import (
 
 	"pinbot/internal/config"
 	"pinbot/internal/github"
-	"pinbot/internal/version"
+	"pinbot/internal/upstream/version"
 )
 
 // Release is a published release whose tag has the target's form.

@@ -8,8 +8,8 @@ import (
 
 	"pinbot/internal/config"
 	"pinbot/internal/github"
-	"pinbot/internal/sandbox"
-	"pinbot/internal/version"
+	"pinbot/internal/github/sandbox"
+	"pinbot/internal/upstream/version"
 )
 
 func TestLongLists(t *testing.T) {

@@ -6,9 +6,9 @@ import (
 	"strings"
 	"time"
 
+	"pinbot/internal/base/plain"
 	"pinbot/internal/config"
-	"pinbot/internal/lock"
-	"pinbot/internal/plain"
+	"pinbot/internal/pins/lock"
 )
 
 // Name fills r's version and tag into an asset's name.

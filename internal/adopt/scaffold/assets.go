@@ -10,10 +10,10 @@ import (
 	"strings"
 
 	"pinbot/internal/adopt"
-	"pinbot/internal/archive"
+	"pinbot/internal/base/archive"
+	"pinbot/internal/base/lazy"
 	"pinbot/internal/bump"
-	"pinbot/internal/inspect"
-	"pinbot/internal/lazy"
+	"pinbot/internal/evidence/inspect"
 	"pinbot/internal/upstream"
 )
 

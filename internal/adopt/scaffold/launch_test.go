@@ -12,8 +12,8 @@ import (
 	"sync"
 	"testing"
 
-	"pinbot/internal/sandbox"
-	"pinbot/internal/testenv"
+	"pinbot/internal/base/testenv"
+	"pinbot/internal/github/sandbox"
 )
 
 const (

@@ -14,10 +14,10 @@ import (
 	"github.com/tailscale/hujson"
 
 	"pinbot/internal/adopt"
+	"pinbot/internal/base/lazy"
+	"pinbot/internal/base/plain"
 	"pinbot/internal/bump"
 	"pinbot/internal/config"
-	"pinbot/internal/lazy"
-	"pinbot/internal/plain"
 	"pinbot/internal/plugin"
 )
 

@@ -11,11 +11,11 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"pinbot/internal/base/testenv"
 	"pinbot/internal/bump"
 	"pinbot/internal/github"
+	"pinbot/internal/github/sandbox"
 	"pinbot/internal/plugin"
-	"pinbot/internal/sandbox"
-	"pinbot/internal/testenv"
 	"pinbot/internal/upstream"
 )
 

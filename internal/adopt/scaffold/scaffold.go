@@ -13,12 +13,12 @@ import (
 
 	"pinbot/internal/adopt"
 	"pinbot/internal/adopt/source"
+	"pinbot/internal/base/lazy"
+	"pinbot/internal/base/plan"
 	"pinbot/internal/bump"
 	"pinbot/internal/config"
-	"pinbot/internal/lazy"
-	"pinbot/internal/plan"
 	"pinbot/internal/upstream"
-	"pinbot/internal/version"
+	"pinbot/internal/upstream/version"
 	"pinbot/templates"
 )
 

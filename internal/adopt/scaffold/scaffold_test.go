@@ -15,12 +15,12 @@ import (
 
 	"go.yaml.in/yaml/v4"
 
+	"pinbot/internal/base/plan"
+	"pinbot/internal/base/testenv"
 	"pinbot/internal/bump"
 	"pinbot/internal/github"
+	"pinbot/internal/github/sandbox"
 	"pinbot/internal/hovergen"
-	"pinbot/internal/plan"
-	"pinbot/internal/sandbox"
-	"pinbot/internal/testenv"
 	"pinbot/internal/upstream"
 )
 

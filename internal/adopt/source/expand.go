@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"pinbot/internal/lazy"
+	"pinbot/internal/base/lazy"
 )
 
 // Gap stands for text that is known only when the file runs.

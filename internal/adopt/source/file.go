@@ -7,8 +7,8 @@ import (
 	"strconv"
 	"strings"
 
-	"pinbot/internal/lazy"
-	"pinbot/internal/plain"
+	"pinbot/internal/base/lazy"
+	"pinbot/internal/base/plain"
 )
 
 // MaxAlike bounds the things of one kind in a file, as each may be held against all the others.

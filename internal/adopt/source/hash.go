@@ -4,7 +4,7 @@ import (
 	"iter"
 	"strings"
 
-	"pinbot/internal/lazy"
+	"pinbot/internal/base/lazy"
 	"pinbot/internal/pins"
 )
 

@@ -4,8 +4,8 @@ import (
 	"net/url"
 	"strings"
 
-	"pinbot/internal/lazy"
-	"pinbot/internal/version"
+	"pinbot/internal/base/lazy"
+	"pinbot/internal/upstream/version"
 )
 
 // Link is a URL, with its variables filled in. Any of its strings may hold a [Gap].

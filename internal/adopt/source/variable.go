@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"pinbot/internal/lazy"
+	"pinbot/internal/base/lazy"
 )
 
 // Variable is a name that is given a value. Its Spot is where the value starts.

@@ -11,7 +11,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"pinbot/internal/lsp"
+	"pinbot/internal/plugin/lsp"
 )
 
 // Options configures a bridge.

@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"pinbot/internal/testenv"
+	"pinbot/internal/base/testenv"
 )
 
 const cleanConfig = `{

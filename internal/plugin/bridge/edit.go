@@ -13,9 +13,9 @@ import (
 
 	"github.com/aymanbagabas/go-udiff"
 
-	"pinbot/internal/lsp"
-	"pinbot/internal/plan"
+	"pinbot/internal/base/plan"
 	"pinbot/internal/plugin"
+	"pinbot/internal/plugin/lsp"
 )
 
 type textEdit struct {

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"testing"
 
-	"pinbot/internal/lsp"
-	"pinbot/internal/testenv"
+	"pinbot/internal/base/testenv"
+	"pinbot/internal/plugin/lsp"
 )
 
 func replace(line, from, to int, text string) textEdit {

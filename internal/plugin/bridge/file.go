@@ -7,7 +7,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"pinbot/internal/plain"
+	"pinbot/internal/base/plain"
 	"pinbot/internal/plugin"
 )
 

@@ -11,8 +11,8 @@ import (
 	"strings"
 	"sync/atomic"
 
-	"pinbot/internal/lsp"
-	"pinbot/internal/plain"
+	"pinbot/internal/base/plain"
+	"pinbot/internal/plugin/lsp"
 )
 
 func (b *bridge) findDefinition(ctx context.Context, in symbolArgs) (string, error) {

@@ -7,8 +7,8 @@ import (
 	"fmt"
 	"strings"
 
-	"pinbot/internal/lsp"
-	"pinbot/internal/plain"
+	"pinbot/internal/base/plain"
+	"pinbot/internal/plugin/lsp"
 )
 
 func (b *bridge) getDiagnostics(ctx context.Context, in fileArgs) (string, error) {

@@ -4,7 +4,7 @@ import (
 	"context"
 	"errors"
 
-	"pinbot/internal/lsp"
+	"pinbot/internal/plugin/lsp"
 )
 
 const (

@@ -9,8 +9,8 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"pinbot/internal/lsp"
-	"pinbot/internal/plan"
+	"pinbot/internal/base/plan"
+	"pinbot/internal/plugin/lsp"
 )
 
 func (b *bridge) renameSymbol(ctx context.Context, in renameSymbolArgs) (string, error) {

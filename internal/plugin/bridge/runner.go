@@ -7,7 +7,7 @@ import (
 	"os/exec"
 	"time"
 
-	"pinbot/internal/lsp"
+	"pinbot/internal/plugin/lsp"
 )
 
 // pluginStart allows for the download on a plugin's first start.

@@ -11,8 +11,8 @@ import (
 	"testing"
 	"time"
 
+	"pinbot/internal/base/testenv"
 	"pinbot/internal/plugin"
-	"pinbot/internal/testenv"
 )
 
 // standIn is a server for .txt files that adds its process id to ../pids on each start.
@@ -40,7 +40,7 @@ func (s *session) noneLeft() {
 }
 
 func TestLifeCycle(t *testing.T) {
-	program := testenv.Build(t, "./internal/lsp/testdata/standin")
+	program := testenv.Build(t, "./internal/plugin/lsp/testdata/standin")
 	try := func(name string, f func(*session)) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

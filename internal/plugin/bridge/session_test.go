@@ -12,7 +12,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"pinbot/internal/testenv"
+	"pinbot/internal/base/testenv"
 )
 
 type (

@@ -15,8 +15,8 @@ import (
 
 	"github.com/tailscale/hujson"
 
-	"pinbot/internal/plan"
-	"pinbot/internal/proc"
+	"pinbot/internal/base/plan"
+	"pinbot/internal/base/proc"
 )
 
 // usual lists the usual servers of each language, the preferred one first.

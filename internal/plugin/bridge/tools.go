@@ -7,8 +7,8 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"pinbot/internal/lsp"
-	"pinbot/internal/plain"
+	"pinbot/internal/base/plain"
+	"pinbot/internal/plugin/lsp"
 )
 
 // The tools' arguments. The SDK makes each tool's schema from these, and checks calls against it.

@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"pinbot/internal/lsp"
+	"pinbot/internal/plugin/lsp"
 )
 
 // maxStrays bounds the files that are opened because they mention a name.

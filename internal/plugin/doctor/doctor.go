@@ -10,8 +10,8 @@ import (
 	"strings"
 	"time"
 
-	"pinbot/internal/lsp"
 	"pinbot/internal/plugin"
+	"pinbot/internal/plugin/lsp"
 	"pinbot/internal/plugin/provenance"
 )
 

@@ -10,11 +10,11 @@ import (
 	"testing"
 	"time"
 
-	"pinbot/internal/lsp"
+	"pinbot/internal/base/testenv"
 	"pinbot/internal/plugin/doctor"
+	"pinbot/internal/plugin/lsp"
 	"pinbot/internal/plugin/plugintest"
 	"pinbot/internal/plugin/provenance"
-	"pinbot/internal/testenv"
 )
 
 func TestMain(m *testing.M) { plugintest.Main(m) }

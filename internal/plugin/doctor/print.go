@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"pinbot/internal/plain"
+	"pinbot/internal/base/plain"
 )
 
 // String is the report for a terminal.

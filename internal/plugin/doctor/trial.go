@@ -17,10 +17,10 @@ import (
 	"syscall"
 	"time"
 
-	"pinbot/internal/lsp"
-	"pinbot/internal/plain"
+	"pinbot/internal/base/plain"
 	"pinbot/internal/plugin"
 	"pinbot/internal/plugin/launch"
+	"pinbot/internal/plugin/lsp"
 	"pinbot/internal/plugin/provenance"
 )
 

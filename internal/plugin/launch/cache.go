@@ -15,9 +15,9 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"pinbot/internal/archive"
-	"pinbot/internal/download"
-	"pinbot/internal/lock"
+	"pinbot/internal/base/archive"
+	"pinbot/internal/base/download"
+	"pinbot/internal/pins/lock"
 	"pinbot/internal/plugin"
 )
 

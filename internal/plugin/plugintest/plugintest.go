@@ -15,11 +15,11 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"pinbot/internal/lock"
+	"pinbot/internal/base/testenv"
+	"pinbot/internal/pins/lock"
 	"pinbot/internal/plugin"
 	"pinbot/internal/plugin/launch"
 	"pinbot/internal/plugin/proxy"
-	"pinbot/internal/testenv"
 )
 
 // Prefix starts the plugin's variables.

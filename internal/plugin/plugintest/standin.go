@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"pinbot/internal/lsp"
+	"pinbot/internal/plugin/lsp"
 )
 
 // Inside is what the stand-in answers to test/inside.

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"unicode"
 
-	"pinbot/internal/lsp"
+	"pinbot/internal/plugin/lsp"
 )
 
 const (

@@ -3,7 +3,7 @@ package provenance
 import (
 	"testing"
 
-	"pinbot/internal/lsp"
+	"pinbot/internal/plugin/lsp"
 )
 
 func TestFindingsDoNotStoreTheDocument(t *testing.T) {

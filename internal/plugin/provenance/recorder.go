@@ -14,8 +14,8 @@ import (
 	"sync/atomic"
 	"time"
 
-	"pinbot/internal/lsp"
-	"pinbot/internal/plain"
+	"pinbot/internal/base/plain"
+	"pinbot/internal/plugin/lsp"
 )
 
 const (

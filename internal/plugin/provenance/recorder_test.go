@@ -10,7 +10,7 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"pinbot/internal/lsp"
+	"pinbot/internal/plugin/lsp"
 )
 
 func findings(n, size int) []byte {

@@ -12,9 +12,9 @@ import (
 	"slices"
 	"time"
 
-	"pinbot/internal/lsp"
 	"pinbot/internal/plugin"
 	"pinbot/internal/plugin/launch"
+	"pinbot/internal/plugin/lsp"
 )
 
 const (

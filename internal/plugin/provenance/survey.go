@@ -10,10 +10,10 @@ import (
 	"slices"
 	"strings"
 
-	"pinbot/internal/plain"
+	"pinbot/internal/base/plain"
+	"pinbot/internal/base/proc"
 	"pinbot/internal/plugin"
 	"pinbot/internal/plugin/launch"
-	"pinbot/internal/proc"
 )
 
 // Declare returns what a plugin promises for this platform.

@@ -7,9 +7,9 @@ import (
 	"strings"
 	"testing"
 
-	"pinbot/internal/lsp"
+	"pinbot/internal/base/testenv"
+	"pinbot/internal/plugin/lsp"
 	"pinbot/internal/plugin/plugintest"
-	"pinbot/internal/testenv"
 )
 
 // wire is the built program, or the server alone, behind real pipes.

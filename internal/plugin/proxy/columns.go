@@ -7,7 +7,7 @@ import (
 
 	"github.com/tailscale/hujson"
 
-	"pinbot/internal/lsp"
+	"pinbot/internal/plugin/lsp"
 )
 
 // columns converts and clamps the positions in one message. It knows a position by its shape,

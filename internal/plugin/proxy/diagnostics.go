@@ -4,7 +4,7 @@ import (
 	"encoding/json"
 	"time"
 
-	"pinbot/internal/lsp"
+	"pinbot/internal/plugin/lsp"
 	"pinbot/internal/plugin/provenance"
 )
 

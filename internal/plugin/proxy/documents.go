@@ -9,8 +9,8 @@ import (
 	"sync"
 	"time"
 
-	"pinbot/internal/lsp"
 	"pinbot/internal/plugin"
+	"pinbot/internal/plugin/lsp"
 )
 
 const (

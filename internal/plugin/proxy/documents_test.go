@@ -9,7 +9,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"pinbot/internal/lsp"
+	"pinbot/internal/plugin/lsp"
 	"pinbot/internal/plugin/plugintest"
 )
 

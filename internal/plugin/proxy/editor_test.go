@@ -12,11 +12,11 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"pinbot/internal/lsp"
+	"pinbot/internal/base/proc"
+	"pinbot/internal/plugin/lsp"
 	"pinbot/internal/plugin/plugintest"
 	"pinbot/internal/plugin/provenance"
 	"pinbot/internal/plugin/proxy"
-	"pinbot/internal/proc"
 )
 
 func TestMain(m *testing.M) { plugintest.Main(m) }

@@ -7,9 +7,9 @@ import (
 	"path/filepath"
 	"sync"
 
-	"pinbot/internal/lsp"
 	"pinbot/internal/plugin"
 	"pinbot/internal/plugin/hover"
+	"pinbot/internal/plugin/lsp"
 	"pinbot/internal/plugin/provenance"
 )
 

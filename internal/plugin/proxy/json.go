@@ -3,7 +3,7 @@ package proxy
 import (
 	"encoding/json"
 
-	"pinbot/internal/lsp"
+	"pinbot/internal/plugin/lsp"
 )
 
 // subject is what we read of a message's parameters. Texts stay undecoded.

@@ -8,7 +8,7 @@ import (
 	"syscall"
 	"testing"
 
-	"pinbot/internal/lsp"
+	"pinbot/internal/plugin/lsp"
 	"pinbot/internal/plugin/plugintest"
 	"pinbot/internal/plugin/provenance"
 )

@@ -4,7 +4,7 @@ import (
 	"io"
 	"sync"
 
-	"pinbot/internal/lsp"
+	"pinbot/internal/plugin/lsp"
 )
 
 // maxUnsent is how far a peer may fall behind in reading before it counts as gone.

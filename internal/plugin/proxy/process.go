@@ -10,9 +10,9 @@ import (
 	"os/exec"
 	"time"
 
-	"pinbot/internal/lsp"
-	"pinbot/internal/plain"
-	"pinbot/internal/proc"
+	"pinbot/internal/base/plain"
+	"pinbot/internal/base/proc"
+	"pinbot/internal/plugin/lsp"
 )
 
 // maxLogLine bounds a line of the server's standard error. A longer one is left out, as cutting it could cut a secret.

@@ -10,10 +10,10 @@ import (
 	"path/filepath"
 	"testing"
 
-	"pinbot/internal/lsp"
+	"pinbot/internal/base/testenv"
 	"pinbot/internal/plugin"
+	"pinbot/internal/plugin/lsp"
 	"pinbot/internal/plugin/plugintest"
-	"pinbot/internal/testenv"
 )
 
 func neovim(t *testing.T, f *plugintest.Fixture, text, mended string) string {

@@ -10,11 +10,11 @@ import (
 	"strings"
 	"testing"
 
-	"pinbot/internal/lsp"
+	"pinbot/internal/base/testenv"
 	"pinbot/internal/plugin"
+	"pinbot/internal/plugin/lsp"
 	"pinbot/internal/plugin/plugintest"
 	"pinbot/internal/plugin/provenance"
-	"pinbot/internal/testenv"
 )
 
 func TestTokenIsInNoLog(t *testing.T) {

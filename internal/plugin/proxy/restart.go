@@ -9,7 +9,7 @@ import (
 	"slices"
 	"time"
 
-	"pinbot/internal/lsp"
+	"pinbot/internal/plugin/lsp"
 	"pinbot/internal/plugin/provenance"
 )
 

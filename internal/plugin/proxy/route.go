@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"pinbot/internal/lsp"
+	"pinbot/internal/plugin/lsp"
 	"pinbot/internal/plugin/provenance"
 )
 

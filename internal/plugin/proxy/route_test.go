@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	"pinbot/internal/lsp"
 	"pinbot/internal/plugin"
+	"pinbot/internal/plugin/lsp"
 	"pinbot/internal/plugin/plugintest"
 )
 

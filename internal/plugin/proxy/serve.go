@@ -10,10 +10,10 @@ import (
 	"os"
 	"path/filepath"
 
-	"pinbot/internal/lsp"
-	"pinbot/internal/plain"
+	"pinbot/internal/base/plain"
 	"pinbot/internal/plugin"
 	"pinbot/internal/plugin/launch"
+	"pinbot/internal/plugin/lsp"
 	"pinbot/internal/plugin/provenance"
 )
 

@@ -9,11 +9,11 @@ import (
 	"os"
 	"time"
 
-	"pinbot/internal/lsp"
-	"pinbot/internal/plain"
+	"pinbot/internal/base/plain"
 	"pinbot/internal/plugin"
 	"pinbot/internal/plugin/hover"
 	"pinbot/internal/plugin/launch"
+	"pinbot/internal/plugin/lsp"
 	"pinbot/internal/plugin/provenance"
 )
 

@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"pinbot/internal/demo"
-	"pinbot/internal/lsp"
+	"pinbot/internal/plugin/lsp"
 )
 
 // faulty acts on the message that holds a sample.

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"unicode"
 
-	"pinbot/internal/plain"
+	"pinbot/internal/base/plain"
 )
 
 // Contradiction fails if an asset's main program is for another platform than its name says.

@@ -7,11 +7,11 @@ import (
 	"path/filepath"
 	"strings"
 
-	"pinbot/internal/archive"
+	"pinbot/internal/base/archive"
+	"pinbot/internal/base/proc"
 	"pinbot/internal/config"
 	"pinbot/internal/plugin"
-	"pinbot/internal/proc"
-	"pinbot/internal/version"
+	"pinbot/internal/upstream/version"
 )
 
 const maxOutput = 1 << 20

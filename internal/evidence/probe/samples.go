@@ -6,9 +6,9 @@ import (
 	"path/filepath"
 	"slices"
 
+	"pinbot/internal/base/plain"
+	"pinbot/internal/base/plan"
 	"pinbot/internal/config"
-	"pinbot/internal/plain"
-	"pinbot/internal/plan"
 )
 
 type mark int

@@ -12,11 +12,11 @@ import (
 	"sync"
 	"time"
 
-	"pinbot/internal/lsp"
 	"pinbot/internal/plugin"
 	"pinbot/internal/plugin/launch"
+	"pinbot/internal/plugin/lsp"
 	"pinbot/internal/plugin/provenance"
-	"pinbot/internal/version"
+	"pinbot/internal/upstream/version"
 )
 
 const (

@@ -8,11 +8,11 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"pinbot/internal/archive"
+	"pinbot/internal/base/archive"
+	"pinbot/internal/base/plain"
 	"pinbot/internal/config"
+	"pinbot/internal/evidence/inspect"
 	"pinbot/internal/hovergen"
-	"pinbot/internal/inspect"
-	"pinbot/internal/plain"
 	"pinbot/internal/upstream"
 )
 

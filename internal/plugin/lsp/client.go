@@ -12,7 +12,7 @@ import (
 	"sync"
 	"time"
 
-	"pinbot/internal/proc"
+	"pinbot/internal/base/proc"
 )
 
 // ErrTimeout reports a server that was still running, but had not answered, at the context's deadline.

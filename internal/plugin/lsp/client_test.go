@@ -12,7 +12,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"pinbot/internal/testenv"
+	"pinbot/internal/base/testenv"
 )
 
 func startClient(t *testing.T, dir string, args ...string) *Client {
@@ -67,7 +67,7 @@ func TestClientRealServers(t *testing.T) {
 }
 
 func TestClientStandIn(t *testing.T) {
-	program := testenv.Build(t, "./internal/lsp/testdata/standin")
+	program := testenv.Build(t, "./internal/plugin/lsp/testdata/standin")
 	path := filepath.Join(t.TempDir(), "a b.txt")
 	try := func(name, manner string, f func(*testing.T, *Client)) {
 		t.Run(name, func(t *testing.T) {

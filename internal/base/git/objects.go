@@ -12,8 +12,8 @@ import (
 	"sync"
 	"time"
 
-	"pinbot/internal/plan"
-	"pinbot/internal/proc"
+	"pinbot/internal/base/plan"
+	"pinbot/internal/base/proc"
 )
 
 // Commit is a commit's content.

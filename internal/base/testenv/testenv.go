@@ -39,7 +39,7 @@ func Data(t testing.TB, name string) []byte {
 // Root returns the project's top folder.
 func Root() string {
 	_, file, _, _ := runtime.Caller(0)
-	return filepath.Join(filepath.Dir(file), "..", "..")
+	return filepath.Join(filepath.Dir(file), "..", "..", "..")
 }
 
 // Build compiles a package, named from [Root], with extra variables such as GOARCH=arm64.

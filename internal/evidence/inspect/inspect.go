@@ -14,7 +14,7 @@ import (
 	"slices"
 	"strings"
 
-	"pinbot/internal/archive"
+	"pinbot/internal/base/archive"
 )
 
 // Program is an executable or a shared library. Its strings are upstream's text.

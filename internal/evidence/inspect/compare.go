@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"pinbot/internal/plain"
+	"pinbot/internal/base/plain"
 )
 
 // Finding is one difference between two releases of an asset.

@@ -13,7 +13,7 @@ import (
 
 	"github.com/aymanbagabas/go-udiff"
 
-	"pinbot/internal/plain"
+	"pinbot/internal/base/plain"
 )
 
 // MaxFile is the size of the largest file that pinbot reads or rewrites.

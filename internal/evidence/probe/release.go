@@ -10,8 +10,8 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"pinbot/internal/config"
+	"pinbot/internal/evidence/inspect"
 	"pinbot/internal/hovergen"
-	"pinbot/internal/inspect"
 	"pinbot/internal/upstream"
 )
 

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"pinbot/internal/lsp"
+	"pinbot/internal/plugin/lsp"
 )
 
 type server struct {

@@ -9,7 +9,7 @@ import (
 	"fmt"
 	"strings"
 
-	"pinbot/internal/plain"
+	"pinbot/internal/base/plain"
 )
 
 // Format is the version of the file's layout.

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"time"
 
-	"pinbot/internal/lsp"
-	"pinbot/internal/plain"
+	"pinbot/internal/base/plain"
+	"pinbot/internal/plugin/lsp"
 )
 
 // A change in time is large if it is both this many times, and more than a busy machine's noise.

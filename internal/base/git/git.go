@@ -10,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"pinbot/internal/proc"
+	"pinbot/internal/base/proc"
 )
 
 const timeLimit = 10 * time.Minute

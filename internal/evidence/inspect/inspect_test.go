@@ -15,13 +15,13 @@ import (
 	"strings"
 	"testing"
 
-	"pinbot/internal/testenv"
+	"pinbot/internal/base/testenv"
 )
 
 func build(t testing.TB, platform string) []byte {
 	t.Helper()
 	goos, goarch, _ := strings.Cut(platform, "/")
-	data, err := os.ReadFile(testenv.Build(t, "./internal/inspect/testdata/hello", "CGO_ENABLED=0", "GOOS="+goos, "GOARCH="+goarch))
+	data, err := os.ReadFile(testenv.Build(t, "./internal/evidence/inspect/testdata/hello", "CGO_ENABLED=0", "GOOS="+goos, "GOARCH="+goarch))
 	if err != nil {
 		t.Fatal(err)
 	}
