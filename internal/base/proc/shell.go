@@ -11,20 +11,30 @@ import (
 
 // Shell runs the commands that a user wrote.
 type Shell struct {
-	Dir    string
-	Env    []string
-	Limit  time.Duration
-	Output io.Writer // optional
+	Dir     string
+	Env     []string
+	Wrapper Wrapper
+	Limit   time.Duration
+	Output  io.Writer // optional
 	// Log is told of the start, and then each minute, as CI kills a silent step.
 	Log func(format string, args ...any)
 }
 
-// Run runs a script. Its error shows the end of the output.
+// Failure is a script that did not succeed.
+type Failure struct {
+	Summary string // the script's first line, and how it ended
+	Output  string // the end of what it printed, which may hold secrets
+}
+
+func (f *Failure) Error() string { return f.Summary + f.Output }
+
+// Run runs a script. Its error is a [*Failure].
 func (s Shell) Run(ctx context.Context, script string) error {
 	ctx, cancel := context.WithTimeoutCause(ctx, s.Limit, fmt.Errorf("not done within the timeout of %s", s.Limit))
 	defer cancel()
 	var tail Tail
-	cmd := Command(ctx, "sh", "-ec", script)
+	args := s.Wrapper.Wrap("sh", "-ec", script)
+	cmd := Command(ctx, args[0], args[1:]...)
 	cmd.Dir, cmd.Env, cmd.Stdout = s.Dir, s.Env, &tail
 	if s.Output != nil {
 		cmd.Stdout = io.MultiWriter(&tail, s.Output)
@@ -43,7 +53,7 @@ func (s Shell) Run(ctx context.Context, script string) error {
 			if err == nil {
 				return nil
 			}
-			return fmt.Errorf("`%s`: %w%s", name, cmp.Or(context.Cause(ctx), err), tail.Indented())
+			return &Failure{fmt.Sprintf("`%s`: %v", name, cmp.Or(context.Cause(ctx), err)), tail.Indented()}
 		}
 	}
 }
