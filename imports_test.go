@@ -7,41 +7,47 @@ import (
 	"testing"
 )
 
-// layers lists the packages from the top down. A package may import only those after it.
-var layers = strings.Fields(`
-	demo adopt/scaffold adopt adopt/source bump pr probe upstream pins hovergen inspect
-	plugin/bridge plugin/doctor plugin/proxy plugin/provenance plugin/launch plugin/hover plugin
-	sandbox config github git plan lsp download archive lock version proc plain lazy`)
+const internal = "pinbot/internal/"
 
-func list(t *testing.T, args ...string) []string {
+func goList(t *testing.T, args ...string) []string {
 	out, err := exec.Command("go", append([]string{"list"}, args...)...).Output()
 	if err != nil {
 		t.Fatal(err)
 	}
-	return strings.Split(strings.TrimSpace(strings.ReplaceAll(string(out), "pinbot/internal/", "+")), "\n")
+	return strings.Fields(string(out))
 }
 
-func TestImportsRunDownwards(t *testing.T) {
-	for _, line := range list(t, "-f", `{{.ImportPath}} {{join .Imports " "}}`, "./internal/...") {
-		paths := strings.Fields(line)
-		name := paths[0][1:]
-		if name == "testenv" || name == "plugin/plugintest" {
-			continue
-		}
-		if !slices.Contains(layers, name) {
-			t.Errorf("%s has no place in the layers", name)
-		}
-		for _, path := range paths[1:] {
-			if imported, ours := strings.CutPrefix(path, "+"); ours && slices.Index(layers, imported) < slices.Index(layers, name) {
-				t.Errorf("%s imports %s", name, imported)
+// TestWhatEachPackageKnowsNothingOf keeps the table in docs/architecture.md true.
+func TestWhatEachPackageKnowsNothingOf(t *testing.T) {
+	for packages, unknown := range map[string][]string{
+		"bump":         {"net/http", "github.com/google/go-github", internal + "adopt"},
+		"upstream/...": {internal + "pins", internal + "github"},
+		"pins/...":     {"net/http", internal + "base/download", internal + "github"},
+		"evidence/...": {internal + "pr", internal + "github", internal + "bump"},
+		"pr":           {internal + "evidence/", internal + "plugin", internal + "github"},
+		"github":       {internal + "bump", internal + "pr", internal + "pins"},
+		"plugin/...":   {internal + "bump", internal + "config", internal + "github"},
+	} {
+		for _, path := range goList(t, "-f", `{{join .Imports " "}}`, "./internal/"+packages) {
+			if slices.ContainsFunc(unknown, func(prefix string) bool { return strings.HasPrefix(path, prefix) }) {
+				t.Errorf("%s imports %s", packages, path)
 			}
 		}
 	}
 }
 
+func TestBaseKnowsOnlyItself(t *testing.T) {
+	for _, path := range goList(t, "-deps", "./internal/base/...") {
+		if strings.HasPrefix(path, internal) && !strings.HasPrefix(path, internal+"base/") {
+			t.Errorf("base links %s", path)
+		}
+	}
+}
+
 func TestTheRuntimeCannotWriteToGitHub(t *testing.T) {
-	for _, path := range list(t, "-deps", "./cmd/pinbot-lsp") {
-		if path == "+github" || path == "+git" || strings.Contains(path, "go-github") || strings.Contains(path, "santhosh-tekuri") {
+	forbidden := []string{internal + "github", internal + "base/git", "go-github", "santhosh-tekuri", "sigstore"}
+	for _, path := range goList(t, "-deps", "./cmd/pinbot-lsp") {
+		if slices.ContainsFunc(forbidden, func(part string) bool { return strings.Contains(path, part) }) {
 			t.Errorf("pinbot-lsp links %s", path)
 		}
 	}

@@ -47,7 +47,7 @@ func TestRelease(t *testing.T) {
 	})
 	forge.Publish("acme/tool", "v1.0.0", 2*time.Hour, map[string][]byte{"tool": []byte("old")})
 	forge.Publish("acme/tool", "v1.1.0", time.Hour, map[string][]byte{"tool": []byte("new")})
-	clone, err := forge.Host("acme/app", map[string]string{"get.sh": "curl -O https://github.com/acme/tool/releases/download/v1.0.0/tool\n"})
+	clone, err := forge.Host("acme/app", map[string]string{"get.sh": "curl -O " + forge.URL + "/acme/tool/releases/download/v1.0.0/tool\n"})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -56,6 +56,7 @@ func TestRelease(t *testing.T) {
 		cmd := exec.CommandContext(t.Context(), "sh", "-ec", script)
 		cmd.Dir = dir
 		cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + again, "DIST=" + out, "GITHUB_API_URL=" + forge.URL, "GITHUB_TOKEN=" + token}
+		cmd.Env = append(cmd.Env, "HTTPS_PROXY=http://127.0.0.1:1") // so that no real host can be reached
 		output, err := cmd.CombinedOutput()
 		if err != nil {
 			t.Fatalf("%s: %v\n%s", script, err, output)

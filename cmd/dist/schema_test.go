@@ -12,16 +12,19 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v5"
 	"go.yaml.in/yaml/v4"
 
+	"pinbot/internal/base/hint"
 	"pinbot/internal/base/testenv"
 	"pinbot/internal/config"
 )
 
 // everyKey is a configuration that uses each key of the schema.
-const everyKey = `targets:
+const everyKey = `exclude: ["examples/**"]
+targets:
   tool:
     upstream: acme/tool
     tag: tool/v{version}
     versions: "<3"
+    ignore: ["*-hotfix.*"]
     min_age: 0
     patience: 1h30m
     timeout: 1.5h
@@ -107,7 +110,7 @@ func (s *schemaTest) walk(schema *jsonschema.Schema, value any) {
 func (s *schemaTest) object(schema *jsonschema.Schema, object map[string]any) {
 	object["unknown"] = "x"
 	keys := strings.Join(slices.Sorted(maps.Keys(schema.Properties)), ", ")
-	if schemaErr, err := s.judge(); schemaErr == nil || err == nil || !strings.HasSuffix(err.Error(), "the keys here are "+keys) {
+	if schemaErr, err := s.judge(); schemaErr == nil || err == nil || !strings.HasSuffix(hint.Text(err), "the keys here are "+keys) {
 		s.Errorf("the schema has the keys %s and says %v; Parse says %v", keys, schemaErr, err)
 	}
 	delete(object, "unknown")

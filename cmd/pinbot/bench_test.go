@@ -35,7 +35,7 @@ func benchJob(b *testing.B, forge *sandbox.Forge, c checkout, next map[string][]
 	forge.Publish(upstreamRepo, "v1.0.0", 500*time.Hour, assets("1.0.0"))
 	c.bench(b, "check", nil, "check")
 	c.bench(b, "run with nothing new", nil, "run")
-	forge.Publish(upstreamRepo, "v2.0.0", time.Hour, next)
+	forge.Publish(upstreamRepo, "v1.1.0", time.Hour, next)
 	c.bench(b, "run", func() {
 		forge.Pulls = nil
 		sandbox.Git(forge.Bare(ourRepo), "update-ref", "-d", "refs/heads/pinbot/tool")
@@ -73,7 +73,7 @@ func BenchmarkLargeRepository(b *testing.B) {
 		b.Fatal(err)
 	}
 	c.git("-c", "gc.auto=0", "pull", "--quiet", "origin", "main")
-	benchJob(b, forge, c, assets("2.0.0"))
+	benchJob(b, forge, c, assets("1.1.0"))
 }
 
 // BenchmarkTargets stays below 900, past which GitHub's limit on reads makes pinbot wait a minute.

@@ -19,7 +19,8 @@ func (a *app) commands() *cobra.Command {
 		Long: `pinbot keeps pinned release binaries current, and proposes each bump as a pull request.
 It reads pinbot.yml at the top of the repository.
 
-Environment: GITHUB_TOKEN or GH_TOKEN; GITHUB_API_URL for GitHub Enterprise or Gitea; NO_COLOR.
+Environment: GITHUB_TOKEN or GH_TOKEN; GITHUB_API_URL for GitHub Enterprise or Gitea,
+and then GITHUB_COM_TOKEN for upstreams on github.com; NO_COLOR.
 Exit status: 0 done or nothing to do, 1 a target failed, 2 bad usage or configuration.`,
 		Example: `  pinbot demo      # watch the whole job in a sandbox
   pinbot init      # find this repository's pins
@@ -52,12 +53,12 @@ func (a *app) checkCommand() *cobra.Command {
   pinbot check --exit-code; test $? = 100 && echo "an update is ready"`,
 	}
 	exitCode := cmd.Flags().Bool("exit-code", false, "exit with 100 when an update is ready")
-	a.targetCommand(cmd, func(job *bump.Job, ctx context.Context) ([]bump.Result, error) {
-		results, err := job.Check(ctx)
-		if *exitCode && slices.ContainsFunc(results, func(r bump.Result) bool { return r.Status == bump.Ready }) {
+	a.targetCommand(cmd, func(job *bump.Job, ctx context.Context) (bump.Report, error) {
+		report, err := job.Check(ctx)
+		if *exitCode && slices.ContainsFunc(report.Results, func(r bump.Result) bool { return r.Status == bump.Ready }) {
 			a.status = exitReady
 		}
-		return results, err
+		return report, err
 	})
 	return cmd
 }
@@ -70,7 +71,9 @@ func (a *app) updateCommand() *cobra.Command {
   pinbot update --to 1.4.2 tool  # pick a release, even an older one
   pinbot update --repin tool     # accept bytes that upstream changed`,
 	}
-	changeFlags(cmd, a.targetCommand(cmd, (*bump.Job).Update), "print the diff and write nothing")
+	job := a.targetCommand(cmd, (*bump.Job).Update)
+	changeFlags(cmd, job, "print the diff and write nothing")
+	unconfinedFlag(cmd, job)
 	return cmd
 }
 
@@ -89,8 +92,9 @@ It never merges. With a token it leaves the probe out; to have both, split it ov
 	}
 	job := a.targetCommand(cmd, (*bump.Job).Run)
 	changeFlags(cmd, job, "print the diff and the pull request, and push nothing")
+	unconfinedFlag(cmd, job)
 	cmd.Flags().StringVar(&job.Prepare, "prepare", "", "save the changes in `DIR` for prove, and push nothing")
-	cmd.Flags().StringVar(&job.Proven, "proven", "", "take the verdicts from `DIR`, and run no probe or test")
+	cmd.Flags().StringVar(&job.Proven, "proven", "", "take the verdicts from `DIR`, and run no command")
 	cmd.PreRunE = func(*cobra.Command, []string) error {
 		if job.Prepare != "" && (job.Proven != "" || job.DryRun) {
 			return bump.Usagef("--prepare goes with neither --proven nor --dry-run")
@@ -109,7 +113,7 @@ It never merges. With a token it leaves the probe out; to have both, split it ov
 func (a *app) proveCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "prove DIR",
-		Short:   "Probe and test what run --prepare saved, without a token",
+		Short:   "Generate, probe and test what run --prepare saved, without a token",
 		Long:    "prove writes DIR/proofs.json. A failed probe or test is a verdict: it is `run --proven` that fails on it.",
 		Example: "  pinbot prove /tmp/pinbot",
 		Args:    cobra.ExactArgs(1),
@@ -120,11 +124,11 @@ func (a *app) proveCommand() *cobra.Command {
 		if err := a.connect(&job); err != nil {
 			return err
 		}
-		results, err := job.Prove(cmd.Context(), args[0])
+		report, err := job.Prove(cmd.Context(), args[0])
 		if err != nil {
 			return err
 		}
-		return a.ui.report(results, *asJSON)
+		return a.ui.report(report, *asJSON)
 	}
 	return cmd
 }
@@ -135,12 +139,12 @@ func (a *app) verifyCommand() *cobra.Command {
 		Short:   "Download the pinned release and derive every pin and generated file again",
 		Example: "  pinbot verify\n  pinbot verify --json tool",
 	}
-	a.targetCommand(cmd, (*bump.Job).Verify)
+	unconfinedFlag(cmd, a.targetCommand(cmd, (*bump.Job).Verify))
 	return cmd
 }
 
 // targetCommand makes cmd run one of the job's commands on the targets named. It returns the job for more flags.
-func (a *app) targetCommand(cmd *cobra.Command, do func(*bump.Job, context.Context) ([]bump.Result, error)) *bump.Job {
+func (a *app) targetCommand(cmd *cobra.Command, do func(*bump.Job, context.Context) (bump.Report, error)) *bump.Job {
 	job := &bump.Job{}
 	asJSON := jsonFlag(cmd)
 	cmd.Flags().Func("shard", "take every Nth target, as runner `I/N`; I counts from 0", func(s string) error {
@@ -159,25 +163,29 @@ func (a *app) targetCommand(cmd *cobra.Command, do func(*bump.Job, context.Conte
 		if err := a.connect(job); err != nil {
 			return err
 		}
-		results, err := do(job, cmd.Context())
+		report, err := do(job, cmd.Context())
 		if err != nil {
 			return err
 		}
-		failure := exitOK
-		for _, r := range results {
+		failure := exitStatus(report.Err)
+		for _, r := range report.Results {
 			failure = max(failure, exitStatus(r.Err))
 		}
 		// A failure here would keep the next jobs from the other targets. The last job meets it again.
 		if job.Prepare == "" {
 			a.status = cmp.Or(failure, a.status)
 		}
-		return a.ui.report(results, *asJSON)
+		return a.ui.report(report, *asJSON)
 	}
 	return job
 }
 
 func jsonFlag(cmd *cobra.Command) *bool {
 	return cmd.Flags().Bool("json", false, "print the result as JSON")
+}
+
+func unconfinedFlag(cmd *cobra.Command, job *bump.Job) {
+	cmd.Flags().BoolVar(&job.Unconfined, "unconfined", false, "run your commands where they could read the token")
 }
 
 func changeFlags(cmd *cobra.Command, job *bump.Job, dryRun string) {

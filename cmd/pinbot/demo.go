@@ -24,7 +24,7 @@ func (a *app) demoCommand() *cobra.Command {
 			outcome, err := demo.Run(cmd.Context(), demo.Stage{
 				Self: self, Path: a.env.Get("PATH"),
 				Scene: a.ui.heading,
-				Show:  func(results []bump.Result) error { return a.ui.report(results, false) },
+				Show:  func(report bump.Report) error { return a.ui.report(report, false) },
 			})
 			if err != nil {
 				return err

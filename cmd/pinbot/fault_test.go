@@ -42,11 +42,11 @@ func wantOnePull(forge *sandbox.Forge, c checkout, version string) {
 
 // stages are the situations that a sweep starts from. Each returns the version to be proposed.
 var stages = map[string]func(*sandbox.Forge, checkout) string{
-	"open": func(*sandbox.Forge, checkout) string { return "2.0.0" },
+	"open": func(*sandbox.Forge, checkout) string { return "1.1.0" },
 	"move": func(forge *sandbox.Forge, c checkout) string {
 		c.want("proposed", "run")
-		forge.Publish(upstreamRepo, "v3.0.0", 0, assets("3.0.0"))
-		return "3.0.0"
+		forge.Publish(upstreamRepo, "v1.2.0", 0, assets("1.2.0"))
+		return "1.2.0"
 	},
 }
 
@@ -188,7 +188,7 @@ func TestInterruptLeavesNothing(t *testing.T) {
 	files["pinbot.yml"] = strings.Replace(files["pinbot.yml"], "grep -q sh install.sh", "mktemp; (sleep 30; echo survived) > "+pipe+" & wait", 1)
 	forge, c := newSandbox(t, files)
 	forge.Publish(upstreamRepo, "v1.0.0", 500*time.Hour, assets("1.0.0"))
-	forge.Publish(upstreamRepo, "v2.0.0", time.Hour, assets("2.0.0"))
+	forge.Publish(upstreamRepo, "v1.1.0", time.Hour, assets("1.1.0"))
 
 	cmd := c.command("run")
 	cmd.Start()
@@ -223,7 +223,7 @@ func TestUpdateWithNoRoomChangesNothing(t *testing.T) {
 	files["plugin.json"] += strings.Repeat(" ", 1<<20) // the last file to be written
 	forge, c := newSandbox(t, files)
 	forge.Publish(upstreamRepo, "v1.0.0", 500*time.Hour, assets("1.0.0"))
-	forge.Publish(upstreamRepo, "v2.0.0", time.Hour, assets("2.0.0"))
+	forge.Publish(upstreamRepo, "v1.1.0", time.Hour, assets("1.1.0"))
 
 	if out, err := c.shell("ulimit -f 100; exec pinbot update").CombinedOutput(); err == nil || !strings.Contains(string(out), "cannot write plugin.json") {
 		t.Errorf("%v\n%s", err, out)

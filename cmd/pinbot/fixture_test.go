@@ -69,11 +69,11 @@ func newSandbox(t testing.TB, files map[string]string) (*sandbox.Forge, checkout
 	return forge, checkout{t: t, dir: must(forge.Host(ourRepo, files)), tmp: t.TempDir(), api: forge.URL, token: sandbox.Token}
 }
 
-// newUsualSandbox has 1.0.0 pinned and 2.0.0 ready.
+// newUsualSandbox has 1.0.0 pinned and 1.1.0 ready.
 func newUsualSandbox(t testing.TB) (*sandbox.Forge, checkout) {
 	forge, c := newSandbox(t, usualFiles())
 	forge.Publish(upstreamRepo, "v1.0.0", 500*time.Hour, assets("1.0.0"))
-	forge.Publish(upstreamRepo, "v2.0.0", time.Hour, assets("2.0.0"))
+	forge.Publish(upstreamRepo, "v1.1.0", time.Hour, assets("1.1.0"))
 	return forge, c
 }
 
@@ -82,7 +82,7 @@ func (c checkout) command(args ...string) *exec.Cmd {
 	cmd.Dir = c.dir
 	cmd.Env = []string{
 		"PATH=" + os.Getenv("PATH"), "HOME=" + c.tmp, "TMPDIR=" + c.tmp, "GORACE=atexit_sleep_ms=0",
-		"GITHUB_API_URL=" + c.api, "GITHUB_TOKEN=" + c.token,
+		"GITHUB_API_URL=" + c.api, "GITHUB_TOKEN=" + c.token, "HTTPS_PROXY=" + nowhere,
 	}
 	cmd.Env = append(cmd.Env, c.env...)
 	return cmd

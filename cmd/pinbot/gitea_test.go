@@ -34,23 +34,23 @@ func TestLifeOfAPullRequestOnGitea(t *testing.T) {
 	g.publish("1.0.0", "", "linux", "darwin")
 	c.want("current", "run")
 
-	upload := g.publish("2.0.0", "Thanks @bystander!\n```\n@bystander", "linux")
+	upload := g.publish("1.1.0", "Thanks @bystander!\n```\n@bystander", "linux")
 	if got := c.want("waiting", "run"); len(got.Missing) != 1 || got.Missing[0] != "darwin" {
 		t.Errorf("missing = %q", got.Missing)
 	}
 	upload("darwin")
 	first := c.want("proposed", "run").PR
-	p := g.firstPull()
-	if p.Title != "Update tool from 1.0.0 to 2.0.0" || len(p.Labels) != 1 || len(p.Reviewers) != 1 || c.proposed("install.sh") != installer("2.0.0") {
+	p := g.pull(1)
+	if p.Title != "Update tool from 1.0.0 to 1.1.0" || len(p.Labels) != 1 || len(p.Reviewers) != 1 || c.proposed("install.sh") != installer("1.1.0") {
 		t.Errorf("proposed %+v", p)
 	}
-	if c.want("proposed", "run"); g.firstPull().Body != p.Body {
+	if c.want("proposed", "run"); g.pull(1).Body != p.Body {
 		t.Error("a second run changed the body")
 	}
 
-	g.publish("3.0.0", "", "linux", "darwin")
-	if c.want("proposed", "run").PR != first || c.proposed("install.sh") != installer("3.0.0") || !strings.Contains(c.proposed("plugin.json"), "0.1.1") {
-		t.Errorf("the pull request did not move to 3.0.0: %+v", g.firstPull())
+	g.publish("1.2.0", "", "linux", "darwin")
+	if c.want("proposed", "run").PR != first || c.proposed("install.sh") != installer("1.2.0") || !strings.Contains(c.proposed("plugin.json"), "0.1.1") {
+		t.Errorf("the pull request did not move to 1.2.0: %+v", g.pull(1))
 	}
 
 	c.git("checkout", "--quiet", "FETCH_HEAD")
@@ -59,7 +59,7 @@ func TestLifeOfAPullRequestOnGitea(t *testing.T) {
 	c.git("checkout", "--quiet", "main")
 	c.want("held", "run")
 	c.want("held", "run")
-	if n := g.firstPull().Comments; n != 1 {
+	if n := g.pull(1).Comments; n != 1 {
 		t.Errorf("%d comments, want 1", n)
 	}
 
@@ -67,24 +67,74 @@ func TestLifeOfAPullRequestOnGitea(t *testing.T) {
 	g.call("DELETE", "repos/acme/plugin/branches/pinbot/tool", "")
 	c.want("declined", "run")
 
-	g.publish("4.0.0", "", "linux", "darwin")
+	g.publish("1.3.0", "", "linux", "darwin")
 	if c.want("proposed", "run").PR == first {
 		t.Error("the closed pull request was used again")
 	}
+	g.flushQueues() // which may close it, for the deletion above
+	c.want("proposed", "run")
 	g.eventually(func() error { return g.try("POST", "repos/acme/plugin/pulls/2/merge", `{"Do": "squash"}`, nil) })
-	if got := c.want("current", "run"); got.Pinned != "4.0.0" {
+	if got := c.want("current", "run"); got.Pinned != "1.3.0" {
 		t.Errorf("pinned = %s", got.Pinned)
 	}
 	c.git("pull", "--quiet", "origin", "main")
 	c.want("current", "verify")
 	c.wantClean()
 
+	g.flushQueues()
 	if n := g.unread("bystander"); n != 0 {
 		t.Errorf("the notes caused %d notifications", n)
 	}
 	g.call("POST", "repos/acme/plugin/issues/1/comments", `{"body": "Thanks @bystander!"}`)
+	g.flushQueues()
 	if n := g.unread("bystander"); n != 1 {
 		t.Errorf("a real mention caused %d notifications, so the check above shows nothing", n)
+	}
+}
+
+// Gitea handles the deletion of a branch from a queue, and then closes what has been opened from that name since.
+func TestALateDeletionOnGiteaIsNobodysNo(t *testing.T) {
+	t.Parallel()
+	g := startGitea(t)
+	g.call("POST", "user/repos", `{"name": "plugin", "private": true}`)
+	// The upstream is on another forge, and must never see this one's token.
+	elsewhere := sandbox.Start(t.TempDir())
+	defer elsewhere.Close()
+	elsewhere.Intercept = func(w http.ResponseWriter, r *http.Request, serve http.HandlerFunc) {
+		if r.Header.Get("Authorization") != "" {
+			t.Errorf("%s got a token", r.URL)
+		}
+		r.URL.Path = strings.TrimPrefix(r.URL.Path, "/api/v3")
+		serve(w, r)
+	}
+	files := usualFiles()
+	files["pinbot.yml"] = strings.Replace(files["pinbot.yml"], "acme/tool", elsewhere.URL+"/acme/tool", 1)
+	files["pinbot.yml"], _, _ = strings.Cut(files["pinbot.yml"], "    test:")
+	c := g.clone(files)
+	elsewhere.Publish(upstreamRepo, "v1.0.0", time.Hour, assets("1.0.0"))
+
+	for number := 1; ; number++ {
+		if number > 10 {
+			t.Skip("Gitea was never late")
+		}
+		version := fmt.Sprintf("1.%d.0", number)
+		elsewhere.Publish(upstreamRepo, "v"+version, 0, assets(version))
+		c.git("push", "--quiet", "--force", "origin", "main:pinbot/tool")
+		g.flushQueues()
+		c.git("push", "--quiet", "origin", ":pinbot/tool")
+		url := c.want("proposed", "run").PR
+		g.flushQueues()
+		wasClosed := g.pull(number).State == "closed"
+		if c.want("proposed", "run").PR != url || g.pull(number).State != "open" {
+			t.Fatalf("after a run, the pull request is %+v", g.pull(number))
+		}
+
+		// A person's closing, as quick as Gitea's, is a no.
+		g.call("PATCH", fmt.Sprint("repos/acme/plugin/pulls/", number), `{"state": "closed"}`)
+		c.want("declined", "run")
+		if wasClosed {
+			return
+		}
 	}
 }
 
@@ -92,6 +142,7 @@ func TestLifeOfAPullRequestOnGitea(t *testing.T) {
 type gitea struct {
 	t          *testing.T
 	url, token string
+	run        func(line string) string // a command of Gitea's program
 }
 
 func startGitea(t *testing.T) *gitea {
@@ -120,9 +171,6 @@ INSTALL_LOCK = true
 DISABLE_WEBHOOKS = true
 [cron.update_checker]
 ENABLED = false
-[queue]
-; Queued, a branch's deletion is handled seconds later, and closes the next pull request from it.
-TYPE = immediate
 `, port, g.url))
 
 	command := func(args ...string) *exec.Cmd {
@@ -136,18 +184,18 @@ TYPE = immediate
 		}
 		return cmd
 	}
-	run := func(line string) string {
+	g.run = func(line string) string {
 		out, err := command(strings.Fields(line)...).CombinedOutput()
 		if err != nil {
 			t.Fatalf("gitea %s: %v\n%s", line, err, out)
 		}
 		return strings.TrimSpace(string(out))
 	}
-	run("migrate")
+	g.run("migrate")
 	for _, user := range []string{"acme", "reviewer", "bystander"} {
-		run("admin user create --admin --random-password --must-change-password=false --username " + user + " --email " + user + "@example.com")
+		g.run("admin user create --admin --random-password --must-change-password=false --username " + user + " --email " + user + "@example.com")
 	}
-	g.token = run("admin user generate-access-token --raw --scopes all --username acme")
+	g.token = g.run("admin user generate-access-token --raw --scopes all --username acme")
 	web := command("web")
 	if err := web.Start(); err != nil {
 		t.Fatal(err)
@@ -156,6 +204,9 @@ TYPE = immediate
 	g.eventually(func() error { return g.try("GET", "version", "", nil) })
 	return g
 }
+
+// flushQueues waits until Gitea has done what it has put off.
+func (g *gitea) flushQueues() { g.run("manager flush-queues") }
 
 func (g *gitea) eventually(try func() error) {
 	g.t.Helper()
@@ -236,14 +287,14 @@ func (g *gitea) clone(files map[string]string) checkout {
 }
 
 type giteaPull struct {
-	Title, Body string
-	Comments    int
-	Labels      []struct{}
-	Reviewers   []struct{} `json:"requested_reviewers"`
+	Title, Body, State string
+	Comments           int
+	Labels             []struct{}
+	Reviewers          []struct{} `json:"requested_reviewers"`
 }
 
-func (g *gitea) firstPull() (p giteaPull) {
-	g.check(g.try("GET", "repos/acme/plugin/pulls/1", "", &p))
+func (g *gitea) pull(number int) (p giteaPull) {
+	g.check(g.try("GET", fmt.Sprint("repos/acme/plugin/pulls/", number), "", &p))
 	return p
 }
 

@@ -6,7 +6,6 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"net/url"
 	"os"
 	"slices"
 	"strings"
@@ -16,10 +15,10 @@ import (
 
 	"pinbot/internal/adopt"
 	"pinbot/internal/base/git"
+	"pinbot/internal/base/hint"
 	"pinbot/internal/base/plain"
 	"pinbot/internal/base/plan"
 	"pinbot/internal/bump"
-	"pinbot/internal/upstream"
 )
 
 // setup is one run of init or of init plugin.
@@ -30,7 +29,7 @@ type setup struct {
 
 	job       bump.Job
 	files     *plan.Plan
-	fetcher   upstream.Fetcher
+	downloads adopt.Downloads
 	answers   *bufio.Reader // nil if nobody is there to ask
 	askedFrom bool
 	next      []string // what is left for the user to do
@@ -68,7 +67,8 @@ func (s *setup) run(ctx context.Context, planFiles func(context.Context) error) 
 		return err
 	}
 	defer os.RemoveAll(dir)
-	s.files, s.fetcher = &plan.Plan{Root: s.job.Root}, upstream.Fetcher{Client: s.job.GitHub, Dir: dir, Progress: s.job.Progress}
+	s.files = &plan.Plan{Root: s.job.Root}
+	s.downloads = adopt.Downloads{Hosts: s.job.Hosts, Dir: dir, Progress: s.job.Progress}
 	if in, ok := s.stdin.(*os.File); ok && term.IsTerminal(int(in.Fd())) && s.env.Get("CI") == "" && !s.yes {
 		s.answers = bufio.NewReader(in)
 	}
@@ -102,7 +102,7 @@ func (s *setup) confirm(ctx context.Context) (bool, error) {
 	if s.dryRun {
 		return false, nil
 	} else if s.answers == nil {
-		return false, bump.Usagef("nothing was written, as there is no terminal to ask at\nhint: add --yes")
+		return false, hint.Add(bump.Usagef("nothing was written, as there is no terminal to ask at"), "add --yes")
 	}
 	return strings.HasPrefix(strings.ToLower(s.ask(ctx, "Write these files? (y/n)", "y")), "y"), nil
 }
@@ -132,12 +132,9 @@ func (s *setup) ask(ctx context.Context, question, usual string) string {
 func (s *setup) adopt(ctx context.Context) error {
 	tracked, err := git.Open(s.job.Root, s.job.Env).Tracked(ctx)
 	if err != nil {
-		return bump.Usagef("%w\nhint: init reads the files that git tracks; run it in a repository", err)
+		return hint.Add(bump.Usagef("%w", err), "init reads the files that git tracks; run it in a repository")
 	}
-	search := adopt.Search{Files: s.files, Tracked: tracked, Fetcher: s.fetcher}
-	if api, err := url.Parse(s.env.Get("GITHUB_API_URL")); err == nil {
-		search.Host = strings.TrimPrefix(api.Hostname(), "api.")
-	}
+	search := adopt.Search{Files: s.files, Tracked: tracked, Downloads: s.downloads}
 	report, err := search.Run(ctx)
 	if err != nil {
 		return err

@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"pinbot/internal/adopt/scaffold"
+	"pinbot/internal/base/hint"
 	"pinbot/internal/bump"
 )
 
@@ -53,7 +54,7 @@ func (s *setup) plugin(ctx context.Context, spec *scaffold.Plugin, server string
 	}
 	for platform := range spec.Server.Assets {
 		if !regexp.MustCompile(`^[a-z]+/[a-z0-9]+$`).MatchString(platform) {
-			return bump.Usagef("%q is not a platform\nhint: write --asset linux/amd64=NAME", platform)
+			return hint.Add(bump.Usagef("%q is not a platform", platform), "write --asset linux/amd64=NAME")
 		}
 	}
 	if spec.Release, err = s.project().Find(ctx, server); err != nil {
@@ -63,7 +64,7 @@ func (s *setup) plugin(ctx context.Context, spec *scaffold.Plugin, server string
 		return err
 	}
 	folder := filepath.Base(s.job.Root)
-	spec.Name = cmp.Or(spec.Name, scaffold.Kebab(path.Base(spec.Upstream)))
+	spec.Name = cmp.Or(spec.Name, scaffold.Kebab(path.Base(spec.Upstream.Repo)))
 	spec.Owner, spec.Marketplace = cmp.Or(spec.Owner, folder), cmp.Or(scaffold.Kebab(folder), spec.Name)
 	if err := s.project().Plugin(ctx, spec); err != nil {
 		return err
@@ -85,12 +86,12 @@ func languages(extensions []string) (map[string]string, error) {
 	for _, text := range extensions {
 		m := regexp.MustCompile(`^\*?\.?(\w[\w.+-]*)(?:=(\w[\w.+#-]*))?$`).FindStringSubmatch(text)
 		if m == nil {
-			return nil, bump.Usagef("%q is not an extension\nhint: write --ext .go, or --ext .rs=rust", text)
+			return nil, hint.Add(bump.Usagef("%q is not an extension", text), "write --ext .go, or --ext .rs=rust")
 		}
 		languages["."+m[1]] = cmp.Or(m[2], m[1])
 	}
 	if len(languages) == 0 {
-		return nil, bump.Usagef("which files is the server for?\nhint: add --ext .go, or --ext .rs=rust")
+		return nil, hint.Add(bump.Usagef("which files is the server for?"), "add --ext .go, or --ext .rs=rust")
 	}
 	return languages, nil
 }

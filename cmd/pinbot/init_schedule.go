@@ -5,6 +5,7 @@ import (
 	"context"
 
 	"pinbot/internal/adopt/scaffold"
+	"pinbot/internal/base/hint"
 	"pinbot/internal/bump"
 	"pinbot/internal/config"
 )
@@ -12,7 +13,7 @@ import (
 const noSchedule = "none"
 
 func (s *setup) project() scaffold.Project {
-	return scaffold.Project{Files: s.files, Fetcher: s.fetcher}
+	return scaffold.Project{Files: s.files, Downloads: s.downloads}
 }
 
 // pinbot returns the release of pinbot that the user names, or nil. There is no place to assume.
@@ -62,5 +63,5 @@ func checkCI(name string) error {
 	case "", noSchedule, scaffold.CircleCI, scaffold.Actions:
 		return nil
 	}
-	return bump.Usagef("there is no schedule for %q\nhint: choose circleci, actions or none", name)
+	return hint.Add(bump.Usagef("there is no schedule for %q", name), "choose circleci, actions or none")
 }

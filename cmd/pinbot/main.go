@@ -2,24 +2,23 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"os"
+	"os/exec"
 	"os/signal"
-	"path/filepath"
-	"slices"
 	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
 
 	"pinbot/internal/base/git"
+	"pinbot/internal/base/hint"
 	"pinbot/internal/base/proc"
 	"pinbot/internal/bump"
 	"pinbot/internal/config"
-	"pinbot/internal/github"
 	"pinbot/internal/plugin"
 )
 
@@ -42,6 +41,9 @@ type app struct {
 }
 
 func main() {
+	if len(os.Args) > 2 && os.Args[1] == bump.ConfineCommand {
+		os.Exit(runConfined(os.Args[2:]))
+	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	// Without this, `pinbot run | head` would end us before we have cleaned up.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
@@ -50,6 +52,19 @@ func main() {
 	status := a.run(ctx, os.Args[1:])
 	stop()
 	os.Exit(status)
+}
+
+// runConfined is how pinbot starts a command of the user's while it holds a credential.
+func runConfined(args []string) int {
+	err := proc.RunConfined(args)
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
+		return exit.ExitCode()
+	}
+	if err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		return exitFailed
+	}
+	return exitOK
 }
 
 func (a *app) run(ctx context.Context, args []string) int {
@@ -64,64 +79,22 @@ func (a *app) run(ctx context.Context, args []string) int {
 	case err == nil:
 		return a.status
 	case !parsed:
-		err = bump.Usagef("%s\nhint: see `%s --help`", strings.TrimSpace(err.Error()), cmd.CommandPath())
+		err = hint.Add(bump.Usagef("%s", strings.TrimSpace(err.Error())), "see `%s --help`", cmd.CommandPath())
 	}
-	a.ui.log("pinbot: " + err.Error())
+	a.ui.log("pinbot: " + hint.Text(err))
 	return exitStatus(err)
 }
 
 func exitStatus(err error) int {
 	_, usage := errors.AsType[bump.UsageError](err)
 	_, configuration := errors.AsType[*config.Error](err)
+	_, gitFailed := errors.AsType[*git.Error](err) // even while it read a file that pinbot.yml names
 	switch {
 	case err == nil:
 		return exitOK
-	case usage || configuration:
+	case (usage || configuration) && !gitFailed:
 		return exitUsage
 	default:
 		return exitFailed
 	}
-}
-
-func (a *app) token() string {
-	return cmp.Or(strings.TrimSpace(a.env.Get("GITHUB_TOKEN")), strings.TrimSpace(a.env.Get("GH_TOKEN")))
-}
-
-// secrets returns what to keep out of logs and other programs. A few letters are no token, and would match anywhere.
-func (a *app) secrets() []string {
-	secrets := []string{a.token(), git.Credential(a.token()), strings.TrimSpace(a.env.Get("GH_TOKEN"))}
-	return slices.DeleteFunc(secrets, func(s string) bool { return len(s) < 8 })
-}
-
-// connect fills in what every job takes from the process.
-func (a *app) connect(job *bump.Job) (err error) {
-	if job.Root, err = findRoot(); err != nil {
-		return err
-	}
-	if job.GitHub, err = github.New(a.env.Get("GITHUB_API_URL"), a.token()); err != nil {
-		return bump.Usagef("%w", err)
-	}
-	job.Env = git.Detach(slices.DeleteFunc(proc.Without(a.env, a.secrets()...), func(entry string) bool {
-		return strings.HasPrefix(entry, "GITHUB_TOKEN=") || strings.HasPrefix(entry, "GH_TOKEN=")
-	}))
-	self, err := os.Executable()
-	job.Runtime = cmp.Or(a.env.Get("PINBOT_LSP"), self)
-	job.Log, job.GitHub.Log, job.Progress = a.ui.log, a.ui.log, a.ui.progress
-	return err
-}
-
-// findRoot returns the top of the repository. Outside one, the nearest folder with pinbot.yml serves.
-func findRoot() (string, error) {
-	here, err := os.Getwd()
-	if err == nil {
-		here, err = filepath.EvalSymlinks(here)
-	}
-	for _, marker := range []string{".git", config.File} {
-		for dir, below := here, ""; dir != below; dir, below = filepath.Dir(dir), dir {
-			if _, err := os.Lstat(filepath.Join(dir, marker)); err == nil {
-				return dir, nil
-			}
-		}
-	}
-	return here, err
 }

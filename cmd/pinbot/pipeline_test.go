@@ -125,8 +125,9 @@ func TestOwnFilesFitTheRealSchema(t *testing.T) {
 func TestOwnConfigurations(t *testing.T) {
 	must(config.Parse(readProject("examples/circleci-yaml-lsp-for-claude/pinbot.yml")))
 	files := &plan.Plan{Root: testenv.Root()}
-	for _, target := range must(config.Parse(readProject(config.File))) {
-		if s, err := pins.Read(target, files); err != nil || len(s.Claims) < 4 || pins.CheckManifests(target, files) != nil {
+	for _, target := range must(config.Parse(readProject(config.File))).Targets {
+		must(pins.Manifests(target.Bump).Version(files))
+		if s, err := pins.Read(target, files); err != nil || len(s.Claims) < 4 {
 			t.Errorf("%s: %+v, %v", target.Name, s, err)
 		}
 	}

@@ -25,6 +25,7 @@ import (
 
 const (
 	recipeUpstream = "sandbox/recipe-server"
+	otherSecret    = "a-credential-of-the-ci"
 	localAsset     = runtime.GOOS + "-" + runtime.GOARCH
 )
 
@@ -71,7 +72,9 @@ func recipeFiles(edits ...string) map[string]string {
 // newRecipeSandbox has 1.0.0 pinned.
 func newRecipeSandbox(t *testing.T, files map[string]string, first map[string][]byte) (*sandbox.Forge, checkout) {
 	forge, c := newSandbox(t, files)
-	c.env = []string{"RAN=" + t.TempDir()}
+	home := t.TempDir() // where the server leaves a trace
+	os.Mkdir(filepath.Join(home, "ran"), 0o755)
+	c.env = []string{"HOME=" + home, "CIRCLE_OIDC_TOKEN=" + otherSecret}
 	forge.Publish(recipeUpstream, "v1.0.0", 500*time.Hour, first)
 	c.want("updated", "update")
 	c.git("add", ".")
@@ -83,14 +86,15 @@ func newRecipeSandbox(t *testing.T, files map[string]string, first map[string][]
 // ran returns how many of upstream's programs ran, and checks that each has ended and never saw the token.
 func (c checkout) ran() int {
 	c.t.Helper()
-	dir := strings.TrimPrefix(c.env[0], "RAN=")
+	dir := filepath.Join(strings.TrimPrefix(c.env[0], "HOME="), "ran")
 	entries := must(os.ReadDir(dir))
 	for _, entry := range entries {
 		stat, _ := os.ReadFile("/proc/" + entry.Name() + "/stat")
 		if syscall.Kill(must(strconv.Atoi(entry.Name())), 0) == nil && !bytes.Contains(stat, []byte(") Z ")) {
 			c.t.Errorf("process %s is still there", entry.Name())
 		}
-		if bytes.Contains(must(os.ReadFile(filepath.Join(dir, entry.Name()))), []byte(sandbox.Token)) {
+		seen := string(must(os.ReadFile(filepath.Join(dir, entry.Name()))))
+		if strings.Contains(seen, sandbox.Token) || strings.Contains(seen, otherSecret) {
 			c.t.Error("upstream's program met the token")
 		}
 	}
@@ -198,6 +202,10 @@ func TestProbe(t *testing.T) {
 		if output, err := runPipeline(c, nil); err == nil || len(forge.Pulls[0].Comments) != 1 {
 			t.Errorf("%v\n%s\n%v", err, output, forge.Pulls[0].Comments)
 		}
+
+		// A run that cannot probe cannot take that back.
+		c.want("failed", "run")
+		wantText(t, forge.Pulls[0].Body, "**Do not merge.** The new program failed its probe.")
 	})
 
 	t.Run("a command", func(t *testing.T) {
@@ -228,6 +236,21 @@ func TestProbe(t *testing.T) {
 			t.Fatalf("%v\n%s", err, output)
 		}
 		wantText(t, forge.Pulls[0].Body, "**Safe to merge.**", "server 1.2.0")
+
+		// An asset that is replaced between the jobs is not run, and says nothing against the pull request.
+		c.git("pull", "--quiet", "origin", "main")
+		forge.Publish(recipeUpstream, "v1.3.0", 0, packed("1.3.0", "1.3.0"))
+		handoff, prover := t.TempDir(), c
+		prover.token = ""
+		c.want("ready", "run", "--prepare", handoff)
+		for _, data := range packed("1.3.0 other", "1.3.0") {
+			os.WriteFile(must(filepath.Glob(handoff + "/*.asset"))[0], data, 0o644)
+		}
+		prover.command("prove", handoff).Run()
+		wantText(t, c.want("failed", "run", "--proven", handoff).Error, "not the one that is pinned")
+		if c.ran() != 2 || len(forge.Pulls[0].Comments) > 0 {
+			t.Errorf("%d programs ran; comments: %v", c.ran(), forge.Pulls[0].Comments)
+		}
 	})
 }
 

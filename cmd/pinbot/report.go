@@ -5,31 +5,46 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"regexp"
+	"slices"
 	"strings"
 	"text/tabwriter"
 
+	"pinbot/internal/base/hint"
 	"pinbot/internal/base/plain"
 	"pinbot/internal/bump"
+	"pinbot/internal/evidence"
+	"pinbot/internal/upstream"
 )
 
-// jsonTarget is a target as --json prints it.
-type jsonTarget struct {
-	Name    string      `json:"name"`
-	Status  bump.Status `json:"status"`
-	Pinned  string      `json:"pinned"`
-	Latest  string      `json:"latest"`
-	Missing []string    `json:"missing"`
-	PR      string      `json:"pr"`
-	Error   string      `json:"error"`
+// jsonReport is what --json prints.
+type jsonReport struct {
+	Targets []jsonTarget `json:"targets"`
+	Notes   []string     `json:"notes"`
+	Error   string       `json:"error"`
 }
 
-// report prints diffs and pull requests, then where each target stands, then notes and errors.
-func (u *ui) report(results []bump.Result, asJSON bool) error {
+type jsonTarget struct {
+	Name       string            `json:"name"`
+	Status     bump.Status       `json:"status"`
+	Pinned     string            `json:"pinned"`
+	Latest     string            `json:"latest"`
+	Missing    []string          `json:"missing"`
+	PassedOver []upstream.Skip   `json:"passed_over"`
+	PR         string            `json:"pr"`
+	Verdict    evidence.Verdict  `json:"verdict"`
+	Findings   evidence.Findings `json:"findings"`
+	Notes      []string          `json:"notes"`
+	Error      string            `json:"error"`
+}
+
+// report prints diffs and pull requests, then where each target stands, then the errors.
+func (u *ui) report(report bump.Report, asJSON bool) error {
 	details := u
 	if asJSON {
 		details = &ui{stdout: u.stderr, secrets: u.secrets}
 	}
-	for _, r := range results {
+	for _, r := range report.Results {
 		if r.Status != bump.Updated || details.table {
 			details.diff(r.Diff)
 		}
@@ -39,46 +54,103 @@ func (u *ui) report(results []bump.Result, asJSON bool) error {
 	var err error
 	switch {
 	case asJSON:
-		err = u.printJSON(results)
+		err = u.printJSON(report)
 	case u.table:
-		u.printTable(results)
+		u.printTable(report.Results)
 	default:
-		for _, r := range results {
+		for _, r := range report.Results {
 			u.say(line(r))
+			u.printRemarks(r)
 		}
 	}
-
-	said := map[string]bool{} // a bad token fails every target in the same way
-	for _, r := range results {
-		for _, note := range r.Notes {
-			u.log(r.Name + ": " + note)
+	if !asJSON {
+		for _, note := range report.Notes {
+			u.say(note)
 		}
+	}
+	u.printErrors(report)
+	return err
+}
+
+func (u *ui) printErrors(report bump.Report) {
+	said := map[string]bool{} // a bad token fails every target in the same way
+	for _, r := range report.Results {
 		if r.Err == nil {
 			continue
 		}
-		text := r.Err.Error()
+		text := hint.Text(r.Err)
 		if said[text] {
 			text, _, _ = strings.Cut(text, "\n")
 		}
 		said[text] = true
 		u.log(fmt.Sprintf("pinbot: %s: %s", r.Name, text))
 	}
+	if report.Err != nil {
+		u.log("pinbot: " + hint.Text(report.Err))
+	}
+}
+
+// notes returns what a person should read about a target, the reasons for a look first.
+func notes(r bump.Result) []string {
+	var all []string
+	for _, f := range r.Findings.Alarms() {
+		all = append(all, "look: "+strings.Join(append([]string{plain.Line(f.Text)}, f.Lines...), "\n  "))
+	}
+	return append(all, r.Notes...)
+}
+
+// printRemarks prints a target's notes, and the releases that it passed over, under its line.
+func (u *ui) printRemarks(r bump.Result) {
+	remarks := notes(r)
+	var reasons []string
+	tags := map[string][]string{}
+	for _, skip := range r.PassedOver {
+		if tags[skip.Reason] == nil {
+			reasons = append(reasons, skip.Reason)
+		}
+		tags[skip.Reason] = append(tags[skip.Reason], plain.Line(skip.Tag))
+	}
+	for _, reason := range reasons {
+		remarks = append(remarks, fmt.Sprintf("passed over %s: %s", evidence.Few(tags[reason]), reason))
+	}
+	for _, remark := range remarks {
+		u.say("  " + strings.ReplaceAll(remark, "\n", "\n  "))
+	}
+}
+
+func (u *ui) printJSON(report bump.Report) error {
+	errorText := func(err error) string {
+		if err == nil {
+			return ""
+		}
+		return plain.Text(hint.Text(err))
+	}
+	// Each list starts empty, so that it is never null.
+	out := jsonReport{[]jsonTarget{}, append([]string{}, report.Notes...), errorText(report.Err)}
+	for _, r := range report.Results {
+		out.Targets = append(out.Targets, jsonTarget{
+			Name: r.Name, Status: r.Status, Pinned: r.Pinned, Latest: r.Latest,
+			Missing:    append([]string{}, r.Missing...),
+			PassedOver: append([]upstream.Skip{}, r.PassedOver...),
+			PR:         r.PR,
+			Verdict:    r.Verdict,
+			Findings:   append(evidence.Findings{}, r.Findings...),
+			Notes:      append([]string{}, notes(r)...),
+			Error:      errorText(r.Err),
+		})
+	}
+	data, err := json.MarshalIndent(out, "", "  ")
+	if err != nil {
+		return err
+	}
+	_, err = fmt.Fprintln(u.stdout, unsafeInJSON.ReplaceAllStringFunc(plain.Redact(string(data), u.secrets...), escapeRune))
 	return err
 }
 
-func (u *ui) printJSON(results []bump.Result) error {
-	targets := []jsonTarget{}
-	for _, r := range results {
-		t := jsonTarget{r.Name, r.Status, r.Pinned, r.Latest, append([]string{}, r.Missing...), u.clean(r.PR), ""}
-		if r.Err != nil {
-			t.Error = u.clean(r.Err.Error())
-		}
-		targets = append(targets, t)
-	}
-	out := json.NewEncoder(u.stdout)
-	out.SetIndent("", "  ")
-	return out.Encode(map[string][]jsonTarget{"targets": targets})
-}
+// unsafeInJSON matches what JSON leaves as it is, and a terminal would act on.
+var unsafeInJSON = regexp.MustCompile(`[\x{7f}-\x{9f}\x{61c}\x{200e}\x{200f}\x{202a}-\x{202e}\x{2066}-\x{2069}]`)
+
+func escapeRune(text string) string { return fmt.Sprintf(`\u%04x`, []rune(text)[0]) }
 
 func line(r bump.Result) string {
 	text := fmt.Sprintf("%s: %s", r.Name, r.Status)
@@ -94,10 +166,11 @@ func line(r bump.Result) string {
 }
 
 func detail(r bump.Result) string {
-	if r.Reason == "" || r.Status == bump.Failed {
-		return r.PR
+	parts := []string{r.Reason, string(r.Verdict), r.PR}
+	if r.Status == bump.Failed {
+		parts = parts[1:]
 	}
-	return strings.TrimSuffix(r.Reason+"; "+r.PR, "; ")
+	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), "; ")
 }
 
 func (u *ui) printTable(results []bump.Result) {
@@ -119,6 +192,7 @@ func (u *ui) printTable(results []bump.Result) {
 	for i, r := range results {
 		row := strings.TrimSpace(rows[i+1])
 		fmt.Fprintln(u.stdout, row[:column]+u.paint(colours[r.Status], string(r.Status))+row[column+len(r.Status):])
+		u.printRemarks(r)
 	}
 }
 

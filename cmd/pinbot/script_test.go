@@ -25,6 +25,9 @@ func TestMain(m *testing.M) {
 // TestScripts runs the real command against the sandbox, one case a file.
 func TestScripts(t *testing.T) {
 	testscript.Run(t, testscript.Params{
+		Condition: func(name string) (bool, error) {
+			return name == "root" && os.Geteuid() == 0, nil
+		},
 		Dir: "testdata/script",
 		Setup: func(env *testscript.Env) error {
 			w := &world{Forge: sandbox.Start(filepath.Join(env.WorkDir, ".forge")), releases: map[string]*sandbox.Release{}}
@@ -32,6 +35,7 @@ func TestScripts(t *testing.T) {
 			env.Values[worldKey{}] = w
 			env.Setenv("GITHUB_API_URL", w.URL)
 			env.Setenv("GITHUB_TOKEN", sandbox.Token)
+			env.Setenv("HTTPS_PROXY", nowhere)
 			env.Setenv("HOME", env.WorkDir)
 			env.Setenv("GORACE", "atexit_sleep_ms=0")
 			return nil
@@ -57,6 +61,9 @@ const (
 	upstreamRepo = "acme/tool"
 	ourRepo      = "acme/plugin"
 )
+
+// nowhere is a proxy that refuses, so that no test can reach a real host.
+const nowhere = "http://127.0.0.1:1"
 
 type worldKey struct{}
 
@@ -104,8 +111,10 @@ func (w *world) upload(ts *testscript.TestScript, args []string) {
 	}
 }
 
+var reference = regexp.MustCompile(`\$\{(sha:.*?|size:.*?|GITHUB_API_URL)\}`)
+
 func expand(ts *testscript.TestScript, text string) string {
-	return regexp.MustCompile(`\$\{(sha|size):.*?\}`).ReplaceAllStringFunc(text, func(s string) string { return ts.Getenv(s[2 : len(s)-1]) })
+	return reference.ReplaceAllStringFunc(text, func(s string) string { return ts.Getenv(s[2 : len(s)-1]) })
 }
 
 // alter TAG HOW [ASSET [TEXT]]
@@ -119,6 +128,12 @@ func (w *world) alter(ts *testscript.TestScript, args []string) {
 		r.Immutable = true
 	case "latest":
 		r.MarkLatest()
+	case "delete":
+		r.Delete()
+	case "stable":
+		r.Prerelease = false
+	case "archived":
+		w.Archived[upstreamRepo] = true
 	case "private":
 		w.Private = true
 	case "no-digests":
@@ -164,13 +179,15 @@ func (w *world) pulls(ts *testscript.TestScript, _ []string) {
 	}
 }
 
-// pull NUMBER close|merge|append TEXT|rewrite TEXT acts as a person. A merge is squashed.
+// pull NUMBER close|merge|append TEXT|rewrite TEXT|retarget BRANCH acts as a person. A merge is squashed.
 func (w *world) pull(ts *testscript.TestScript, args []string) {
 	n, err := strconv.Atoi(args[0])
 	ts.Check(err)
 	switch p := w.Pulls[n-1]; args[1] {
 	case "append":
 		p.Body += args[2]
+	case "retarget":
+		p.Base.Ref = args[2]
 	case "rewrite":
 		p.Body = args[2]
 	case "merge":

@@ -10,6 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"net/url"
 	"slices"
 	"strings"
 
@@ -18,6 +19,7 @@ import (
 	"pinbot/internal/adopt/source"
 	"pinbot/internal/base/plan"
 	"pinbot/internal/config"
+	"pinbot/internal/github"
 	"pinbot/internal/pins"
 	"pinbot/internal/upstream"
 )
@@ -26,10 +28,29 @@ const parallelLookups = 16
 
 // Search says where to look.
 type Search struct {
-	Files   *plan.Plan
-	Tracked []string
-	Host    string // where releases are, besides github.com
-	Fetcher upstream.Fetcher
+	Files     *plan.Plan
+	Tracked   []string
+	Downloads Downloads
+}
+
+// Downloads says where releases come from, and where their files go.
+type Downloads struct {
+	Hosts    *github.Hosts
+	Dir      string
+	Progress upstream.Progress // optional
+}
+
+// Fetcher returns the fetcher for an upstream.
+func (d Downloads) Fetcher(u config.Upstream) upstream.Fetcher {
+	return upstream.Fetcher{Source: d.Hosts.Source(u), Dir: d.Dir, Progress: d.Progress}
+}
+
+// Upstream spells a repository's site as pinbot.yml should: not at all, if it is the one that ours is on.
+func (d Downloads) Upstream(u config.Upstream) config.Upstream {
+	if strings.EqualFold(u.Site, d.Hosts.HomeSite()) {
+		u.Site = ""
+	}
+	return u
 }
 
 // Report is what a search found.
@@ -59,7 +80,11 @@ func (s Search) Run(ctx context.Context) (Report, error) {
 	if err != nil {
 		return Report{}, err
 	}
-	r := &repository{host: s.Host, existing: existing}
+	home, err := url.Parse(s.Downloads.Hosts.HomeSite())
+	if err != nil {
+		return Report{}, err
+	}
+	r := &repository{host: home.Hostname(), existing: existing}
 	r.read(ctx, s.Files.Root, s.Tracked)
 	tools := r.tools()
 
@@ -67,7 +92,7 @@ func (s Search) Run(ctx context.Context) (Report, error) {
 	group.SetLimit(parallelLookups)
 	for _, t := range tools {
 		group.Go(func() error {
-			t.identify(ctx, s.Fetcher)
+			t.identify(ctx, s.Downloads)
 			return nil
 		})
 	}
@@ -107,7 +132,8 @@ func Existing(files pins.Reader) ([]config.Target, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	return config.Parse(data)
+	c, err := config.Parse(data)
+	return c.Targets, err
 }
 
 type notes []Note

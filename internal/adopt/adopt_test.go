@@ -21,7 +21,6 @@ import (
 	"pinbot/internal/config"
 	"pinbot/internal/github"
 	"pinbot/internal/github/sandbox"
-	"pinbot/internal/upstream"
 )
 
 // In a case's files, «…» marks each value that an update must move, and nothing else may change:
@@ -110,18 +109,18 @@ func (f *fixture) read(name string) string {
 	return string(data)
 }
 
-func (f *fixture) client() *github.Client {
-	client, err := github.New(f.forge.URL, "")
+func (f *fixture) hosts() *github.Hosts {
+	hosts, err := github.NewHosts(github.Settings{Transport: f.forge})
 	if err != nil {
 		f.Fatal(err)
 	}
-	return client
+	return hosts
 }
 
 func (f *fixture) init() adopt.Report {
 	f.Helper()
 	files := &plan.Plan{Root: f.root}
-	report, err := adopt.Search{Files: files, Tracked: f.tracked, Fetcher: upstream.Fetcher{Client: f.client(), Dir: f.TempDir()}}.Run(f.Context())
+	report, err := adopt.Search{Files: files, Tracked: f.tracked, Downloads: adopt.Downloads{Hosts: f.hosts(), Dir: f.TempDir()}}.Run(f.Context())
 	if err == nil {
 		err = files.Apply()
 	}
@@ -133,11 +132,11 @@ func (f *fixture) init() adopt.Report {
 
 func (f *fixture) update() {
 	f.Helper()
-	results, err := (&bump.Job{Root: f.root, GitHub: f.client(), Log: func(string) {}}).Update(f.Context())
+	report, err := (&bump.Job{Root: f.root, Hosts: f.hosts(), Log: func(string) {}}).Update(f.Context())
 	if err != nil {
 		f.Fatal(err)
 	}
-	for _, r := range results {
+	for _, r := range report.Results {
 		if r.Err != nil {
 			f.Errorf("update %s: %v", r.Name, r.Err)
 		}
@@ -250,8 +249,8 @@ func TestSecondRun(t *testing.T) {
 			f.init()
 			text := f.read(config.File)
 			targets, err := config.Parse([]byte(text))
-			if err != nil || len(targets) != 2 {
-				t.Fatalf("got %d targets, %v in\n%s", len(targets), err, text)
+			if err != nil || len(targets.Targets) != 2 {
+				t.Fatalf("got %d targets, %v in\n%s", len(targets.Targets), err, text)
 			}
 			rest := text
 			for line := range strings.SplitAfterSeq(strings.NewReplacer("[", "[\n", "{", "{\n").Replace(old), "\n") {

@@ -11,6 +11,7 @@ import (
 
 	"go.yaml.in/yaml/v4"
 
+	"pinbot/internal/base/hint"
 	"pinbot/internal/base/lazy"
 	"pinbot/internal/base/plain"
 	"pinbot/internal/base/plan"
@@ -51,11 +52,12 @@ func insert(files *plan.Plan, targets []config.Target, joins bool) error {
 	data := slices.Concat(old[:at], []byte(text), old[at:])
 
 	after, err := config.Parse(data)
-	if err == nil && countPins(after) != countPins(before)+countPins(targets) {
+	if err == nil && countPins(after.Targets) != countPins(before)+countPins(targets) {
 		err = errors.New("an anchor or a merge key is in the way")
 	}
 	if err != nil {
-		return fmt.Errorf("cannot add to %s: %w\nhint: add this under `targets:` by hand\n%s", config.File, err, blocks(targets, 2))
+		return hint.Add(fmt.Errorf("cannot add to %s: %w", config.File, err),
+			"add this under `targets:` by hand\n%s", blocks(targets, 2))
 	}
 	return files.WriteFile(config.File, data)
 }

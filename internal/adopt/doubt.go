@@ -8,7 +8,7 @@ import (
 
 	"pinbot/internal/adopt/source"
 	"pinbot/internal/base/lazy"
-	"pinbot/internal/github"
+	"pinbot/internal/upstream"
 )
 
 const crowded = "left out: the file is over the limit of 1,000 hashes, URLs or values of a variable, or 5,000 copies of a version"
@@ -72,7 +72,7 @@ func (t *tool) hashElsewhere(f *source.File, tools []*tool) *doubt {
 	for _, data := range t.dataFiles(f) {
 		for _, h := range data.Hashes {
 			line := h.Before() + h.After()
-			about := unpacks || t.names.in(path.Base(data.Name)) || slices.ContainsFunc(t.release.Assets, func(a github.Asset) bool { return strings.Contains(line, a.Name) })
+			about := unpacks || t.names.in(path.Base(data.Name)) || slices.ContainsFunc(t.release.Assets, func(a upstream.Asset) bool { return strings.Contains(line, a.Name) })
 			if about && !held(tools, h.Spot) {
 				return doubtf(t.urls[i].Spot, "unsupported: in %s, %s", h.Spot, t.explain(h))
 			}

@@ -112,16 +112,16 @@ func (l link) files() []*source.File {
 // tools sorts the URLs that no target covers by their release.
 func (r *repository) tools() []*tool {
 	var tools []*tool
-	byRelease := map[[3]string]*tool{}
+	byRelease := map[[4]string]*tool{}
 	for _, f := range r.files {
 		for _, found := range r.linksOf(f) {
 			l, ok := r.pinned(found)
 			if !ok {
 				continue
 			}
-			key := [3]string{strings.ToLower(l.Repo), l.Tag, l.Version}
+			key := [4]string{l.Site, strings.ToLower(l.Repo), l.Tag, l.Version}
 			if byRelease[key] == nil {
-				byRelease[key] = &tool{repository: r, upstream: l.Repo, tag: l.Tag, version: l.Version}
+				byRelease[key] = &tool{repository: r, site: l.Site, upstream: l.Repo, tag: l.Tag, version: l.Version}
 				tools = append(tools, byRelease[key])
 			}
 			byRelease[key].urls = append(byRelease[key].urls, l)
@@ -158,7 +158,7 @@ func (r *repository) pinned(found source.Link) (l link, ok bool) {
 // covered reports whether pinbot.yml has a pin for an upstream in a file.
 func (r *repository) covered(upstream, tag string, f *source.File) bool {
 	return slices.ContainsFunc(r.existing, func(t config.Target) bool {
-		return strings.EqualFold(t.Upstream, upstream) && (t.Tag == tag || t.Tag == "" || tag == "") &&
+		return strings.EqualFold(t.Upstream.Repo, upstream) && (slices.Contains(t.Tag, tag) || len(t.Tag) == 0 || tag == "") &&
 			slices.ContainsFunc(t.Pins, func(p config.Pin) bool { return p.File.Value == f.Name })
 	})
 }

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"pinbot/internal/adopt/source"
+	"pinbot/internal/base/hint"
 	"pinbot/internal/base/lazy"
 	"pinbot/internal/config"
 	"pinbot/internal/github"
@@ -22,6 +23,7 @@ import (
 type tool struct {
 	*repository
 	upstream, tag, version string
+	site                   string // as in [config.Upstream]
 	urls                   []link
 
 	release *upstream.Release   // nil if it could not be found
@@ -34,14 +36,18 @@ type tool struct {
 }
 
 // identify finds the release, and the hashes of the assets that the files may mean.
-func (t *tool) identify(ctx context.Context, fetcher upstream.Fetcher) {
-	v, _ := version.Parse(t.version)
-	listing, err := upstream.List(ctx, fetcher.Client, config.Target{Upstream: t.upstream, Tag: t.tag}, v, "")
-	if err == nil && listing.Pinned != nil {
-		t.release, t.assets = listing.Pinned, map[string][]string{}
+func (t *tool) identify(ctx context.Context, downloads Downloads) {
+	from := downloads.Upstream(config.Upstream{Site: t.site, Repo: t.upstream})
+	t.site = from.Site
+	fetcher := downloads.Fetcher(from)
+	listing := &upstream.Listing{Target: config.Target{Upstream: from, Tag: version.Only(t.tag)}}
+	listing.Pin, _ = version.Parse(t.version)
+	err := listing.Read(ctx, fetcher.Source)
+	if err == nil && listing.Pinned() != nil {
+		t.release, t.assets = listing.Pinned(), map[string][]string{}
 		for _, a := range t.release.Assets {
-			if a.SHA256() != "" {
-				t.assets[a.SHA256()] = append(t.assets[a.SHA256()], a.Name)
+			if a.SHA256 != "" {
+				t.assets[a.SHA256] = append(t.assets[a.SHA256], a.Name)
 			}
 		}
 		err = t.download(ctx, fetcher)
@@ -51,7 +57,7 @@ func (t *tool) identify(ctx context.Context, fetcher upstream.Fetcher) {
 	}
 	for _, l := range t.urls {
 		if t.release == nil {
-			t.notes.add(l.Spot, "left out: %s: %v", t.upstream, cmp.Or(err, errors.New("it has no release "+t.version)))
+			t.notes.add(l.Spot, "left out: %s: %v", t.upstream, hint.Text(cmp.Or(err, errors.New("it has no release "+t.version))))
 			return
 		}
 	}
@@ -63,7 +69,7 @@ func (t *tool) download(ctx context.Context, fetcher upstream.Fetcher) error {
 	for _, shape := range []func(link) string{func(l link) string { return l.Asset }, func(l link) string { return l.Family }} {
 		for _, l := range t.urls {
 			for _, name := range t.matching(shape(l), l.File) {
-				if a, _ := t.release.Asset(name); a.SHA256() == "" && !slices.Contains(likely, name) {
+				if a, _ := t.release.Asset(name); a.SHA256 == "" && !slices.Contains(likely, name) {
 					likely = append(likely, name)
 				}
 			}

@@ -13,6 +13,7 @@ import (
 	"pinbot/internal/config"
 	"pinbot/internal/pins"
 	"pinbot/internal/pins/lock"
+	"pinbot/internal/upstream/version"
 )
 
 // adopt returns the target for the files that are safe to move.
@@ -66,7 +67,7 @@ func (t *tool) target(tools []*tool, taken []config.Target, files *plan.Plan) (F
 			return Found{}, d
 		}
 	}
-	target := config.Target{Upstream: t.upstream, Tag: t.tag, Assets: t.neededAssets()}
+	target := config.Target{Upstream: config.Upstream{Site: t.site, Repo: t.upstream}, Tag: version.Only(t.tag), Assets: t.neededAssets()}
 	if len(target.Assets) == 0 {
 		return Found{}, doubtf(t.urls[0].Spot, "left out: cannot tell which assets of %s are used", t.upstream)
 	}
@@ -172,12 +173,12 @@ func held(tools []*tool, s source.Spot) bool {
 
 // joins reports whether old pins the same release, with all the assets that target needs.
 func (t *tool) joins(old, target config.Target, files pins.Reader) bool {
-	if !strings.EqualFold(old.Upstream, t.upstream) || slices.ContainsFunc(target.Assets, func(a string) bool { return !slices.Contains(old.Assets, a) }) {
+	if !strings.EqualFold(old.Upstream.String(), target.Upstream.String()) || slices.ContainsFunc(target.Assets, func(a string) bool { return !slices.Contains(old.Assets, a) }) {
 		return false
 	}
 	s, err := pins.Read(old, files)
 	hashed := slices.ContainsFunc(t.sorted(), func(f *source.File) bool { return count(t.places[f]).Hashes > 0 })
-	return err == nil && s.Version.String() == t.version && (old.Tag == t.tag || t.tag == "" && strings.TrimPrefix(old.Tag, "v") == versionPlace) &&
+	return err == nil && s.Version.String() == t.version && slices.Contains(old.Tag.Tags(s.Version), t.release.Tag) &&
 		(len(s.Claims) > 0 || !hashed || len(old.Assets) == len(target.Assets))
 }
 
@@ -208,10 +209,10 @@ func (t *tool) prove(target config.Target, files *plan.Plan) error {
 	next.Tag = strings.Replace(t.release.Tag, t.version, next.Version, 1)
 	for i, asset := range target.Assets {
 		sum := strings.Repeat("a", 60) + strconv.Itoa(1000+i)
-		next.Assets[lock.Expand(asset, next.Version, next.Tag)] = lock.Asset{Size: int64(1 + i), SHA256: sum}
+		next.Assets[version.Expand(asset, next.Version, next.Tag)] = lock.Asset{Size: int64(1 + i), SHA256: sum}
 	}
 	if _, err := pins.Read(target, files); err != nil {
 		return err
 	}
-	return pins.Write(target, &plan.Plan{Root: files.Root, Changes: slices.Clone(files.Changes)}, next)
+	return pins.Write(target, files.Clone(), next)
 }

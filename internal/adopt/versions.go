@@ -6,7 +6,7 @@ import (
 
 	"pinbot/internal/adopt/source"
 	"pinbot/internal/base/lazy"
-	"pinbot/internal/github"
+	"pinbot/internal/upstream"
 )
 
 var (
@@ -67,7 +67,7 @@ func (t *tool) foreignOrigins(f *source.File) (spots []source.Spot) {
 }
 
 func (t *tool) inAssetName(s source.Spot) bool {
-	return slices.ContainsFunc(t.release.Assets, func(a github.Asset) bool {
+	return slices.ContainsFunc(t.release.Assets, func(a upstream.Asset) bool {
 		i := strings.Index(a.Name, t.version)
 		return i >= 0 && i <= s.At && strings.HasPrefix(s.File.Code[s.At-i:], a.Name) && (i > 0 || len(a.Name) > len(t.version)+8)
 	})

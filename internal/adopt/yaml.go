@@ -24,9 +24,9 @@ func block(t config.Target, width int) string {
 	unit := strings.Repeat(" ", width)
 	line := func(depth int, text string) { b.WriteString(strings.Repeat(unit, depth) + text + "\n") }
 	line(1, scalar(t.Name)+":")
-	line(2, "upstream: "+scalar(t.Upstream))
-	if t.Tag != "" {
-		line(2, "tag: "+scalar(t.Tag))
+	line(2, "upstream: "+scalar(t.Upstream.String()))
+	if len(t.Tag) > 0 {
+		line(2, "tag: "+scalar(t.Tag[0]))
 	}
 	line(2, "assets: # a release is ready once it has all of these")
 	for _, asset := range t.Assets {
@@ -76,9 +76,9 @@ func extras(t config.Target) (entries []string) {
 }
 
 func flow(t config.Target) string {
-	entries := []string{"upstream: " + scalar(t.Upstream)}
-	if t.Tag != "" {
-		entries = append(entries, "tag: "+scalar(t.Tag))
+	entries := []string{"upstream: " + scalar(t.Upstream.String())}
+	if len(t.Tag) > 0 {
+		entries = append(entries, "tag: "+scalar(t.Tag[0]))
 	}
 	var assets []config.Text
 	for _, asset := range t.Assets {

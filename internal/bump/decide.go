@@ -1,164 +1,254 @@
 package bump
 
 import (
-	"context"
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
+	"time"
 
 	"pinbot/internal/config"
 	"pinbot/internal/pins"
 	"pinbot/internal/pr"
 	"pinbot/internal/upstream"
-	"pinbot/internal/upstream/version"
 )
 
-// decide surveys a target on the base, and weighs that against its branch and pull requests.
-// It leaves t.next set only if there is a commit to build.
-func (r *remote) decide(ctx context.Context, t *task) (err error) {
-	if err := r.survey(ctx, t, r.Git.At(r.Base.ID)); err != nil {
-		return err
-	}
-	if t.drift == nil {
-		if t.drift, err = r.swapped(ctx, t.pins, t.listing.Pinned); err != nil {
-			return err
-		}
-	}
-	if t.branch, err = r.Branch(t.Name); err != nil || r.Repo == nil || t.branch.Head.ID == "" && t.next == nil {
-		return err
-	}
-	if t.branch, err = r.Look(ctx, t.branch); err != nil {
-		return err
-	}
-	open := t.branch.Open
-	var proposed version.Version
-	if open != nil {
-		t.PR = open.GetHTMLURL()
-		if proposed, err = r.recheck(ctx, t); err != nil {
-			return err
-		}
-	}
+// Request is what the command line asks of a unit. The release that --to names is in its [Member].
+type Request struct {
+	Repin    bool
+	Rebuild  bool // build even what is up to date, to show it
+	CanProbe bool // this run, or its pipeline, runs the probe
+}
 
-	var declined *pr.Pull
-	if t.next != nil && r.To == "" && (!r.Repin || t.next.Version != t.pins.Version) { // or a person asks for it now
-		declined = t.branch.Declined(t.Pinned, t.next.Version.String())
+// Decision is what to do about a unit.
+type Decision struct {
+	Results  []Result  // one for each member
+	Attempts []Attempt // to be built in turn, until one is proven
+	// Close says why the open pull request is closed, whatever becomes of the attempts.
+	Close string
+	// Notice is what the open pull request says if no attempt takes its place. Nil leaves it as it is.
+	Notice *pr.Notice
+}
+
+// Attempt is a commit to build.
+type Attempt struct {
+	Moves []Move
+	// Same means that the open pull request has these moves. If they fail now, it has gone bad.
+	Same bool
+	// Replace says why the open pull request is closed for a new one, once this is proven.
+	Replace string
+}
+
+// Move takes one target to a release.
+type Move struct {
+	*Member
+	Release       *upstream.Release
+	Request       *pr.Request       // set if a person chose the release
+	Expect        []pins.Claim      // what its bytes must still agree with
+	DriftAccepted bool              // a person has answered the pinned release's drift
+	NextMajor     *upstream.Release // the one that is to follow; may be nil
+}
+
+// Decide says what to do about a unit. It has no I/O and no clock.
+// Each member first gets its own course. The rules here are those of the one pull request that they share.
+func Decide(f Facts, req Request, now time.Time) Decision {
+	var all courses
+	for _, m := range f.Members {
+		all = append(all, steer(m, f.Branch, req, now))
 	}
+	open := f.Branch.Open
+
+	var d Decision
 	switch {
-	case declined != nil:
-		t.Status, t.PR, t.next = Declined, declined.GetHTMLURL(), nil
+	case len(f.Members) == 0:
+		// A person's own branch may have such a name too.
+		if open != nil && (open.Record.Format > 0 || f.Branch.Built != "") {
+			d.Close = fmt.Sprintf("`%s` no longer has `%s`.", config.File, f.Unit.Name)
+		}
+
+	case f.Branch.Held:
+		all.hold(f, now)
+		d.Notice = &pr.Notice{Cause: pr.Held}
+
+	case open == nil:
+		d.Attempts = attempt(Attempt{Moves: all.next()})
+
+	case open.Base != f.Unit.Base && !all.any(course.isStuck):
+		d.Close = fmt.Sprintf("its branch is built on `%s`, and would carry that branch's work along.", f.Unit.Base)
+		d.Attempts = attempt(Attempt{Moves: all.next()})
+
+	case len(all.next()) == 0 && !all.any(course.isWanted) && !all.any(course.hasFailed):
+		d.Close = fmt.Sprintf("`%s` and its `%s` no longer call for it.", f.Unit.Base, config.File)
+
+	default:
+		d = maintain(f, all, req)
+	}
+
+	if d.Close == "" {
+		d.Notice = worstNotice(f.Branch, all, d.Notice)
+	}
+	d.Results = all.results(f.Branch, d)
+	return d
+}
+
+// maintain keeps an open pull request: it moves on if it can, and is built again if it must.
+func maintain(f Facts, all courses, req Request) Decision {
+	var d Decision
+	record := f.Branch.Open.Record
+	needsBuild := outdated(f.Branch, all, req)
+	if f.Branch.Stale || record.Notice != "" || f.Branch.Open.Base != f.Unit.Base {
+		d.Notice = &pr.Notice{Cause: pr.Outdated}
+	}
+	// Dropping a member that cannot be built now would forget the bytes that were proposed for it.
+	if all.any(course.isStuck) {
+		return d
+	}
+	if all.any(course.movesOn) {
+		d.Attempts = attempt(Attempt{Moves: all.next(), Replace: all.crossesMajor()})
+	}
+	canBuildSame := !all.any(func(c course) bool { return c.isWanted() && c.same == nil })
+	awaitsProbe := record.Notice == pr.ProbeFailed && !req.CanProbe
+	if needsBuild && canBuildSame && !awaitsProbe {
+		d.Attempts = append(d.Attempts, attempt(Attempt{Moves: all.same(), Same: true})...)
+	}
+	return d
+}
+
+// outdated reports whether the open pull request could differ from a new build of the same moves.
+func outdated(b Branch, all courses, req Request) bool {
+	record := b.Open.Record
+	if b.Stale || req.Rebuild || record.Notice != "" {
+		return true
+	}
+	if record.Format == 0 { // a person has rewritten the body, and it is theirs until there is news
+		return false
+	}
+	return record.Commit != b.Built || // the last run died before it described its commit
+		record.Verdict == "" || // an older pinbot judged it by fewer checks
+		record.Alert != alertOf(all.same()) ||
+		record.Unprobed && req.CanProbe
+}
+
+// alertOf identifies what a body says about drift on the base.
+func alertOf(moves []Move) string {
+	var text strings.Builder
+	for _, m := range moves {
+		if m.Drift != nil {
+			text.WriteString(m.Drift.Text)
+		}
+	}
+	return pr.Digest(text.String())
+}
+
+// worstNotice weighs a mild notice, which may be nil, against what is known to be wrong with the open pull request.
+func worstNotice(b Branch, all courses, mild *pr.Notice) *pr.Notice {
+	if b.Open == nil {
+		return mild
+	}
+	var drifts []string
+	for _, c := range all {
+		if c.Offer != nil && c.Offer.Drift != nil {
+			drifts = append(drifts, c.Offer.Drift.Text)
+		}
+	}
+	if len(drifts) > 0 {
+		return &pr.Notice{Cause: pr.Changed, Detail: strings.Join(drifts, "\n")}
+	}
+	broken := slices.IndexFunc(all, func(c course) bool { return c.Offer != nil && c.Broken != nil })
+	if broken >= 0 && !b.Held && blames(all[broken].Broken) {
+		return &pr.Notice{Cause: pr.Failed, Detail: all[broken].Broken.Error()}
+	}
+
+	// A warning is taken back only on evidence: a new check of the pins, a new build, or a person's hand.
+	switch b.Open.Record.Notice {
+	case pr.Changed:
+		if all.any(func(c course) bool { return c.Offer != nil && c.Offer.Unknown != nil }) {
+			return nil
+		}
+	case pr.Failed, pr.ProbeFailed:
+		if !b.Held {
+			return nil
+		}
+	}
+	return mild
+}
+
+// attempt returns a list of a, unless it has no moves.
+func attempt(a Attempt) []Attempt {
+	if len(a.Moves) == 0 {
 		return nil
-	case open == nil && t.next == nil:
-		return nil
-	case r.Held(ctx, t.branch):
-		return r.hold(ctx, t)
-	case t.next == nil:
-		return r.retire(ctx, t, proposed)
-	case open == nil || proposed != t.next.Version || r.DryRun || r.Repin:
-		return nil
 	}
-	if fresh, err := r.fresh(ctx, t); !fresh {
-		return err
-	}
-	return r.finish(ctx, t, open)
+	return []Attempt{a}
 }
 
-// swapped is [upstream.Drift] that also downloads what the listing has no digest for.
-// A download that fails is an error, and no sign of drift.
-func (r *remote) swapped(ctx context.Context, s pins.State, release *upstream.Release) (drift, err error) {
-	if drift := upstream.Drift(s, release, nil); drift != nil || release == nil || len(upstream.Unlisted(s, release)) == 0 {
-		return drift, nil
+// courses are those of a unit's members.
+type courses []course
+
+func (all courses) any(test func(course) bool) bool { return slices.ContainsFunc(all, test) }
+
+func (all courses) next() []Move { return all.moves(func(c course) *Move { return c.next }) }
+func (all courses) same() []Move { return all.moves(func(c course) *Move { return c.same }) }
+
+func (all courses) moves(which func(course) *Move) []Move {
+	var moves []Move
+	for _, c := range all {
+		if move := which(c); move != nil {
+			moves = append(moves, *move)
+		}
 	}
-	r.checking <- struct{}{}
-	defer func() { <-r.checking }()
-	dir, err := r.folder()
-	if err != nil {
-		return nil, err
-	}
-	defer remove(dir)
-	files, err := r.fetcher(dir).Files(ctx, release, upstream.Unlisted(s, release))
-	if err != nil {
-		return nil, fmt.Errorf("the pins could not be checked: %w", err)
-	}
-	return upstream.Drift(s, release, files), nil
+	return moves
 }
 
-// recheck holds the open pull request's own pins against upstream, and returns their version.
-// If that is still wanted and nothing higher is ready, it becomes t.next, to be kept mergeable.
-func (r *remote) recheck(ctx context.Context, t *task) (version.Version, error) {
-	open, s := t.branch.Open, r.Pins(t.target, t.branch)
-	chosen := open.Chosen && open.From == t.Pinned
-	same := t.next != nil && t.next.Version == s.Version
-	wanted := same || chosen || s.Version.Compare(t.pins.Version) > 0 && s.Version.Fits(t.target.Versions)
-	superseded := t.next != nil && !same && (t.chosen || t.next.Version.Compare(s.Version) > 0)
-	if !wanted || superseded {
-		return s.Version, nil
+// crossesMajor says why the next moves need a new pull request, if they do: approvals of one major are none of another.
+func (all courses) crossesMajor() string {
+	for _, c := range all {
+		if c.next == nil {
+			continue
+		}
+		approved := c.Pins.Version
+		if c.Offer != nil {
+			approved = c.Offer.Version
+		}
+		if to := c.next.Release.Version; c.Listing.Major(approved, to) {
+			return fmt.Sprintf("%s of `%s` is of another major version, so it gets a pull request of its own.", to, c.Target.Name)
+		}
 	}
-	release, err := t.listing.Release(ctx, s.Version, s.Tag)
-	if err != nil {
-		return s.Version, err
-	}
-	drift, err := r.swapped(ctx, s, release)
-	if err != nil {
-		return s.Version, err
-	}
-	if drift != nil && (!r.Repin || !same) {
-		err := fmt.Errorf("do not merge %s: %w", t.PR, drift)
-		return s.Version, errors.Join(err, r.say(ctx, open, "changed "+pr.Digest(withoutHint(drift)), pr.Unsafe("Upstream changed the release after pinbot proposed it.", withoutHint(drift))))
-	}
-	t.next, t.chosen = release, t.chosen || chosen
-	return s.Version, nil
+	return ""
 }
 
-// fresh reports whether the open pull request is what a new build would give.
-func (r *remote) fresh(ctx context.Context, t *task) (bool, error) {
-	open := t.branch.Open
-	described := open.Commit == t.branch.Head.ID || open.Commit == "" // or a person has rewritten the body
-	canProbe := r.Prepare != "" || r.Proven != ""
-	if !described || open.Alert != pr.Digest(t.alert()) || open.Unprobed && canProbe {
-		return false, nil
+// hold leaves a person's work alone. That too is a wait, and so not an endless one.
+func (all courses) hold(f Facts, now time.Time) {
+	for i := range all {
+		c := &all[i]
+		if c.Offer == nil && c.next == nil {
+			continue
+		}
+		c.result.Status = Held
+		c.result.Reason = "a person changed " + f.Unit.Branch() + "; merge or delete it"
+		c.result.Err = errors.Join(c.result.Err, c.stuckBehind(f.Unit.Branch(), now))
 	}
-	inputs := []string{config.File, pins.Marketplace}
-	for _, f := range t.target.Files() {
-		inputs = append(inputs, f.Value)
-	}
-	stale, err := r.Stale(ctx, t.branch, inputs)
-	return !stale && err == nil, err
 }
 
-// retract warns on an open pull request whose version has now failed its proof.
-func (r *remote) retract(ctx context.Context, t *task, p pr.Proposal) error {
-	if open := t.branch.Open; open != nil && open.Version == p.Version && p.Proof.Failure != "" {
-		return r.say(ctx, open, "failed "+open.Commit, pr.Unsafe("A later check of this version failed.", p.Proof.Failure))
+// results says where each member stands if no attempt is proven.
+func (all courses) results(b Branch, d Decision) []Result {
+	var results []Result
+	for _, c := range all {
+		r := c.result
+		switch {
+		case c.Offer != nil && d.Close != "":
+			r.Notes = append(r.Notes, b.Open.URL+" is to be closed: "+d.Close)
+		case c.Offer != nil:
+			r.PR, r.Verdict = b.Open.URL, b.Open.Record.Verdict
+			if r.Status == Ready && len(d.Attempts) == 0 && !c.movesOn() {
+				r.Status, r.Reason = Proposed, ""
+			}
+			if r.Status == Ready && len(d.Attempts) == 0 {
+				r.Status, r.Reason = Waiting, "for another member of its pull request"
+			}
+		case r.Status == Held && b.last() != nil:
+			r.PR = b.last().URL
+		}
+		results = append(results, r)
 	}
-	return nil
-}
-
-// hold leaves a person's work alone, and tells them once.
-func (r *remote) hold(ctx context.Context, t *task) error {
-	t.Status, t.next = Held, nil
-	t.Reason = "a person changed " + t.branch.Name + "; merge or delete it"
-	pull := t.branch.Open
-	if pull == nil && len(t.branch.Closed) > 0 {
-		pull = t.branch.Closed[0]
-	} else if pull == nil {
-		return nil
-	}
-	t.PR = pull.GetHTMLURL()
-	return r.say(ctx, pull, "held", fmt.Sprintf("A person has changed `%s`, so pinbot will not update it, not even for a newer release. "+
-		"pinbot takes over again once it is merged or deleted. Deleting it closes this pull request, which declines this version.", t.branch.Name))
-}
-
-// retire closes a pull request that the base has overtaken, but never because of an error.
-func (r *remote) retire(ctx context.Context, t *task, proposed version.Version) error {
-	if r.readOnly() || t.drift != nil || t.unfilled && proposed == t.pins.Version {
-		return nil
-	}
-	t.Notes, t.PR = append(t.Notes, "closed "+t.PR+", which is no longer needed"), ""
-	return r.Retire(ctx, t.branch, fmt.Sprintf("`%s` pins %s, and `%s` asks for nothing newer now.", r.Repo.Base, t.Pinned, config.File))
-}
-
-func (r *remote) say(ctx context.Context, pull *pr.Pull, topic, text string) error {
-	if r.readOnly() {
-		return nil
-	}
-	return r.Say(ctx, pull, topic, text)
+	return results
 }

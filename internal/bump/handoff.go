@@ -9,118 +9,200 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
+	"regexp"
+	"slices"
 
-	"pinbot/internal/evidence/probe"
+	"pinbot/internal/base/git"
+	"pinbot/internal/base/hint"
 )
 
-// The pipeline's three jobs meet in one folder: `run --prepare` saves each change in it,
+// The pipeline's three jobs meet in one folder: `run --prepare` saves the changes in it,
 // `prove` adds the proofs, and `run --proven` reads nothing but those.
 const (
-	changeSuffix = ".change.json"
-	proofsFile   = "proofs.json"
-	maxProofs    = 16 << 20
-	maxChange    = 1 << 30
+	changesFile = "pinbot-changes.json"
+	proofsFile  = "proofs.json"
+	maxHandoff  = 256 << 20
 )
 
-// startHandoff makes sure that the folder holds a file, as CI cannot pass on nothing, and no earlier run's change.
-func (j *Job) startHandoff() error {
-	if j.Prepare == "" {
-		return nil
-	}
-	if err := os.MkdirAll(j.Prepare, 0o755); err != nil {
-		return err
-	}
-	old, err := fs.Glob(os.DirFS(j.Prepare), "*"+changeSuffix)
-	for _, name := range old {
-		err = errors.Join(err, os.Remove(filepath.Join(j.Prepare, name)))
-	}
-	return errors.Join(err, os.WriteFile(filepath.Join(j.Prepare, "README"), []byte("Changes for `pinbot prove`.\n"), 0o644))
+var assetFile = regexp.MustCompile(`^pinbot-[0-9a-f]{64}\.asset$`)
+
+func assetPath(dir, sha256 string) string { return filepath.Join(dir, "pinbot-"+sha256+".asset") }
+
+// savedProofs is the content of proofs.json.
+type savedProofs struct {
+	Proofs []savedProof `json:"pinbot_proofs"`
 }
 
-func (c change) save(dir string) error {
-	if c.Asset.Path != "" {
-		name := c.Target + ".asset"
-		if err := copyFile(c.Asset.Path, filepath.Join(dir, name)); err != nil {
-			return err
-		}
-		c.Asset.Path = name
-	}
-	return writeJSON(filepath.Join(dir, c.Target+changeSuffix), c)
+// savedProof is the proof of one change, or the reason why there is none.
+type savedProof struct {
+	Unit    string       `json:"unit"`
+	Seal    string       `json:"seal"`
+	Proof   proof        `json:"proof"`
+	Failure *stepFailure `json:"failure,omitempty"`
+	Fault   string       `json:"fault,omitempty"` // of the job, not of the change
 }
 
-// Prove runs the probe and the tests on the changes in dir, and leaves the proofs there. It needs no API.
-func (j *Job) Prove(ctx context.Context, dir string) ([]Result, error) {
-	if j.GitHub.Token() != "" {
-		return nil, Usagef("prove runs upstream's new program, which must not meet a token\nhint: give this job no context and no GITHUB_TOKEN or GH_TOKEN")
+// errSaved is the answer of a prover that leaves the work to the next job.
+var errSaved = errors.New("saved for the next job")
+
+// savingProver is that of `run --prepare`.
+type savingProver struct {
+	dir     string
+	changes []change
+}
+
+// newSavingProver clears what an earlier run left in dir, and touches no other file.
+// The folder then holds a file, as CI cannot pass on nothing.
+func newSavingProver(dir string) (*savingProver, error) {
+	if err := os.MkdirAll(dir, 0o755); err != nil {
+		return nil, err
 	}
 	entries, err := os.ReadDir(dir)
-	if err != nil {
-		return nil, Usagef("%w\nhint: `pinbot run --prepare` makes that folder", err)
-	}
-	list, proofs := []Result{}, map[string]probe.Proof{}
 	for _, entry := range entries {
-		if name, ok := strings.CutSuffix(entry.Name(), changeSuffix); ok {
-			result := Result{Name: name, Status: Ready}
-			proof, err := j.proveSaved(ctx, dir, &result)
-			if err != nil {
-				result.Status, result.Err, proof.Failure = Failed, err, err.Error()
-			}
-			list, proofs[name] = append(list, result), proof
+		if assetFile.MatchString(entry.Name()) {
+			err = errors.Join(err, os.Remove(filepath.Join(dir, entry.Name())))
 		}
 	}
-	return list, writeJSON(filepath.Join(dir, proofsFile), proofs)
+	s := &savingProver{dir: dir}
+	return s, errors.Join(err, s.write())
 }
 
-func (j *Job) proveSaved(ctx context.Context, dir string, result *Result) (probe.Proof, error) {
-	var c change
-	if err := readJSON(filepath.Join(dir, result.Name+changeSuffix), &c, maxChange); err != nil {
-		return probe.Proof{}, err
-	}
-	result.Pinned, result.Latest = c.From, c.Version
-	if c.Asset.Path != "" {
-		c.Asset.Path = filepath.Join(dir, c.Asset.Path)
-	}
-	one := *j
-	one.Names = []string{c.Target}
-	r, err := one.newRemote(ctx)
-	defer r.close()
-	if err != nil {
-		return probe.Proof{}, err
-	}
-	// The checkout has the base, unless that moved after the pipeline started.
-	if r.Base, _ = r.Git.ReadCommit(c.Base); r.Base.ID == "" {
-		if err := r.Git.Fetch(ctx, c.Base); err != nil {
-			return probe.Proof{}, err
+func (s *savingProver) write() error { return writeJSON(filepath.Join(s.dir, changesFile), s.changes) }
+
+func (s *savingProver) prove(_ context.Context, c change) (proof, error) {
+	for _, p := range c.Parts {
+		if p.Asset.Path == "" {
+			continue
 		}
-		r.Base.ID = c.Base
+		if err := copyFile(p.Asset.Path, assetPath(s.dir, p.Asset.SHA256)); err != nil {
+			return proof{}, setupError{err}
+		}
 	}
-	tasks, err := r.baseTasks()
-	if err != nil {
-		return probe.Proof{}, err
+	s.changes = append(s.changes, c)
+	if err := s.write(); err != nil {
+		return proof{}, setupError{err}
 	}
-	commit, err := c.commit(ctx, r.Git)
-	if err != nil {
-		return probe.Proof{}, err
-	}
-	return r.prove(ctx, tasks[0].target, c, commit)
+	return proof{}, errSaved
 }
 
-// proven returns the proof of exactly this change. Upstream's program ran beside its writer, so it is only text.
-func (j *Job) proven(target, seal string) (probe.Proof, error) {
-	var proofs map[string]probe.Proof
-	if err := readJSON(filepath.Join(j.Proven, proofsFile), &proofs, maxProofs); err != nil {
-		return probe.Proof{}, fmt.Errorf("no proof: %w\nhint: `pinbot prove` writes it", err)
+// readingProver is that of `run --proven`. Upstream's program ran beside the file's writer, so it is only data.
+type readingProver struct {
+	saved savedProofs
+	err   error
+}
+
+func newReadingProver(dir string) *readingProver {
+	r := &readingProver{}
+	r.err = readJSON(filepath.Join(dir, proofsFile), &r.saved)
+	return r
+}
+
+func (r *readingProver) prove(_ context.Context, c change) (proof, error) {
+	if r.err != nil {
+		return proof{}, setupError{hint.Add(fmt.Errorf("no proof: %w", r.err), "`pinbot prove` writes it")}
 	}
-	switch proof := proofs[target]; {
-	case proof.Failure != "":
-		return proof, errors.New(strings.ReplaceAll(proof.Failure, "\n", "\n  "))
-	case proof.Seal != seal:
-		return proof, errors.New("the proof is not of this change\nhint: if the base or the release has just changed, the next run will do; " +
-			"otherwise see upstream-prepare's log, and that each generator always writes the same bytes")
+	seal := c.seal()
+	i := slices.IndexFunc(r.saved.Proofs, func(p savedProof) bool { return p.Seal == seal })
+	if i < 0 {
+		return proof{}, setupError{hint.Add(errors.New("the proof is not of this change"),
+			"if the base or the release has just changed, the next run will do; otherwise see the log of `run --prepare`")}
+	}
+	switch saved := r.saved.Proofs[i]; {
+	case saved.Failure != nil:
+		return proof{}, saved.Failure
+	case saved.Fault != "":
+		return proof{}, setupError{fmt.Errorf("no proof: %q", saved.Fault)}
 	default:
-		return proof, nil
+		return saved.Proof, nil
 	}
+}
+
+// Prove runs the generators, the probe and the tests on the changes in dir, and leaves the proofs there.
+// It needs no API.
+func (j *Job) Prove(ctx context.Context, dir string) (Report, error) {
+	if j.Hosts.HasCredential() {
+		return Report{}, hint.Add(Usagef("prove runs upstream's new program, which must not meet a token"),
+			"give this job no context, and no GITHUB_TOKEN, GH_TOKEN or GITHUB_COM_TOKEN")
+	}
+	var changes []change
+	if err := readJSON(filepath.Join(dir, changesFile), &changes); err != nil {
+		return Report{}, hint.Add(UsageError{err}, "`pinbot run --prepare` fills that folder")
+	}
+	path := filepath.Join(dir, proofsFile)
+	if err := checkReplaceable(path); err != nil {
+		return Report{}, err
+	}
+
+	var report Report
+	saved := savedProofs{Proofs: []savedProof{}}
+	proven := map[string]bool{}
+	for _, c := range changes {
+		if proven[c.Unit] { // a unit's later changes are what it falls back on
+			continue
+		}
+		entry := savedProof{Unit: c.Unit, Seal: c.seal()}
+		var err error
+		entry.Proof, err = j.proveSaved(ctx, c, dir)
+		if failure, ok := errors.AsType[*stepFailure](err); ok {
+			entry.Failure = &stepFailure{Step: failure.Step, Text: failure.Text, JobURL: j.JobURL}
+		} else if err != nil {
+			entry.Fault = err.Error()
+		}
+		proven[c.Unit] = err == nil
+		saved.Proofs = append(saved.Proofs, entry)
+		report.Results = append(report.Results, proofResults(c, err)...)
+	}
+	return report, writeJSON(path, saved)
+}
+
+// checkReplaceable refuses to overwrite a proofs.json that pinbot did not write.
+func checkReplaceable(path string) error {
+	var old savedProofs
+	err := readJSON(path, &old)
+	if errors.Is(err, fs.ErrNotExist) || err == nil && old.Proofs != nil {
+		return nil
+	}
+	return hint.Add(Usagef("%s exists, and is not pinbot's", path), "give the pipeline a folder of its own")
+}
+
+func proofResults(c change, err error) []Result {
+	var results []Result
+	for _, p := range c.Parts {
+		r := Result{Name: p.Target, Status: Ready, Pinned: p.From, Latest: p.Version, Err: err}
+		if err != nil {
+			r.Status = Failed
+		}
+		results = append(results, r)
+	}
+	return results
+}
+
+func (j *Job) proveSaved(ctx context.Context, c change, dir string) (proof, error) {
+	for i, p := range c.Parts {
+		if p.Asset.Name != "" {
+			c.Parts[i].Asset.Path = assetPath(dir, p.Asset.SHA256)
+		}
+	}
+	s, err := j.newScratch(ctx)
+	if err != nil {
+		return proof{}, err
+	}
+	defer s.close()
+	r, err := s.connect(ctx)
+	if err != nil {
+		return proof{}, err
+	}
+	defer r.store.Close()
+	// The checkout has the base, unless that moved after the pipeline started.
+	r.base = r.fetchCommit(ctx, c.Base)
+	if r.base.ID == "" {
+		return proof{}, &git.Error{Command: "fetch", Err: fmt.Errorf("origin has no commit %s", c.Base)}
+	}
+	settings, err := r.readConfig()
+	if err != nil {
+		return proof{}, err
+	}
+	return (&localProver{scratch: s, store: r.store, config: settings.Config}).prove(ctx, c)
 }
 
 func writeJSON(path string, value any) error {
@@ -128,15 +210,20 @@ func writeJSON(path string, value any) error {
 	if err != nil {
 		return err
 	}
+	if len(data) > maxHandoff {
+		return fmt.Errorf("%s would be over the limit of %d MiB", path, maxHandoff>>20)
+	}
 	return os.WriteFile(path, data, 0o644)
 }
 
 // readJSON reads only a plain file: a link could name one of this job's secrets, and a pipe would hang.
-func readJSON(path string, value any, limit int64) error {
-	if info, err := os.Lstat(path); err != nil {
+func readJSON(path string, value any) error {
+	info, err := os.Lstat(path)
+	if err != nil {
 		return err
-	} else if !info.Mode().IsRegular() || info.Size() > limit {
-		return fmt.Errorf("%s is not a plain file of at most %d MiB", path, limit>>20)
+	}
+	if !info.Mode().IsRegular() || info.Size() > maxHandoff {
+		return fmt.Errorf("%s is not a plain file of at most %d MiB", path, maxHandoff>>20)
 	}
 	data, err := os.ReadFile(path)
 	if err != nil {

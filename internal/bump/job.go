@@ -1,47 +1,61 @@
-// Package bump is the job itself: the steps of check, update, verify and run, in order.
+// Package bump is the job itself, in five steps:
+//
+//	observe  reads the pins, upstream, the branch and its pull requests, and returns [Facts]
+//	Decide   turns those into a [Decision], with no I/O and no clock
+//	build    downloads a release and plans the edits
+//	prove    runs the generators, the probe and the tests
+//	act      writes to the forge, and is the only step that does
+//
+// check stops after Decide. update and verify stop after build, and work on the files on disk.
 package bump
 
 import (
-	"errors"
 	"fmt"
-	"io/fs"
-	"os"
-	"path/filepath"
-	"slices"
-	"strings"
-
-	"golang.org/x/sync/errgroup"
 
 	"pinbot/internal/base/plain"
-	"pinbot/internal/base/plan"
-	"pinbot/internal/base/proc"
-	"pinbot/internal/config"
+	"pinbot/internal/evidence"
 	"pinbot/internal/github"
-	"pinbot/internal/pins"
 	"pinbot/internal/upstream"
 )
 
 const (
-	parallelLookups = 50 // half of what GitHub allows at once
+	parallelLookups = 25 // each makes two requests at once, and GitHub allows 100
 	parallelUpdates = 4  // each downloads several files
 )
 
 // Job is one command's settings.
 type Job struct {
-	Root   string // the folder that holds pinbot.yml
-	GitHub *github.Client
-	Env    []string // for git and the user's commands; it holds no token
+	Root  string // the folder that holds pinbot.yml
+	Hosts *github.Hosts
+	Env   []string // for git and the user's commands; it holds no credential
 
 	Names         []string // of the targets; none means all
-	Shard, Shards int      // take the targets whose index is Shard modulo Shards; 0 Shards means all
+	Shard, Shards int      // take the units whose index is Shard modulo Shards; 0 Shards means all
 	To            string
-	Repin, DryRun bool
+	Repin         bool
+	DryRun        bool
+	Unconfined    bool
 	Prepare       string // a folder that takes the changes, for [Job.Prove]; nothing is pushed
-	Proven        string // a folder with the proofs from [Job.Prove]; nothing is tested
-	Runtime       string // the program that a plugin's launcher runs as pinbot-lsp
+	Proven        string // a folder with the proofs from [Job.Prove]; nothing is run
+
+	Self      string // pinbot's own program, which confines commands
+	Runtime   string // the program that a plugin's launcher runs as pinbot-lsp
+	JobURL    string // of this job's log in CI; may be empty
+	OnActions bool   // this is a job of GitHub Actions
 
 	Log      func(line string)
-	Progress func(name string, size int64) func(done int64) // optional; see [upstream.Fetcher]
+	Progress upstream.Progress // optional
+}
+
+func (j *Job) logger(name string) func(string, ...any) {
+	return func(format string, args ...any) { j.Log(name + ": " + plain.Line(fmt.Sprintf(format, args...))) }
+}
+
+// Report is what a command did.
+type Report struct {
+	Results []Result
+	Notes   []string // about no target in particular
+	Err     error    // likewise
 }
 
 // Status is where a target stands.
@@ -63,127 +77,24 @@ const (
 type Result struct {
 	Name           string
 	Status         Status
+	Reason         string // a few words more on the status
 	Pinned, Latest string // Pinned is the version before the command
 	Missing        []string
+	PassedOver     []upstream.Skip
 	PR             string // a URL
+	Verdict        evidence.Verdict
+	Findings       evidence.Findings // of a change that this command built
+	Notes          []string          // what else a person may want to know
 	Err            error
-	Reason         string   // a few words more on the status
-	Notes          []string // what else a person may want to know
-	Diff           string   // of the files that changed, or would
-	Title, Body    string   // of the pull request that a dry run would open
+
+	Diff        string // of the files that changed, or would
+	Title, Body string // of the pull request that a dry run would open
 }
 
 // UsageError is a mistake in how pinbot was called.
 type UsageError struct{ error }
 
+func (e UsageError) Unwrap() error { return e.error }
+
 // Usagef returns a [UsageError].
 func Usagef(format string, args ...any) error { return UsageError{fmt.Errorf(format, args...)} }
-
-// tasks reads pinbot.yml and starts a task for each of this job's targets.
-func (j *Job) tasks(files pins.Reader) ([]*task, error) {
-	data, err := files.ReadFile(config.File)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, Usagef("there is no %s in %s\nhint: `pinbot init` writes one", config.File, j.Root)
-	} else if err != nil {
-		return nil, UsageError{err}
-	}
-	all, err := config.Parse(data)
-	if err != nil {
-		return nil, err
-	}
-	var names []string
-	var picked []*task
-	for i, t := range all {
-		names = append(names, t.Name)
-		if (len(j.Names) == 0 || slices.Contains(j.Names, t.Name)) && (j.Shards == 0 || i%j.Shards == j.Shard) {
-			picked = append(picked, newTask(t, all))
-		}
-	}
-	for _, name := range j.Names {
-		if !slices.Contains(names, name) {
-			return nil, Usagef("no target is named %q\nhint: %s has %s", name, config.File, strings.Join(names, ", "))
-		}
-	}
-	if j.To != "" && len(picked) > 1 {
-		return nil, Usagef("--to is for one target\nhint: name it, as in `--to %s %s`", j.To, picked[0].Name)
-	}
-	return picked, nil
-}
-
-// Names returns the names of the targets in root, if it has a sound pinbot.yml.
-func Names(root string) (names []string) {
-	tasks, _ := new(Job).tasks(&plan.Plan{Root: root})
-	for _, t := range tasks {
-		names = append(names, t.Name)
-	}
-	return names
-}
-
-// each runs a step on the tasks that have not failed, some at a time. One's failure does not stop the others.
-func each(tasks []*task, limit int, step func(*task) error) {
-	var group errgroup.Group
-	group.SetLimit(limit)
-	for _, t := range tasks {
-		if t.Err == nil {
-			group.Go(func() error { t.Err = step(t); return nil })
-		}
-	}
-	_ = group.Wait() // errors are in the tasks
-}
-
-func results(tasks []*task) []Result {
-	list := []Result{}
-	for _, t := range tasks {
-		if t.forgiven && t.drift != nil {
-			t.Notes = append(t.Notes, "warning: "+t.alert())
-		} else {
-			t.Err = errors.Join(t.drift, t.Err)
-		}
-		if t.Err != nil {
-			t.Status = Failed
-		}
-		list = append(list, t.Result)
-	}
-	return list
-}
-
-// scratch is a temporary folder for all that a command writes outside the repository.
-type scratch struct {
-	*Job
-	dir string
-}
-
-func (j *Job) newScratch() (*scratch, error) {
-	dir, err := os.MkdirTemp("", "pinbot-")
-	return &scratch{j, dir}, err
-}
-
-// folder makes a new folder, which the caller may remove early.
-func (s *scratch) folder() (string, error) { return os.MkdirTemp(s.dir, "") }
-
-func (s *scratch) fetcher(dir string) upstream.Fetcher {
-	return upstream.Fetcher{Client: s.GitHub, Dir: dir, Progress: s.Progress}
-}
-
-// shell runs a target's commands in dir. Their temporary files go when ours do.
-func (s *scratch) shell(t config.Target, dir string) proc.Shell {
-	return proc.Shell{Dir: dir, Env: append(slices.Clip(s.Env), "TMPDIR="+s.dir), Limit: t.Timeout, Log: s.logger(t)}
-}
-
-func (j *Job) logger(t config.Target) func(string, ...any) {
-	return func(format string, args ...any) { j.Log(t.Name + ": " + plain.Line(fmt.Sprintf(format, args...))) }
-}
-
-// remove deletes a temporary folder, even where a command has left read-only ones in it, as Go's does.
-func remove(dir string) {
-	if os.RemoveAll(dir) == nil {
-		return
-	}
-	_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.IsDir() {
-			_ = os.Chmod(path, 0o700)
-		}
-		return nil
-	})
-	_ = os.RemoveAll(dir) // nothing more can be done
-}

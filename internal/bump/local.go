@@ -2,119 +2,208 @@ package bump
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
+	"pinbot/internal/base/git"
+	"pinbot/internal/base/hint"
 	"pinbot/internal/base/plan"
 	"pinbot/internal/config"
 	"pinbot/internal/pins"
-	"pinbot/internal/upstream"
 )
 
-// Check says where each pin stands, and writes nothing.
-func (j *Job) Check(ctx context.Context) ([]Result, error) {
-	tasks, err := j.local(ctx, j.survey)
-	for _, t := range tasks {
-		if t.Err == nil && t.listing.Pinned != nil && len(upstream.Unlisted(t.pins, t.listing.Pinned)) > 0 {
-			t.Notes = append(t.Notes, "upstream lists no digests for "+t.Pinned+", so only `verify` and `run` can see a swap")
-		}
+// survey is the facts about the files on disk. There are no pull requests there, so each target stands alone.
+type survey struct {
+	config config.Config
+	files  plan.Tree
+	facts  []Facts
+}
+
+func (j *Job) survey(ctx context.Context) (survey, error) {
+	s := survey{files: git.Open(j.Root, j.Env).Files(ctx)}
+	var err error
+	s.config, err = j.readConfig(s.files)
+	if err != nil {
+		return s, err
 	}
-	return results(tasks), err
+	units, err := j.pick(s.config, "")
+	o := observer{hosts: j.Hosts, files: s.files, to: j.To}
+	s.facts = sideBySide(units, parallelLookups, func(u Unit) Facts { return o.unit(ctx, u) })
+	return s, err
+}
+
+// Check says where each pin stands, and writes nothing.
+func (j *Job) Check(ctx context.Context) (Report, error) {
+	s, err := j.survey(ctx)
+	var report Report
+	for _, f := range s.facts {
+		c := conclusion{Decision: Decide(f, Request{}, time.Now())}
+		report.Results = append(report.Results, c.results(f, nil, nil)...)
+	}
+	return report, err
 }
 
 // Update rewrites the files in the working tree.
-func (j *Job) Update(ctx context.Context) ([]Result, error) {
-	tasks, err := j.local(ctx, j.survey)
+func (j *Job) Update(ctx context.Context) (Report, error) {
+	e, err := j.newEditor(ctx)
 	if err != nil {
-		return nil, err
+		return Report{}, err
 	}
-	return j.derive(ctx, tasks, true, func(t *task, p *plan.Plan) error {
-		if j.DryRun {
-			return nil
+	defer e.scratch.close()
+	return e.each(func(f Facts) []Result {
+		decision := Decide(f, Request{Repin: j.Repin}, time.Now())
+		if len(decision.Attempts) == 0 {
+			return conclusion{Decision: decision}.results(f, nil, nil)
 		}
-		t.Status, t.Reason = Updated, strings.Join(p.Paths(), ", ")
-		var pinned []string
-		for _, pin := range t.target.Pins {
-			pinned = append(pinned, pin.File.Value)
+		o := e.attempt(ctx, decision.Attempts[0], e.write)
+		results := conclude(f, decision, []outcome{o}, "").results(f, nil, nil)
+		if r := &results[0]; o.draft != nil {
+			r.Diff = o.draft.plan.Diff()
+			if r.Status == Ready && !j.DryRun {
+				r.Status, r.Reason = Updated, strings.Join(o.draft.plan.Paths(), ", ")
+			}
 		}
-		return p.Apply(pinned...)
-	})
+		return results
+	}), nil
 }
 
 // Verify derives every pin and generated file again from the pinned release's bytes.
-func (j *Job) Verify(ctx context.Context) ([]Result, error) {
-	tasks, err := j.local(ctx, j.locate)
+func (j *Job) Verify(ctx context.Context) (Report, error) {
+	e, err := j.newEditor(ctx)
+	if err != nil {
+		return Report{}, err
+	}
+	defer e.scratch.close()
+	e.keepVersion = true
+	return e.each(func(f Facts) []Result {
+		m := f.Members[0]
+		r := Result{Name: m.Target.Name, Status: Current, Pinned: m.Pins.Version.String()}
+		r.Latest = r.Pinned
+		r.Diff, r.Err = e.verify(ctx, m)
+		if r.Err != nil {
+			r.Status = Failed
+		}
+		return []Result{r}
+	}), nil
+}
+
+// editor builds the changes to the files on disk.
+type editor struct {
+	survey      survey
+	scratch     *scratch
+	keepVersion bool // our own
+
+	mu     sync.Mutex       // targets may share a file
+	raised []pins.Manifests // and a manifest goes up once
+}
+
+func (j *Job) newEditor(ctx context.Context) (*editor, error) {
+	found, err := j.survey(ctx)
 	if err != nil {
 		return nil, err
 	}
-	each(tasks, 1, func(t *task) error {
-		if t.pins.Version.IsZero() {
-			return fmt.Errorf("nothing is pinned yet\nhint: run `pinbot update %s`", t.Name)
-		} else if t.drift == nil {
-			t.next = t.listing.Pinned
+	s, err := j.newScratch(ctx)
+	return &editor{survey: found, scratch: s}, err
+}
+
+func (e *editor) each(do func(Facts) []Result) Report {
+	return Report{Results: slices.Concat(sideBySide(e.survey.facts, parallelUpdates, do)...)}
+}
+
+func (e *editor) verify(ctx context.Context, m *Member) (diff string, err error) {
+	switch {
+	case m.Broken != nil || m.Unknown != nil:
+		return "", errors.Join(m.Broken, m.Unknown)
+	case m.Pins.Version.IsZero():
+		return "", hint.Add(errors.New("nothing is pinned yet"), "run `pinbot update %s`", m.Target.Name)
+	case m.Drift != nil:
+		return "", m.Drift.onBase()
+	}
+	move := Move{Member: m, Release: m.Listing.Pinned(), Expect: m.Pins.Claims}
+	o := e.attempt(ctx, Attempt{Moves: []Move{move}}, func(*draft) error { return nil })
+	if o.draft == nil {
+		return "", o.err
+	}
+	err = fmt.Errorf("not what %s gives: %s", m.Pins.Version, strings.Join(o.draft.plan.Paths(), ", "))
+	return o.draft.plan.Diff(), hint.Add(err, "`pinbot update --to %s %s` writes it again", m.Pins.Version, m.Target.Name)
+}
+
+// attempt builds a lone target's move, and passes on a draft that changes anything before the next one is planned.
+func (e *editor) attempt(ctx context.Context, a Attempt, then func(*draft) error) outcome {
+	dir, err := e.scratch.folder()
+	if err != nil {
+		return outcome{Attempt: a, err: err}
+	}
+	defer remove(dir)
+	p, err := e.scratch.fetch(ctx, a.Moves[0], dir)
+	if err != nil {
+		return outcome{Attempt: a, err: err}
+	}
+
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	d, err := e.build(ctx, p, dir)
+	if err == nil && d.isEmpty() {
+		return outcome{Attempt: a, empty: true}
+	}
+	if err == nil {
+		err = then(d)
+	}
+	if err != nil {
+		return outcome{Attempt: a, err: err}
+	}
+	return outcome{Attempt: a, draft: d}
+}
+
+func (e *editor) build(ctx context.Context, p *part, dir string) (*draft, error) {
+	files := &plan.Plan{Root: e.scratch.job.Root, Tree: e.survey.files}
+	var bumps []pins.ManifestBump
+	for _, manifests := range pins.ManifestsOf(p.Target) {
+		if e.keepVersion || slices.ContainsFunc(e.raised, manifests.Overlap) {
+			continue
 		}
-		return nil
-	})
-	return j.derive(ctx, tasks, false, func(t *task, p *plan.Plan) error {
-		return fmt.Errorf("not what %s gives: %s\nhint: `pinbot update --to %[1]s %[3]s` writes it again", t.Pinned, strings.Join(p.Paths(), ", "), t.Name)
-	})
-}
-
-// local starts a task for each target of the working tree.
-func (j *Job) local(ctx context.Context, first func(context.Context, *task, pins.Reader) error) ([]*task, error) {
-	files := &plan.Plan{Root: j.Root}
-	tasks, err := j.tasks(files)
-	each(tasks, parallelLookups, func(t *task) error { return first(ctx, t, files) })
-	return tasks, err
-}
-
-// derive plans the working tree's changes for each task that has a release, and passes on a plan that has any.
-func (j *Job) derive(ctx context.Context, tasks []*task, bump bool, then func(*task, *plan.Plan) error) ([]Result, error) {
-	s, err := j.newScratch()
+		from, err := manifests.Version(files)
+		if err != nil {
+			return nil, err
+		}
+		bumps = append(bumps, pins.ManifestBump{Manifests: e.withSharers(manifests), From: from, To: pins.Raise(from)})
+	}
+	d, err := newDraft(files, []*part{p}, bumps)
 	if err != nil {
 		return nil, err
 	}
-	defer remove(s.dir)
-	var tree sync.Mutex         // targets may share a file
-	bumped := map[string]bool{} // and a manifest goes up once
-	each(tasks, parallelUpdates, func(t *task) error {
-		if t.next == nil {
-			return nil
-		}
-		dir, err := s.folder()
-		if err != nil {
-			return err
-		}
-		defer remove(dir)
-		release, err := s.fetch(ctx, t, dir)
-		if release == nil {
-			return err
-		}
+	if err := e.scratch.generateOnCopy(ctx, d, e.survey.config, dir); err != nil || d.isEmpty() {
+		return d, err
+	}
+	if err := e.scratch.review(ctx, d, e.survey.config, dir); err != nil {
+		return nil, err
+	}
+	return d, ctx.Err()
+}
 
-		tree.Lock()
-		defer tree.Unlock()
-		p := &plan.Plan{Root: j.Root}
-		own, err := edit(t, p, release, bump && slices.ContainsFunc(t.target.Bump, func(f config.Text) bool { return !bumped[f.Value] }))
-		if err != nil {
+// withSharers adds the manifests that another target keeps in step with one of these.
+func (e *editor) withSharers(manifests pins.Manifests) pins.Manifests {
+	all := pins.ManifestsOf(e.survey.config.Targets...)
+	return all[slices.IndexFunc(all, manifests.Overlap)]
+}
+
+// write applies a draft, with the pins last. In a dry run it only counts the manifests as raised.
+func (e *editor) write(d *draft) error {
+	if !e.scratch.job.DryRun {
+		var pinned []string
+		for _, pin := range d.parts[0].Target.Pins {
+			pinned = append(pinned, pin.File.Value)
+		}
+		if err := d.plan.Apply(pinned...); err != nil {
 			return err
 		}
-		if err := s.generateHere(ctx, t.target, p, dir); err != nil {
-			return err
-		}
-		if err := ctx.Err(); err != nil || len(p.Changes) == 0 {
-			t.Status = Current
-			return err
-		}
-		t.Diff = p.Diff()
-		if err := then(t, p); err != nil {
-			return err
-		}
-		for _, f := range t.target.Bump {
-			bumped[f.Value] = bumped[f.Value] || own.To != ""
-		}
-		return nil
-	})
-	return results(tasks), nil
+	}
+	for _, bump := range d.manifests {
+		e.raised = append(e.raised, bump.Manifests)
+	}
+	return nil
 }

@@ -5,125 +5,175 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"path/filepath"
-
-	"golang.org/x/sync/errgroup"
+	"regexp"
+	"strings"
 
 	"pinbot/internal/base/git"
+	"pinbot/internal/base/hint"
 	"pinbot/internal/base/plan"
 	"pinbot/internal/config"
-	"pinbot/internal/pr"
+	"pinbot/internal/github"
 )
 
-const baseRef = "refs/base"
+const (
+	baseRef    = "refs/base"
+	branchRefs = "refs/branches/" // where the remote's branches are kept
+	// branchesSpec also fetches a branch named just pinbot, which would be in the way.
+	branchesSpec = "+refs/heads/pinbot*:" + branchRefs + "pinbot*"
+)
 
-// remote is a scratch copy of the repository that origin names. Without a token, Repo is nil.
+// remote is the repository that origin names: a temporary copy of it, and its forge.
 type remote struct {
-	*scratch
-	pr.Forge
-	stopReading func()
-	checking    chan struct{} // a slot for each target that downloads its pins
+	job      *Job
+	store    *git.Store
+	repo     *github.Repo // nil without a token
+	base     git.Commit
+	branches []string // those whose names start with pinbot
 }
 
-// connect fetches the base and the targets' branches. Meanwhile it asks for the release lists.
-func (j *Job) connect(ctx context.Context, tasks []*task) (*remote, error) {
-	go func() {
-		var group errgroup.Group
-		group.SetLimit(parallelLookups)
-		for _, t := range tasks {
-			group.Go(func() error {
-				for _, err := range j.GitHub.Releases(ctx, t.target.Upstream) {
-					return err // the client remembers this first page, or the error
-				}
-				return nil
-			})
-		}
-	}()
-	r, err := j.newRemote(ctx)
-	if err == nil {
-		err = r.fetchBase(ctx)
-	}
+// connect returns an empty copy, whose store needs closing.
+func (s *scratch) connect(ctx context.Context) (*remote, error) {
+	checkout := git.Open(s.job.Root, s.job.Env)
+	store, err := checkout.NewStore(ctx, filepath.Join(s.dir, "store"))
 	if err != nil {
-		r.close()
 		return nil, err
 	}
-	return r, nil
-}
-
-// newRemote returns an empty copy, which needs closing even after an error.
-func (j *Job) newRemote(ctx context.Context) (r *remote, err error) {
-	r = &remote{stopReading: func() {}, checking: make(chan struct{}, parallelUpdates)}
-	if r.scratch, err = j.newScratch(); err != nil {
-		return r, err
-	}
-	user := git.Open(j.Root, j.Env)
-	if r.Git, err = user.Scratch(ctx, filepath.Join(r.dir, "tree")); err != nil {
-		return r, err
-	}
-	if j.GitHub.Token() == "" {
-		err = r.Git.UseOriginOf(ctx, user)
-	} else {
-		err = r.signIn(ctx, user)
-	}
+	origin, err := checkout.Origin(ctx)
 	if err != nil {
-		return r, err
+		return nil, UsageError{err}
 	}
-	stop, err := r.Git.StartReading(ctx)
-	if err == nil {
-		r.stopReading = stop
+	r := &remote{job: s.job, store: store}
+	home := s.job.Hosts.Home()
+	if home.Token() == "" {
+		return r, store.UseOrigin(ctx, origin)
 	}
-	return r, err
-}
-
-func (r *remote) signIn(ctx context.Context, user *git.Repo) error {
-	name, err := user.Origin(ctx)
+	r.repo, err = s.job.lookUp(ctx, origin)
 	if err != nil {
-		return UsageError{err}
-	}
-	if r.Repo, err = r.GitHub.Repo(ctx, name); err != nil {
-		return err
-	}
-	if r.Repo.ReadOnly != nil && !r.DryRun {
-		return r.Repo.ReadOnly
+		return nil, err
 	}
 	// Not origin's own URL: in CI that is SSH with a key that cannot push.
-	r.Git.UseToken(r.Repo.CloneURL, r.GitHub.Token())
-	return nil
+	return r, store.UseToken(ctx, r.repo.CloneURL, home.Token())
 }
 
-func (r *remote) fetchBase(ctx context.Context) (err error) {
-	base := "HEAD"
-	if r.Repo != nil {
-		base = "refs/heads/" + r.Repo.Base
+// lookUp finds origin on the forge. A repository of that name on another forge is not the same one.
+func (j *Job) lookUp(ctx context.Context, origin git.Origin) (*github.Repo, error) {
+	if origin.Repo == "" {
+		return nil, Usagef("origin's URL does not end in OWNER/NAME")
 	}
-	if err := r.Git.Fetch(ctx, "+"+base+":"+baseRef, pr.Refspec); err != nil {
+	repo, err := j.Hosts.Home().Repo(ctx, origin.Repo)
+	if err != nil && github.Status(err) == 0 {
+		return nil, err
+	}
+	urls := []string{j.Hosts.HomeSite()}
+	if err == nil {
+		urls = append(urls, repo.URLs...)
+	}
+	if !origin.MayBeOn(urls...) {
+		return nil, hint.Add(Usagef("origin is on %s, but the API is that of %s", origin.Host(), j.Hosts.HomeSite()),
+			"set GITHUB_API_URL to the API of origin's forge, and GITHUB_TOKEN to a token for it")
+	}
+	if err != nil || j.DryRun {
+		return repo, err
+	}
+	return repo, repo.CheckWritable()
+}
+
+// baseName returns the branch that pull requests go to. Without a token it is not known.
+func (r *remote) baseName() string {
+	if r.repo == nil {
+		return ""
+	}
+	return r.repo.DefaultBranch
+}
+
+// fetch brings the base and pinbot's branches up to date.
+func (r *remote) fetch(ctx context.Context) (err error) {
+	baseSpec := "+HEAD:" + baseRef
+	if r.repo != nil {
+		baseSpec = "+refs/heads/" + r.baseName() + ":" + baseRef
+	}
+	if err := r.store.Fetch(ctx, baseSpec, branchesSpec); err != nil {
 		return err
 	}
-	r.Base, err = r.Git.ReadCommit(baseRef)
+	r.branches, err = r.store.Refs(ctx, branchRefs)
+	if err != nil {
+		return err
+	}
+	if len(r.branches) > 0 { // telling whose work a branch holds takes history
+		if err := r.store.FetchHistory(ctx, baseSpec, branchesSpec); err != nil {
+			return err
+		}
+	}
+	r.base, err = r.store.ReadCommit(baseRef)
 	return err
 }
 
-func (r *remote) close() {
-	r.stopReading()
-	remove(r.dir)
+// head returns the commit that a branch was at when it was last fetched. Its ID is empty if there was no such branch.
+func (r *remote) head(branch string) (git.Commit, error) {
+	return r.store.ReadCommit(branchRefs + branch)
 }
 
-// readOnly reports whether this run must leave the forge as it is.
-func (r *remote) readOnly() bool { return r.DryRun || r.Prepare != "" }
+var objectID = regexp.MustCompile(`^[0-9a-f]{40,64}$`)
 
-// baseTasks reads the base's pinbot.yml, which is the one that fits the base's files.
+func isObjectID(text string) bool { return objectID.MatchString(text) }
+
+// fetchCommit returns a commit by its id or its full ref. Its ID is empty if the remote does not give it.
+func (r *remote) fetchCommit(ctx context.Context, name string) git.Commit {
+	if strings.HasPrefix(name, "refs/heads/") {
+		local := "refs/other/" + strings.TrimPrefix(name, "refs/heads/")
+		_ = r.store.Fetch(ctx, "+"+name+":"+local) // a failure shows in the read
+		name = local
+	} else if !isObjectID(name) {
+		return git.Commit{}
+	}
+	commit, _ := r.store.ReadCommit(name) // the store fetches an object that it lacks
+	return commit
+}
+
+// settings is a configuration, and where it came from.
+type settings struct {
+	config.Config
+	fromBase bool
+	differs  bool // from the checkout's
+}
+
+// readConfig reads the base's pinbot.yml, which is the one that fits the base's files.
 // The checkout's serves for a dry run, so that a change can be tried, and where the base has none yet.
-func (r *remote) baseTasks() ([]*task, error) {
-	local, base := &plan.Plan{Root: r.Root}, r.Git.At(r.Base.ID)
-	theirs, err := base.ReadFile(config.File)
-	if r.DryRun || errors.Is(err, fs.ErrNotExist) {
-		return r.tasks(local)
-	} else if err != nil {
-		return nil, err
+func (r *remote) readConfig() (s settings, err error) {
+	local, base := plan.Folder(r.job.Root), r.store.At(r.base.ID)
+	theirs, err := base.Load(config.File)
+	if err != nil {
+		return s, err
 	}
-	if ours, _ := local.ReadFile(config.File); !bytes.Equal(bytes.ReplaceAll(ours, []byte("\r"), nil), bytes.ReplaceAll(theirs, []byte("\r"), nil)) {
-		r.Log(fmt.Sprintf("using the base branch's %s, which differs from this checkout's", config.File))
+	ours, _ := local.Load(config.File) // it is only compared
+	if theirs.Before == nil || r.job.DryRun && ours.Before != nil {
+		s.Config, err = r.job.readConfig(local)
+		return s, err
 	}
-	return r.tasks(base)
+	withoutCR := func(data []byte) []byte { return bytes.ReplaceAll(data, []byte("\r"), nil) }
+	s.fromBase, s.differs = true, !bytes.Equal(withoutCR(ours.Before), withoutCR(theirs.Before))
+	s.Config, err = r.job.readConfig(base)
+	return s, err
+}
+
+// checkBranchName finds a branch that git could not keep beside the unit's, as one would be the other's folder.
+func (r *remote) checkBranchName(u Unit) error {
+	for _, other := range r.branches {
+		if strings.HasPrefix(u.Branch(), other+"/") || strings.HasPrefix(other, u.Branch()+"/") {
+			return hint.Add(fmt.Errorf("the branch %s keeps git from creating %s", other, u.Branch()),
+				"rename or delete the branch %s", other)
+		}
+	}
+	return nil
+}
+
+// checkLFS refuses to commit a file that Git LFS keeps. pinbot would push the pointer without the object.
+func (r *remote) checkLFS(ctx context.Context, paths []string) error {
+	kept, err := r.store.InLFS(ctx, r.base.ID, paths)
+	if err != nil || len(kept) == 0 {
+		return err
+	}
+	return hint.Add(errors.New(kept[0]+" is kept in Git LFS, and pinbot cannot upload its content"),
+		"take it out of LFS, or run `pinbot update` and push the change yourself")
 }

@@ -4,153 +4,252 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"time"
 
+	"pinbot/internal/base/hint"
 	"pinbot/internal/base/plan"
-	"pinbot/internal/evidence/probe"
+	"pinbot/internal/config"
 	"pinbot/internal/pins"
-	"pinbot/internal/pr"
 )
 
-// Run is the whole job, on a temporary work tree of the remote's base branch.
-func (j *Job) Run(ctx context.Context) ([]Result, error) {
-	tasks, err := j.tasks(&plan.Plan{Root: j.Root})
-	if err != nil {
-		return nil, err
-	}
-	if j.GitHub.Token() == "" && !j.DryRun {
-		return nil, Usagef("no token\nhint: set GITHUB_TOKEN or GH_TOKEN to one that can write contents and pull requests, or try --dry-run")
-	}
-	r, err := j.connect(ctx, tasks)
-	if err != nil {
-		each(tasks, 1, func(*task) error { return err })
-		return results(tasks), j.startHandoff()
-	}
-	defer r.close()
-	if tasks, err = r.baseTasks(); err != nil {
-		return nil, err
-	}
-	if err := j.startHandoff(); err != nil {
-		return nil, err
-	}
+// run is one `pinbot run`, once it has the base.
+type run struct {
+	job     *Job
+	scratch *scratch
+	remote  *remote
+	config  config.Config
+	prover  prover
+	hasher  *hasher
+	numbers *numbers
+	canPush func() error
+}
 
-	each(tasks, parallelLookups, func(t *task) error { return r.decide(ctx, t) })
-	each(tasks, 1, func(t *task) error {
-		err := r.propose(ctx, t)
-		if errors.Is(err, pr.ErrMoved) { // by a person, or by another run
-			return r.startOver(ctx, t)
+// work is a unit that has been decided on.
+type work struct {
+	facts     Facts
+	decision  Decision
+	manifests [][]pins.ManifestBump // for each attempt
+	err       error                 // its branch or pull requests could not be read
+}
+
+// Run is the whole job, on a temporary copy of the remote's base branch.
+func (j *Job) Run(ctx context.Context) (Report, error) {
+	if j.Hosts.Home().Token() == "" && !j.DryRun {
+		return Report{}, hint.Add(Usagef("no token"),
+			"set GITHUB_TOKEN or GH_TOKEN to one that can write contents and pull requests, or try --dry-run")
+	}
+	s, err := j.newScratch(ctx)
+	if err != nil {
+		return Report{}, err
+	}
+	defer s.close()
+	r := &run{job: j, scratch: s, hasher: newHasher(s)}
+	if j.Prepare != "" {
+		if r.prover, err = newSavingProver(j.Prepare); err != nil {
+			return Report{}, err
 		}
-		return err
+	}
+
+	local := j.localUnits()
+	go j.prefetch(ctx, local)
+	r.remote, err = s.connect(ctx)
+	if err != nil {
+		return failAll(local, err)
+	}
+	defer r.remote.store.Close()
+	if err := r.remote.fetch(ctx); err != nil {
+		return failAll(local, err)
+	}
+	settings, err := r.remote.readConfig()
+	if err != nil {
+		return Report{}, err
+	}
+	return r.all(ctx, settings)
+}
+
+// localUnits returns the units that the checkout's pinbot.yml suggests. The base's may differ.
+func (j *Job) localUnits() []Unit {
+	c, _ := j.readConfig(plan.Folder(j.Root))
+	units, _ := j.pick(c, "")
+	return units
+}
+
+// prefetch asks for the release lists while git is busy. The sources remember the answers.
+func (j *Job) prefetch(ctx context.Context, units []Unit) {
+	sideBySide(units, parallelLookups, func(u Unit) error {
+		for _, t := range u.Targets {
+			source := j.Hosts.Source(t.Upstream)
+			go source.Latest(ctx) //nolint:errcheck // remembered too
+			for range source.Releases(ctx) {
+				break
+			}
+		}
+		return nil
 	})
-	return results(tasks), nil
 }
 
-// propose takes a target from its next release to a pull request.
-func (r *remote) propose(ctx context.Context, t *task) error {
-	if t.next == nil {
-		return nil
+// failAll reports an error that comes before any target.
+func failAll(units []Unit, err error) (Report, error) {
+	var report Report
+	for _, u := range units {
+		for _, t := range u.Targets {
+			report.Results = append(report.Results, Result{Name: t.Name, Status: Failed, Err: err})
+		}
 	}
-	if err := r.canPush(ctx, t); err != nil {
-		return err
+	if len(report.Results) == 0 {
+		report.Err = err
 	}
-	dir, err := r.folder()
+	return report, nil
+}
+
+func (r *run) all(ctx context.Context, s settings) (Report, error) {
+	j := r.job
+	r.config = s.Config
+	units, err := j.pick(s.Config, r.remote.baseName())
 	if err != nil {
-		return err
+		return Report{}, err
 	}
-	defer remove(dir)
+	if j.Proven != "" {
+		r.prover = newReadingProver(j.Proven)
+	} else if j.Prepare == "" {
+		r.prover = &localProver{scratch: r.scratch, store: r.remote.store, config: s.Config}
+	}
+	r.canPush = sync.OnceValue(func() error { return r.checkPush(ctx, units[0]) })
 
-	release, err := r.fetch(ctx, t, dir)
-	if release == nil {
-		return err
+	var orphans []Unit
+	if s.fromBase && len(j.Names) == 0 && j.Shards <= 1 {
+		orphans = r.orphans()
 	}
-	p, own, err := r.plan(ctx, t, release)
-	if err != nil || len(p.Changes) == 0 {
-		t.Status = Current
-		return err
-	}
-	proposal := t.proposal(release, own)
-	change := r.change(t, p, proposal, release)
-	if r.Prepare != "" {
-		return change.save(r.Prepare)
-	}
-	commit, err := change.commit(ctx, r.Git)
+	r.numbers, err = r.remote.observeNumbers(ctx, s.Config, units, orphans)
 	if err != nil {
-		return err
+		return failAll(units, err)
 	}
-	if proposal.Review, err = release.Review(ctx, t.baseline(), r.fetcher(dir), r.Git.Dir); err != nil {
-		return err
+	var report Report
+	if s.differs {
+		report.Notes = append(report.Notes, "using the base branch's "+config.File+", which differs from this checkout's")
 	}
-	if proposal.Proof, err = r.proof(ctx, t, change, commit); err != nil {
-		return errors.Join(err, r.retract(ctx, t, proposal))
+	for _, u := range orphans {
+		note, err := r.closeOrphan(ctx, u)
+		report.Notes, report.Err = append(report.Notes, note...), errors.Join(report.Err, err)
 	}
 
-	if r.DryRun {
-		t.Diff, t.Title, t.Body = p.Diff(), proposal.Title(), proposal.Body()
-		return nil
+	// Every unit is decided and numbered before any is built, so that each job of a pipeline gets the same.
+	all := sideBySide(units, parallelLookups, func(u Unit) *work { return r.decide(ctx, u) })
+	for _, w := range all {
+		r.number(w)
 	}
-	record := pr.Record{
-		From: t.Pinned, Version: proposal.Version, Commit: commit.ID, Alert: pr.Digest(t.alert()),
-		Chosen: t.chosen, Unprobed: proposal.ProbeLeftOut(),
-		Unfinished: len(t.target.Labels)+len(t.target.Reviewers) > 0,
+	for _, w := range all {
+		results, moved := r.finish(ctx, w)
+		if moved { // by a person, or by another run
+			results = r.startOver(ctx, w.facts.Unit, results)
+		}
+		report.Results = append(report.Results, results...)
 	}
-	pull, err := r.Publish(ctx, t.branch, proposal.Title(), proposal.Body(), record)
+	return report, nil
+}
+
+// orphans returns a unit with no targets for each of pinbot's branches that pinbot.yml no longer has.
+func (r *run) orphans() []Unit {
+	var orphans []Unit
+	units := unitsOf(r.config, "")
+	for _, branch := range r.remote.branches {
+		name, ok := strings.CutPrefix(branch, branchPrefix)
+		if ok && !slices.ContainsFunc(units, func(u Unit) bool { return u.Name == name }) {
+			orphans = append(orphans, Unit{Name: name, Base: r.remote.baseName()})
+		}
+	}
+	return orphans
+}
+
+// closeOrphan closes a pull request of pinbot's that nothing would watch any more.
+func (r *run) closeOrphan(ctx context.Context, u Unit) (notes []string, err error) {
+	w := r.decide(ctx, u)
+	if w.err != nil || w.decision.Close == "" {
+		return nil, w.err
+	}
+	url := w.facts.Branch.Open.URL
+	if !r.job.writes() {
+		return []string{"would close " + url + ": " + w.decision.Close}, nil
+	}
+	if _, _, err := r.remote.act(ctx, w.facts, conclusion{Decision: w.decision}); err != nil {
+		return nil, fmt.Errorf("closing %s: %w", url, err)
+	}
+	return []string{"closed " + url + ": " + w.decision.Close}, nil
+}
+
+// writes reports whether this job acts on the forge.
+func (j *Job) writes() bool { return !j.DryRun && j.Prepare == "" }
+
+func (r *run) decide(ctx context.Context, u Unit) *work {
+	j := r.job
+	o := observer{hosts: j.Hosts, files: r.remote.store.At(r.remote.base.ID), to: j.To, hasher: r.hasher}
+	facts, err := r.remote.observe(ctx, o, u)
 	if err != nil {
-		return err
+		return &work{facts: facts, err: err}
 	}
-	return r.finish(ctx, t, pull)
+	facts.Branch.Stale = facts.Branch.Stale || r.numbers.clashes(u.Branch())
+	request := Request{Repin: j.Repin, Rebuild: j.DryRun, CanProbe: j.Prepare != "" || j.Proven != "" || j.runsProbe()}
+	return &work{facts: facts, decision: Decide(facts, request, time.Now())}
 }
 
-// startOver does a target again on the base as it is now. It takes a copy of r, as the other targets were decided on the old base.
-func (r remote) startOver(ctx context.Context, t *task) error {
-	*t = *newTask(t.target, t.all)
-	if err := r.fetchBase(ctx); err != nil {
-		return err
+func (r *run) number(w *work) {
+	for _, a := range w.decision.Attempts {
+		bumps, err := r.numbers.reserve(w.facts.Unit.Branch(), targetsOf(a.Moves))
+		w.manifests, w.err = append(w.manifests, bumps), errors.Join(w.err, err)
 	}
-	if err := r.decide(ctx, t); err != nil {
-		return err
-	}
-	return r.propose(ctx, t)
 }
 
-// canPush finds a token that is too weak before any download. Only git can tell for a fine-grained one.
-func (r *remote) canPush(ctx context.Context, t *task) error {
-	if r.DryRun {
-		return nil
+func targetsOf(moves []Move) []config.Target {
+	var targets []config.Target
+	for _, m := range moves {
+		targets = append(targets, m.Target)
 	}
-	if err := r.Git.CanPush(ctx, r.Base.ID, t.branch.Name); err != nil {
-		return fmt.Errorf("cannot push to %s: %w\nhint: the token needs Contents and Pull requests, both write", r.Repo.Name, err)
-	}
-	return nil
+	return targets
 }
 
-// plan derives a target's changes to the base.
-func (r *remote) plan(ctx context.Context, t *task, release *probe.Release) (*plan.Plan, pins.Own, error) {
-	if err := r.Git.Checkout(ctx, r.Base.ID); err != nil {
-		return nil, pins.Own{}, err
+// finish takes a unit from its decision to its results.
+func (r *run) finish(ctx context.Context, w *work) (results []Result, moved bool) {
+	if w.err != nil {
+		report, _ := failAll([]Unit{w.facts.Unit}, w.err)
+		return report.Results, false
 	}
-	p := &plan.Plan{Root: r.Git.Dir}
-	own, err := edit(t, p, release, true)
-	if err != nil {
-		return nil, own, err
+	var outcomes []outcome
+	for i, a := range w.decision.Attempts {
+		o := r.attempt(ctx, w.facts.Unit, a, w.manifests[i])
+		outcomes = append(outcomes, o)
+		if o.draft != nil {
+			break
+		}
 	}
-	return p, own, r.generate(ctx, t.target, p, r.Git, r.Base.ID)
+	c := conclude(w.facts, w.decision, outcomes, r.job.JobURL)
+	if !r.job.writes() {
+		results = c.results(w.facts, nil, nil)
+		if c.proven != nil {
+			proposal := c.proven.draft.proposal(w.facts.Unit.Name)
+			results[0].Diff, results[0].Title, results[0].Body = c.proven.draft.plan.Diff(), proposal.Title(), proposal.Text()
+		}
+		return results, false
+	}
+	published, notes, err := r.remote.act(ctx, w.facts, c)
+	results = c.results(w.facts, published, err)
+	results[0].Notes = append(results[0].Notes, notes...)
+	return results, errors.Is(err, errMoved)
 }
 
-// finish completes a pull request that holds t.next.
-func (r *remote) finish(ctx context.Context, t *task, pull *pr.Pull) error {
-	if t.PR, t.next = pull.GetHTMLURL(), nil; t.Status != Waiting { // for a release after this one
-		t.Status, t.Reason = Proposed, ""
+// startOver does a unit once more, on the base as it is now. The other units keep the base that they were decided on.
+func (r *run) startOver(ctx context.Context, u Unit, first []Result) []Result {
+	again, remote, numbers := *r, *r.remote, *r.numbers
+	again.remote, again.numbers = &remote, &numbers
+	remote.repo.Forget()
+	if remote.fetch(ctx) != nil {
+		return first
 	}
-	if r.readOnly() {
-		return nil
-	}
-	warnings, err := r.Finish(ctx, t.target, pull)
-	t.Notes = append(t.Notes, warnings...)
-	return err
-}
-
-func (t *task) proposal(release *probe.Release, own pins.Own) pr.Proposal {
-	return pr.Proposal{
-		Target: t.target, From: t.Pinned, Version: t.next.Version.String(), Alert: t.alert(),
-		Files: release.Files, Own: own, Releases: t.listing.Between(t.pins.Version, t.next), Notes: t.Notes,
-	}
+	numbers.files = &plan.Plan{Tree: remote.store.At(remote.base.ID)}
+	w := again.decide(ctx, u)
+	again.number(w)
+	results, _ := again.finish(ctx, w)
+	return results
 }

@@ -7,17 +7,40 @@ import (
 	"time"
 
 	"github.com/Masterminds/semver/v3"
+
+	"pinbot/internal/upstream/version"
 )
 
 // File is the configuration's name, at the top of the repository.
 const File = "pinbot.yml"
 
+// Config is all that [File] says.
+type Config struct {
+	Targets []Target // in the order of the file
+	Exclude []string // globs of the files that no search reads
+}
+
+// Upstream is a repository that publishes releases.
+type Upstream struct {
+	Site string // such as https://github.com; empty for the forge that our own repository is on
+	Repo string // OWNER/NAME
+}
+
+// String spells u as pinbot.yml does.
+func (u Upstream) String() string {
+	if u.Site == "" {
+		return u.Repo
+	}
+	return u.Site + "/" + u.Repo
+}
+
 // Target is one upstream and the files that pin it.
 type Target struct {
 	Name      string
-	Upstream  string // owner/name
-	Tag       string // the form of a tag; empty for the version with or without a v
+	Upstream  Upstream
+	Tag       version.Forms
 	Versions  *semver.Constraints
+	Ignore    []string // globs of tags
 	MinAge    time.Duration
 	Patience  time.Duration
 	Timeout   time.Duration // for each of the user's commands
@@ -78,10 +101,30 @@ func (t Target) Files() []Text {
 	if t.Hover.Schema != "" {
 		files = append(files, t.Hover.Output)
 	}
+	return append(files, t.Outputs()...)
+}
+
+// Outputs lists the files and folders that the generators write.
+func (t Target) Outputs() []Text {
+	var outputs []Text
 	for _, g := range t.Generate {
-		files = append(files, g.Outputs...)
+		outputs = append(outputs, g.Outputs...)
 	}
-	return files
+	return outputs
+}
+
+// Owned lists the files that pinbot writes whole: locks, and a hover table.
+func (t Target) Owned() []Text {
+	var owned []Text
+	for _, p := range t.Pins {
+		if p.IsLock() {
+			owned = append(owned, p.File)
+		}
+	}
+	if t.Hover.Schema != "" && t.Hover.Block == "" {
+		owned = append(owned, t.Hover.Output)
+	}
+	return owned
 }
 
 // Text is a value that can turn out to be wrong later, with the line to blame.

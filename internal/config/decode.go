@@ -4,9 +4,10 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"time"
 
 	"go.yaml.in/yaml/v4"
+
+	"pinbot/internal/base/hint"
 )
 
 // maxValues bounds what aliases can expand to.
@@ -21,22 +22,33 @@ type decoder struct {
 // fields maps each key that a mapping may have to the function that reads its value.
 type fields map[string]func(*yaml.Node)
 
-func (d *decoder) check(ok bool, line Line, format string, args ...any) {
-	if !ok && d.err == nil {
-		d.err = line.Errorf(format, args...)
+// fail records a mistake and its remedy.
+func (d *decoder) fail(err error, remedy string) {
+	if d.err == nil {
+		d.err = hint.Add(err, "%s", remedy)
 	}
+}
+
+func lineOf(n *yaml.Node) Line { return Line(n.Line) }
+
+func followAlias(n *yaml.Node) *yaml.Node {
+	if n.Kind == yaml.AliasNode {
+		return n.Alias
+	}
+	return n
 }
 
 // open follows an alias and reports whether it is worth going on with n.
 func (d *decoder) open(n *yaml.Node, kind yaml.Kind, want string) (*yaml.Node, bool) {
-	line := Line(n.Line)
-	if n.Kind == yaml.AliasNode {
-		n = n.Alias
-	}
+	value := followAlias(n)
 	d.values++
-	d.check(d.values <= maxValues, line, "over the limit of %d values", maxValues)
-	d.check(n.Kind == kind && n.ShortTag() != "!!null", line, "wrong type of value\nhint: %s", want)
-	return n, d.err == nil
+	if d.values > maxValues {
+		d.fail(lineOf(n).Errorf("over the limit of %d values", maxValues), "use fewer aliases")
+	}
+	if value.Kind != kind || value.ShortTag() == "!!null" {
+		d.fail(lineOf(n).Errorf("wrong type of value"), want)
+	}
+	return value, d.err == nil
 }
 
 // entries visits a mapping's keys in order, then those that "<<" merges in.
@@ -51,7 +63,9 @@ func (d *decoder) entries(n *yaml.Node, visit func(key, value *yaml.Node)) {
 		for pair := range slices.Chunk(m.Content, 2) {
 			key, value := pair[0], pair[1]
 			d.values++
-			d.check(!own[key.Value], Line(key.Line), "%q is given twice\nhint: keep one", key.Value)
+			if own[key.Value] {
+				d.fail(lineOf(key).Errorf("%q is given twice", key.Value), "keep one")
+			}
 			own[key.Value] = true
 			switch {
 			case key.Value == "<<" && value.Kind == yaml.SequenceNode:
@@ -73,26 +87,21 @@ func (d *decoder) object(f fields) func(*yaml.Node) {
 				read(value)
 				return
 			}
-			d.check(false, Line(key.Line), "unknown key %q\nhint: the keys here are %s",
-				key.Value, strings.Join(slices.Sorted(maps.Keys(f)), ", "))
+			keys := strings.Join(slices.Sorted(maps.Keys(f)), ", ")
+			d.fail(lineOf(key).Errorf("unknown key %q", key.Value), "the keys here are "+keys)
 		})
 	}
 }
 
 func (d *decoder) text(n *yaml.Node) Text {
 	value, ok := d.open(n, yaml.ScalarNode, "write one text here, in quotes if it starts with { or [ or holds a colon")
-	d.check(!ok || strings.TrimSpace(value.Value) != "", Line(n.Line), "the value is empty\nhint: fill it in or remove it")
-	return Text{value.Value, Line(n.Line)}
+	if ok && strings.TrimSpace(value.Value) == "" {
+		d.fail(lineOf(n).Errorf("the value is empty"), "fill it in or remove it")
+	}
+	return Text{value.Value, lineOf(n)}
 }
 
 func (d *decoder) string(n *yaml.Node) string { return d.text(n).Value }
-
-func (d *decoder) duration(n *yaml.Node) time.Duration {
-	t := d.text(n)
-	duration, err := time.ParseDuration(t.Value)
-	d.check(err == nil && duration >= 0, t.Line, "%q is not a duration\nhint: write hours or minutes, such as 72h or 30m", t.Value)
-	return duration
-}
 
 // one stores a value in dst.
 func one[T any](dst *T, read func(*yaml.Node) T) func(*yaml.Node) {
@@ -102,10 +111,13 @@ func one[T any](dst *T, read func(*yaml.Node) T) func(*yaml.Node) {
 // many stores a list's items in dst.
 func many[T any](d *decoder, dst *[]T, read func(*yaml.Node) T) func(*yaml.Node) {
 	return func(n *yaml.Node) {
-		if list, ok := d.open(n, yaml.SequenceNode, "write a list here, such as [a, b]"); ok {
-			for _, item := range list.Content {
-				*dst = append(*dst, read(item))
-			}
+		list, ok := d.open(n, yaml.SequenceNode, "write a list here, such as [a, b]")
+		if !ok {
+			return
+		}
+		*dst = nil
+		for _, item := range list.Content {
+			*dst = append(*dst, read(item))
 		}
 	}
 }

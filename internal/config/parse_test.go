@@ -6,6 +6,8 @@ import (
 	"testing"
 	"time"
 
+	"pinbot/internal/base/hint"
+
 	"github.com/google/go-cmp/cmp"
 	"golang.org/x/text/encoding/unicode"
 )
@@ -20,17 +22,17 @@ const minimal = `targets:
 `
 
 func TestDefaultsAndMerges(t *testing.T) {
-	targets, err := Parse([]byte(minimal + "  other:\n    <<: *tool\n    upstream: acme/other\n    min_age: 72h\n"))
+	c, err := Parse([]byte(minimal + "  other:\n    <<: *tool\n    upstream: acme/other\n    min_age: 72h\n"))
 	if err != nil {
 		t.Fatal(err)
 	}
 	want := Target{
-		Name: "other", Upstream: "acme/other", Assets: []string{"tool"},
+		Name: "other", Upstream: Upstream{Repo: "acme/other"}, Assets: []string{"tool"},
 		MinAge: 72 * time.Hour, Patience: 24 * time.Hour, Timeout: 30 * time.Minute,
 		Pins: []Pin{{File: Text{"install.sh", 6}, Patterns: []Text{{`VERSION="{version}"`, 7}}}},
 		Line: 8, AssetsLine: 4,
 	}
-	if diff := cmp.Diff(want, targets[1]); diff != "" {
+	if diff := cmp.Diff(want, c.Targets[1]); diff != "" {
 		t.Error(diff)
 	}
 }
@@ -56,7 +58,7 @@ func TestMistakesHaveALineAndAHint(t *testing.T) {
 		replace("[tool]", "[{version}]"):       "4: wrong type",
 		replace("[tool]", "[../tool]"):         `4: "../tool" is not an asset`,
 		replace("[tool]", "[a, a]"):            "4: an asset is listed twice",
-		replace("acme/", "https://x/acme/"):    "3: \"https://x/acme/tool\" is not a repository",
+		replace("acme/", "http://x/acme/"):     "3: \"http://x/acme/tool\" is not a repository",
 		replace("acme/tool", "acme/.."):        "3: \"acme/..\" is not a repository",
 		replace("    assets", "\tassets"):      "4: ",
 		replace("install", "../install"):       "6: ../install.sh leaves",
@@ -74,8 +76,24 @@ func TestMistakesHaveALineAndAHint(t *testing.T) {
 		minimal + "---\n" + minimal:            "9: a second YAML document",
 	} {
 		_, err := Parse([]byte(text))
-		if _, ok := errors.AsType[*Error](err); !ok || !strings.HasPrefix(err.Error(), "pinbot.yml:"+want) || !strings.Contains(err.Error(), "\nhint: ") {
+		if _, ok := errors.AsType[*Error](err); !ok || !strings.HasPrefix(err.Error(), "pinbot.yml:"+want) || !strings.Contains(hint.Text(err), "\nhint: ") {
 			t.Errorf("got %v\nwant %s\nfor\n%s", err, want, text)
+		}
+	}
+}
+
+func TestUpstream(t *testing.T) {
+	for text, want := range map[string]Upstream{
+		"acme/tool":                             {"", "acme/tool"},
+		"https://github.com/acme/tool.git":      {"https://github.com", "acme/tool"},
+		"https://git.example/gitea/acme/tool/":  {"https://git.example/gitea", "acme/tool"},
+		"http://127.0.0.1:3000/acme/tool":       {"http://127.0.0.1:3000", "acme/tool"},
+		"https://github.com/acme/tool/releases": {},
+		"https://secret@git.example/acme/tool":  {},
+		"github.com/acme/tool":                  {},
+	} {
+		if got, ok := ParseUpstream(text); ok != (want != Upstream{}) || ok && got != want {
+			t.Errorf("%s: got %v, %t", text, got, ok)
 		}
 	}
 }

@@ -30,7 +30,7 @@ type Stage struct {
 	Self  string // pinbot's executable, which also plays the language server
 	Path  string // where git and sh are
 	Scene func(title string)
-	Show  func([]bump.Result) error
+	Show  func(bump.Report) error
 }
 
 // Outcome is the pull request that the demo ends with.
@@ -121,31 +121,31 @@ func (p *play) pipeline(ctx context.Context) error {
 
 // job sees nothing of the user's environment but PATH.
 func (p *play) job(token string) *bump.Job {
-	client, _ := github.New(p.forge.URL, token) // the URL is sound
-	env := []string{"PATH=" + p.Path, "HOME=" + p.dir, "GIT_CONFIG_NOSYSTEM=1", "PINBOT_DEMO=" + p.Self}
-	return &bump.Job{Root: p.root, GitHub: client, Env: env, Runtime: p.Self, Log: func(string) {}}
+	hosts, _ := github.NewHosts(github.Settings{APIURL: p.forge.URL, Token: token}) // the URL is sound
+	env := []string{"PATH=" + p.Path, "HOME=" + p.dir, "GIT_CONFIG_NOSYSTEM=1"}
+	return &bump.Job{Root: p.root, Hosts: hosts, Env: env, Self: p.Self, Runtime: p.Self, Log: func(string) {}}
 }
 
 func (p *play) assets(version string) map[string][]byte {
 	assets := map[string][]byte{"schema.json": read("schema-" + version + ".json")}
 	for _, name := range []string{"darwin-amd64", "darwin-arm64", "linux-amd64", "linux-arm64"} {
-		assets[name] = fmt.Appendf(nil, "#!/bin/sh\n# for %s\nexec \"$PINBOT_DEMO\" demo server %s\n", name, version)
+		assets[name] = fmt.Appendf(nil, "#!/bin/sh\n# for %s\nexec \"$PINBOT_LSP\" demo server %s\n", name, version)
 	}
 	return assets
 }
 
-func (p *play) show(results []bump.Result, err error) error {
-	if err := failure(results, err); err != nil {
+func (p *play) show(report bump.Report, err error) error {
+	if err := failure(report, err); err != nil {
 		return err
 	}
-	return p.Show(results)
+	return p.Show(report)
 }
 
-func failure(results []bump.Result, err error) error {
+func failure(report bump.Report, err error) error {
 	if err != nil {
 		return err
 	}
-	return results[0].Err
+	return report.Results[0].Err
 }
 
 func read(name string) []byte {

@@ -1,56 +1,62 @@
-// Package github talks to GitHub, or to a forge with the same API, such as Gitea.
 package github
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"iter"
 	"net/http"
 	"net/url"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	gh "github.com/google/go-github/v62/github"
 
 	"pinbot/internal/base/download"
+	"pinbot/internal/base/hint"
 	"pinbot/internal/base/plain"
 )
 
-const maxPages = 500
+const (
+	largestPage = 100
+	maxPages    = 500
+)
 
-// Client serves one command: it remembers the release lists that it has read.
+// credential is a token, and the variable that a person would put it in. Both may be empty.
+type credential struct{ token, variable string }
+
+// Client talks to one forge.
 type Client struct {
-	// Downloads carries the token to the forge's own host and no further.
-	Downloads http.RoundTripper
-	// Log is told why a call is slow.
-	Log func(line string)
+	credential credential
+	api        *gh.Client
+	downloads  http.RoundTripper // carries the token to the API's own host and no further
 
-	api   *gh.Client
-	token string
-	lists sync.Map // path → func() (page[Release], error)
+	roots []string     // the addresses that the API may have
+	root  atomic.Value // the one that has answered
+
+	// anonymous is the same forge without the token. It is nil if there is no token.
+	anonymous *Client
 }
 
-// New returns a client for the API at apiURL, or for github.com if that is empty. The token is optional.
-func New(apiURL, token string) (*Client, error) {
-	if apiURL == "" {
-		apiURL = "https://api.github.com"
+func newClient(settings Settings, cred credential, roots ...string) *Client {
+	base, _ := url.Parse(roots[0] + "/") // the callers have checked it
+	authorised := authorise(settings.Transport, base, cred.token)
+	waiting := sync.OnceFunc(func() { settings.Log("waiting, to stay within the rate limit of " + base.Host) })
+	limited := func() http.RoundTripper {
+		return &rateLimitTransport{next: authorised, waiting: waiting, credential: cred}
 	}
-	base, err := url.Parse(strings.TrimRight(apiURL, "/") + "/")
-	if err != nil || base.Host == "" || (base.Scheme != "https" && base.Scheme != "http") {
-		return nil, errors.New("GITHUB_API_URL is not an http or https URL")
-	}
-	authorised := authorise(download.NewTransport(), base, token)
-	c := &Client{Log: func(string) {}, token: token}
-	waiting := sync.OnceFunc(func() { c.Log("waiting, to stay within the rate limit") })
-	c.Downloads = &patient{next: authorised, waiting: waiting}
-	c.api = gh.NewClient(&http.Client{Transport: newAPITransport(&patient{next: authorised, waiting: waiting}, waiting)})
+	c := &Client{credential: cred, roots: roots, downloads: limited()}
+	c.api = gh.NewClient(&http.Client{Transport: newAPITransport(limited(), waiting)})
 	c.api.BaseURL, c.api.UserAgent = base, "pinbot"
-	return c, nil
+	if cred.token != "" {
+		c.anonymous = newClient(settings, credential{}, roots...)
+	}
+	return c
 }
 
 // Token returns the token, or "" for an anonymous client.
-func (c *Client) Token() string { return c.token }
+func (c *Client) Token() string { return c.credential.token }
 
 // Error is a refusal by the API.
 type Error struct {
@@ -68,9 +74,29 @@ func Status(err error) int {
 	return 0
 }
 
-// do makes one call. go-github's own types lack digests, so callers bring theirs.
+// do makes one call. go-github's own types lack some fields and cannot decode others, so callers bring theirs.
 func (c *Client) do(ctx context.Context, method, path string, body, reply any) (*gh.Response, error) {
-	req, err := c.api.NewRequest(method, path, body)
+	roots := c.roots
+	if root, known := c.root.Load().(string); known {
+		roots = []string{root}
+	}
+	var first error
+	for _, root := range roots {
+		resp, err := c.doAt(ctx, root, method, path, body, reply)
+		if err == nil {
+			c.root.Store(root)
+			return resp, nil
+		}
+		if Status(err) != http.StatusNotFound {
+			return nil, err
+		}
+		first = cmp.Or(first, err)
+	}
+	return nil, first
+}
+
+func (c *Client) doAt(ctx context.Context, root, method, path string, body, reply any) (*gh.Response, error) {
+	req, err := c.api.NewRequest(method, root+"/"+path, body)
 	if err != nil {
 		return nil, err
 	}
@@ -88,60 +114,52 @@ func (c *Client) do(ctx context.Context, method, path string, body, reply any) (
 func (c *Client) explain(call string, refusal *gh.ErrorResponse) error {
 	status, message := refusal.Response.StatusCode, refusal.Message
 	for _, detail := range refusal.Errors {
-		message += "; " + detail.Message
+		message += "; " + cmp.Or(detail.Message, detail.Field+" is "+detail.Code)
 	}
-	text := plain.Line(fmt.Sprintf("%s: %d %s", call, status, message))
-	switch needs := refusal.Response.Header.Get("X-Accepted-GitHub-Permissions"); {
-	case status == http.StatusUnauthorized:
-		text += "\nhint: the token in GITHUB_TOKEN or GH_TOKEN is missing, wrong or expired"
+	err := &Error{status, plain.Line(fmt.Sprintf("%s: %d %s", call, status, message))}
+	needs := refusal.Response.Header.Get("X-Accepted-GitHub-Permissions")
+	variable := c.credential.variable
+	switch {
+	case status == http.StatusUnauthorized && variable != "":
+		return hint.Add(err, "the token in %s is missing, wrong or expired", variable)
 	case status == http.StatusForbidden && needs != "":
-		text += "\nhint: the token needs the permission " + plain.Line(needs)
+		return hint.Add(err, "the token needs the permission %s", plain.Line(needs))
+	case status == http.StatusNotFound && variable == "GITHUB_TOKEN" && c.api.BaseURL.Host != "api.github.com":
+		return hint.Add(err, "check the name; a private repository needs a token that can read it, "+
+			"and one on github.com is written %s/OWNER/NAME", publicSite)
+	case status == http.StatusNotFound && variable != "":
+		return hint.Add(err, "check the name; a private repository needs a token in %s that can read it", variable)
 	case status == http.StatusNotFound:
-		text += "\nhint: check the name; a private repository needs a token that can read it"
+		return hint.Add(err, "check the name; pinbot has no token for this host, so the repository must be public")
 	}
-	return &Error{status, text}
+	return err
 }
 
-type page[T any] struct {
-	items []T
-	next  int // 0 on the last page
+// pageQuery asks for one page. Gitea calls the size "limit".
+func pageQuery(size, number int) string {
+	return fmt.Sprintf("per_page=%d&limit=%d&page=%d", size, size, number)
 }
 
-func getPage[T any](ctx context.Context, c *Client, path string) (p page[T], err error) {
-	resp, err := c.do(ctx, http.MethodGet, path, nil, &p.items)
-	if err != nil {
-		return p, err
-	}
-	p.next = resp.NextPage
-	return p, nil
-}
-
-// pages yields a list page by page. Its path ends in ? or &.
-func pages[T any](ctx context.Context, c *Client, path string, get func(context.Context, *Client, string) (page[T], error)) iter.Seq2[[]T, error] {
-	return func(yield func([]T, error) bool) {
-		number := 1
-		for range maxPages {
-			// Gitea calls the size "limit".
-			p, err := get(ctx, c, fmt.Sprintf("%sper_page=100&limit=100&page=%d", path, number))
-			if !yield(p.items, err) || err != nil || p.next == 0 {
-				return
-			}
-			if p.next <= number {
-				break
-			}
-			number = p.next
-		}
-		yield(nil, fmt.Errorf("GET %s: the list loops, or is over the limit of %d pages", strings.TrimRight(path, "?&"), maxPages))
-	}
-}
-
+// all reads a whole list. Its path ends in ? or &.
 func all[T any](ctx context.Context, c *Client, path string) ([]T, error) {
 	var items []T
-	for more, err := range pages(ctx, c, path, getPage[T]) {
+	for number := 1; number <= maxPages; number++ {
+		var page []T
+		resp, err := c.do(ctx, http.MethodGet, path+pageQuery(largestPage, number), nil, &page)
 		if err != nil {
 			return nil, err
 		}
-		items = append(items, more...)
+		items = append(items, page...)
+		if resp.NextPage == 0 {
+			return items, nil
+		}
+		if resp.NextPage <= number {
+			break
+		}
 	}
-	return items, nil
+	return nil, tooLong(path)
+}
+
+func tooLong(path string) error {
+	return fmt.Errorf("GET %s: the list loops, or is over the limit of %d pages", strings.TrimRight(path, "?&"), maxPages)
 }

@@ -10,6 +10,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"pinbot/internal/base/hint"
+
 	"github.com/cenkalti/backoff/v5"
 )
 
@@ -43,20 +45,20 @@ func (w window) enter(ctx context.Context) error {
 
 func (w window) leave() { time.AfterFunc(w.period, func() { <-w.slots }) }
 
-// patient waits out a short rate limit. One refusal holds back all requests until its time.
-type patient struct {
-	next    http.RoundTripper
-	waiting func()
-	until   atomic.Int64 // Unix milliseconds
+// rateLimitTransport waits out a short rate limit. One refusal holds back all requests until its time.
+type rateLimitTransport struct {
+	next       http.RoundTripper
+	waiting    func()
+	credential credential
+	until      atomic.Int64 // Unix milliseconds
 }
 
-func (p *patient) RoundTrip(req *http.Request) (*http.Response, error) {
+func (p *rateLimitTransport) RoundTrip(req *http.Request) (*http.Response, error) {
 	deadline := time.Now().Add(maxWait)
 	for waits := 0; ; waits++ {
 		until := time.UnixMilli(p.until.Load())
 		if until.After(deadline) || waits > maxWaits {
-			return nil, backoff.Permanent(fmt.Errorf("the rate limit is reached and resets at %s\nhint: try again then; "+
-				"with GITHUB_TOKEN set the limit is higher", until.UTC().Format("2006-01-02 15:04:05 UTC")))
+			return nil, backoff.Permanent(p.exhausted(until))
 		}
 		if time.Now().Before(until) {
 			p.waiting()
@@ -76,6 +78,14 @@ func (p *patient) RoundTrip(req *http.Request) (*http.Response, error) {
 		}
 		p.until.Store(until.UnixMilli())
 	}
+}
+
+func (p *rateLimitTransport) exhausted(until time.Time) error {
+	err := fmt.Errorf("the rate limit is reached and resets at %s", until.UTC().Format("2006-01-02 15:04:05 UTC"))
+	if p.credential.token == "" && p.credential.variable != "" {
+		return hint.Add(err, "try again then; with a token in %s the limit is higher", p.credential.variable)
+	}
+	return hint.Add(err, "try again then")
 }
 
 // limitedUntil tells a rate limit from other refusals. It closes the body of a refusal.

@@ -15,6 +15,7 @@ import (
 	"golang.org/x/oauth2"
 
 	"pinbot/internal/base/download"
+	"pinbot/internal/base/hint"
 )
 
 const (
@@ -22,6 +23,16 @@ const (
 	// callLimit leaves room for waiting out a rate limit.
 	callLimit = maxWait + 2*time.Minute
 )
+
+// errServerTimeout is the answer to a request that is made with [withoutRetryOnTimeout].
+var errServerTimeout = errors.New("the server ran out of time")
+
+type noRetryKey struct{}
+
+// withoutRetryOnTimeout is for a caller that would rather ask for less than wait as long again.
+func withoutRetryOnTimeout(ctx context.Context) context.Context {
+	return context.WithValue(ctx, noRetryKey{}, true)
+}
 
 type transportFunc func(*http.Request) (*http.Response, error)
 
@@ -88,11 +99,13 @@ func readWhole(next http.RoundTripper, req *http.Request) (*http.Response, error
 		return nil, err
 	case len(body) > maxReply:
 		return nil, backoff.Permanent(errors.New("the reply is over the limit of 64 MiB"))
+	case resp.StatusCode == http.StatusGatewayTimeout && req.Context().Value(noRetryKey{}) != nil:
+		return nil, backoff.Permanent(errServerTimeout)
 	case resp.StatusCode >= 500:
 		return nil, fmt.Errorf("the server answered %d %s", resp.StatusCode, http.StatusText(resp.StatusCode))
 	case resp.StatusCode == http.StatusOK && (len(start) == 0 || (start[0] != '{' && start[0] != '[')):
 		// go-github would take an empty reply for an empty list.
-		return nil, errors.New("the reply is not JSON\nhint: check GITHUB_API_URL")
+		return nil, hint.Add(errors.New("the reply is not JSON"), "check GITHUB_API_URL, and the host in `upstream`")
 	}
 	// Seeing this, go-github refuses later calls itself, however short the wait.
 	resp.Header.Del("X-Ratelimit-Reset")

@@ -51,7 +51,7 @@ func TestRefusals(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
 				next := c.first
-				status, err := send(t, newAPITransport(&patient{waiting: func() {}, next: transportFunc(func(req *http.Request) (*http.Response, error) {
+				status, err := send(t, newAPITransport(&rateLimitTransport{waiting: func() {}, next: transportFunc(func(req *http.Request) (*http.Response, error) {
 					if body, _ := io.ReadAll(req.Body); string(body) != "sent" {
 						t.Errorf("the body is %q", body)
 					}

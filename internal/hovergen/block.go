@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"text/template"
+
+	"pinbot/internal/base/hint"
 )
 
 // ParseTemplate reads a template for [Schema.Block]. It sees .Keys and the function json.
@@ -61,14 +63,16 @@ func markerLine(file []byte, marker string) (start, end int, err error) {
 		number++
 		if bytes.Contains(line, []byte(marker)) {
 			if found > 0 {
-				return 0, 0, fmt.Errorf("lines %d and %d both hold %s\nhint: keep one pair of markers", found, number, marker)
+				return 0, 0, hint.Add(fmt.Errorf("lines %d and %d both hold %s", found, number, marker),
+					"keep one pair of markers")
 			}
 			found, start, end = number, offset, offset+len(line)
 		}
 		offset += len(line)
 	}
 	if found == 0 {
-		return 0, 0, fmt.Errorf("no line holds %s\nhint: add it in a comment, to mark the generated lines", marker)
+		return 0, 0, hint.Add(fmt.Errorf("no line holds %s", marker),
+			"add it in a comment, to mark the generated lines")
 	}
 	return start, end, nil
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/aymanbagabas/go-udiff"
 	"github.com/tailscale/hujson"
 
+	"pinbot/internal/base/hint"
 	"pinbot/internal/base/plain"
 	"pinbot/internal/config"
 )
@@ -22,84 +23,122 @@ const Marketplace = ".claude-plugin/marketplace.json"
 
 var lastNumber = regexp.MustCompile(`^(v?\d[\w.-]*?[A-Za-z.-])(\d{1,18})([A-Za-z.-]*(?:\+[\w.-]+)?)$`)
 
-// Own is the repository's own version before and after a bump. Both are empty without manifests.
-type Own struct{ From, To string }
+// Manifests are JSON files that hold one version of the repository's own, and so go up together.
+type Manifests []config.Text
+
+// ManifestBump is a change of that version.
+type ManifestBump struct {
+	Manifests Manifests
+	From, To  string
+}
 
 // manifest is a JSON file with the offsets of its values.
 type manifest struct {
-	file config.Text
-	data []byte
-	root hujson.Value
+	file   config.Text
+	data   []byte
+	root   hujson.Value
+	values []*hujson.Value // those that hold our own version
 }
 
-// Bump raises our own version, in all of a target's manifests together.
-func Bump(t config.Target, files Files) (Own, error) {
-	manifests, err := readManifests(t, files)
+// ManifestsOf returns the manifests that some targets bump. Lists that share a file become one.
+func ManifestsOf(targets ...config.Target) []Manifests {
+	var all []Manifests
+	for _, t := range targets {
+		joined := Manifests(slices.Clone(t.Bump))
+		all = slices.DeleteFunc(all, func(other Manifests) bool {
+			if !other.Overlap(joined) {
+				return false
+			}
+			joined = append(other, joined...)
+			return true
+		})
+		if len(joined) > 0 {
+			all = append(all, joined)
+		}
+	}
+	return all
+}
+
+// Overlap reports whether m and other share a file.
+func (m Manifests) Overlap(other Manifests) bool { return slices.ContainsFunc(other, m.has) }
+
+func (m Manifests) has(file config.Text) bool {
+	return slices.ContainsFunc(m, func(own config.Text) bool { return own.Value == file.Value })
+}
+
+// Version returns the version that the manifests agree on.
+func (m Manifests) Version(files Reader) (string, error) {
+	version, _, err := m.locate(files)
+	return version, err
+}
+
+// Write sets the version in all the manifests.
+func (m Manifests) Write(files Files, version string) error {
+	_, found, err := m.locate(files)
 	if err != nil {
-		return Own{}, err
+		return err
+	}
+	for _, f := range found {
+		mark := len(f.data) - len(plain.TrimBOM(f.data))
+		var edits []udiff.Edit
+		for _, v := range f.values {
+			edits = append(edits, udiff.Edit{Start: mark + v.StartOffset, End: mark + v.EndOffset, New: strconv.Quote(version)})
+		}
+		data, _ := udiff.ApplyBytes(f.data, edits) // distinct values cannot overlap
+		if err := files.WriteFile(f.file.Value, data); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// locate returns our own version, and the manifests with the values that hold it.
+func (m Manifests) locate(files Reader) (version string, found []manifest, err error) {
+	found, err = m.read(files)
+	if err != nil {
+		return "", nil, err
 	}
 	var names []string
-	for _, m := range manifests {
-		if !m.isMarketplace() {
-			names = append(names, text(m.root.Find("/name")))
+	for _, f := range found {
+		if !f.isMarketplace() {
+			names = append(names, text(f.root.Find("/name")))
 		}
 	}
-
-	var own Own
 	var firstFile string
-	for _, m := range manifests {
-		listed := slices.Contains(t.Bump, m.file)
-		values := m.versions(names, own.From, listed)
-		if len(values) == 0 && listed {
-			return Own{}, m.file.Errorf("%s has no top-level \"version\"\nhint: add one, or take the file out of bump", m.file.Value)
+	for i, f := range found {
+		listed := m.has(f.file)
+		found[i].values = f.versions(names, version, listed)
+		if len(found[i].values) == 0 && listed {
+			return "", nil, hint.Add(f.file.Errorf("%s has no top-level \"version\"", f.file.Value),
+				"add one, or take the file out of bump")
 		}
-		var edits []udiff.Edit
-		for _, v := range values {
-			if own.From == "" {
-				next, ok := raise(text(v))
-				if !ok {
-					return Own{}, fmt.Errorf("%s: the version %q is not like 1.2.3", m.file.Value, text(v))
-				}
-				own, firstFile = Own{text(v), next}, m.file.Value
+		for _, v := range found[i].values {
+			if version == "" {
+				version, firstFile = text(v), f.file.Value
 			}
-			if text(v) != own.From {
-				return Own{}, fmt.Errorf("our own version is %s in %s and %s in %s\nhint: make them the same by hand", own.From, firstFile, text(v), m.file.Value)
+			if text(v) != version {
+				err := fmt.Errorf("our own version is %s in %s and %s in %s", version, firstFile, text(v), f.file.Value)
+				return "", nil, hint.Add(err, "make them the same by hand")
 			}
-			mark := len(m.data) - len(plain.TrimBOM(m.data))
-			edits = append(edits, udiff.Edit{Start: mark + v.StartOffset, End: mark + v.EndOffset, New: strconv.Quote(own.To)})
-		}
-		data, _ := udiff.ApplyBytes(m.data, edits) // distinct values cannot overlap
-		if err := files.WriteFile(m.file.Value, data); err != nil {
-			return Own{}, err
 		}
 	}
-	return own, nil
+	if !lastNumber.MatchString(version) {
+		return "", nil, fmt.Errorf("%s: the version %q is not like 1.2.3", firstFile, version)
+	}
+	return version, found, nil
 }
 
-// raise adds one to the last number, and keeps the rest as it is spelled: a beta stays a beta.
-func raise(version string) (string, bool) {
+// Raise adds one to the last number of a version from [Manifests.Version].
+// It keeps the rest as it is spelled: a beta stays a beta.
+func Raise(version string) string {
 	m := lastNumber.FindStringSubmatch(version)
-	if m == nil {
-		return "", false
-	}
 	n, _ := strconv.Atoi(m[2]) // it has at most 18 digits
-	return fmt.Sprintf("%s%0*d%s", m[1], len(m[2]), n+1, m[3]), true
+	return fmt.Sprintf("%s%0*d%s", m[1], len(m[2]), n+1, m[3])
 }
 
-// CheckManifests returns the error that [Bump] would, so that it does not wait for the next release.
-func CheckManifests(t config.Target, files Reader) error {
-	_, err := Bump(t, discarding{files})
-	return err
-}
-
-type discarding struct{ Reader }
-
-func (discarding) WriteFile(string, []byte) error { return nil }
-func (discarding) Replace(string, []byte) error   { return nil }
-
-// readManifests returns the manifests with marketplaces last, as those are read by what the others say.
-func readManifests(t config.Target, files Reader) ([]manifest, error) {
-	list := slices.Clone(t.Bump)
+// read returns the manifests with marketplaces last, as those are read by what the others say.
+func (m Manifests) read(files Reader) ([]manifest, error) {
+	list := slices.Clone(m)
 	if slices.ContainsFunc(list, func(f config.Text) bool { return path.Base(f.Value) == "plugin.json" }) {
 		list = append(list, config.Text{Value: Marketplace, Line: list[0].Line})
 	}
@@ -107,7 +146,7 @@ func readManifests(t config.Target, files Reader) ([]manifest, error) {
 	for i, file := range list {
 		data, err := files.ReadFile(file.Value)
 		repeated := slices.ContainsFunc(list[:i], func(f config.Text) bool { return f.Value == file.Value })
-		if repeated || i >= len(t.Bump) && errors.Is(err, fs.ErrNotExist) {
+		if repeated || i >= len(m) && errors.Is(err, fs.ErrNotExist) {
 			continue
 		} else if err != nil {
 			return nil, Unreadable(file, err)
@@ -116,10 +155,11 @@ func readManifests(t config.Target, files Reader) ([]manifest, error) {
 		if err != nil {
 			return nil, fmt.Errorf("%s is not JSON in UTF-8: %w", file.Value, err)
 		}
-		if m := (manifest{file, data, root}); m.isMarketplace() {
-			markets = append(markets, m)
+		found := manifest{file: file, data: data, root: root}
+		if found.isMarketplace() {
+			markets = append(markets, found)
 		} else {
-			manifests = append(manifests, m)
+			manifests = append(manifests, found)
 		}
 	}
 	return append(manifests, markets...), nil

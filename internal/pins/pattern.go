@@ -9,8 +9,8 @@ import (
 	"strconv"
 	"strings"
 
+	"pinbot/internal/base/hint"
 	"pinbot/internal/config"
-	"pinbot/internal/upstream/version"
 )
 
 var (
@@ -41,7 +41,8 @@ type span struct {
 func compile(text string, t config.Target) (pattern, error) {
 	re, err := regexp.Compile(translate(strings.TrimSpace(text), t, "v?"))
 	if err == nil && re.NumSubexp() == 0 {
-		err = errors.New("it has no placeholder\nhint: use {version}, {tag}, {asset}, {sha256}, {sri} or {size}")
+		err = hint.Add(errors.New("it has no placeholder"),
+			"use {version}, {tag}, {asset}, {sha256}, {sri} or {size}")
 	}
 	return pattern{re, t.Assets}, err
 }
@@ -59,9 +60,9 @@ func translate(text string, t config.Target, versionPrefix string) string {
 		literal = m[1]
 		switch text[m[2]:m[3]] {
 		case "version":
-			expr.WriteString(versionPrefix + "(?P<version>" + version.Pattern + ")")
+			expr.WriteString(versionPrefix + "(?P<version>" + t.Tag.VersionPattern() + ")")
 		case "tag":
-			expr.WriteString("(?P<tag>" + tagShape(t.Tag) + ")")
+			expr.WriteString("(?P<tag>" + t.Tag.TagPattern() + ")")
 		case "asset":
 			expr.WriteString("(?:" + assetShape(t) + ")")
 		case "sha256":
@@ -77,14 +78,6 @@ func translate(text string, t config.Target, versionPrefix string) string {
 
 func quote(literal string) string {
 	return whiteSpace.ReplaceAllLiteralString(regexp.QuoteMeta(literal), `\s+`)
-}
-
-func tagShape(form string) string {
-	if form == "" {
-		return "[vV]?" + version.Pattern
-	}
-	prefix, suffix, _ := strings.Cut(form, "{version}")
-	return regexp.QuoteMeta(prefix) + version.Pattern + regexp.QuoteMeta(suffix)
 }
 
 func assetShape(t config.Target) string {

@@ -11,8 +11,10 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"pinbot/internal/base/hint"
 	"pinbot/internal/config"
 	"pinbot/internal/pins/lock"
+	"pinbot/internal/upstream/version"
 )
 
 type memory map[string]string
@@ -35,13 +37,13 @@ func target(assets string, patterns ...string) config.Target {
 }
 
 // release returns a version's pins, and a func that fills them into a text as <v>, <0.hex>, <0.HEX>, <0.sri> and <0.size>.
-func release(t config.Target, version string) (lock.Lock, func(string) string) {
-	l := lock.Lock{Version: version, Tag: "v" + version, Assets: map[string]lock.Asset{}}
-	pairs := []string{"<v>", version}
+func release(t config.Target, v string) (lock.Lock, func(string) string) {
+	l := lock.Lock{Version: v, Tag: "v" + v, Assets: map[string]lock.Asset{}}
+	pairs := []string{"<v>", v}
 	for i, name := range t.Assets {
-		sum := sha256.Sum256([]byte(name + version))
+		sum := sha256.Sum256([]byte(name + v))
 		a := lock.Asset{Size: int64(sum[0]) * int64(sum[1]), SHA256: fmt.Sprintf("%x", sum)}
-		l.Assets[lock.Expand(name, l.Version, l.Tag)] = a
+		l.Assets[version.Expand(name, l.Version, l.Tag)] = a
 		for form, text := range map[string]string{
 			"hex": a.SHA256, "HEX": strings.ToUpper(a.SHA256), "size": fmt.Sprint(a.Size),
 			"sri": "sha256-" + base64.StdEncoding.EncodeToString(sum[:]),
@@ -119,7 +121,7 @@ func TestRefusals(t *testing.T) {
 	}{
 		{target("a", "V={version}"), "V=1.0\nV=1.1", "ambiguous: it matches 1.0 on line 1 and 1.1 on line 2"},
 		{target("a", "V={version}", "W={version}"), "V=1.0\nW=1.1", "disagree on the version: file:1 has 1.0, file:2 has 1.1"},
-		{target("a", "V={version}"), "V=1.1.1w", "matches nowhere"},
+		{target("a", "V={version}"), "V=1.1.1beef", "matches nowhere"},
 		{target("a", "V={version}"), "\xff\xfeV\x00=\x001\x00", "UTF-16"},
 		{target("a", "t-{version}"), "t-1.0-386.zip", "may be 1.0-386, or less"},
 		{target("a", "V={ver}"), "V={ver}", "no placeholder"},
@@ -135,7 +137,7 @@ func TestRefusals(t *testing.T) {
 		if err == nil {
 			err = Write(c.target, files, l)
 		}
-		if err == nil || !strings.Contains(err.Error(), c.want) {
+		if err == nil || !strings.Contains(hint.Text(err), c.want) {
 			t.Errorf("%q: got %v, want %q", c.text, err, c.want)
 		}
 	}
@@ -151,16 +153,19 @@ func TestBump(t *testing.T) {
 	for name, text := range files {
 		files[name], want[name] = strings.ReplaceAll(text, "<v>", "0.1.9"), strings.ReplaceAll(text, "<v>", "0.1.10")
 	}
-	target := config.Target{Bump: []config.Text{{Value: "marketplace.json"}, {Value: "plugin.json"}, {Value: "package-lock.json"}}}
-	if own, err := Bump(target, files); err != nil || own != (Own{"0.1.9", "0.1.10"}) {
+	manifests := Manifests{{Value: "marketplace.json"}, {Value: "plugin.json"}, {Value: "package-lock.json"}}
+	if own, err := manifests.Version(files); err != nil || own != "0.1.9" {
 		t.Fatal(own, err)
+	}
+	if err := manifests.Write(files, "0.1.10"); err != nil {
+		t.Fatal(err)
 	}
 	if diff := cmp.Diff(want, files); diff != "" {
 		t.Error(diff)
 	}
 
 	files["package-lock.json"] = `{"version": "0.1.2"}`
-	if err := CheckManifests(target, files); err == nil || !strings.Contains(err.Error(), "0.1.10 in plugin.json and 0.1.2 in package-lock.json") {
+	if _, err := manifests.Version(files); err == nil || !strings.Contains(err.Error(), "0.1.10 in plugin.json and 0.1.2 in package-lock.json") {
 		t.Errorf("manifests that disagree: %v", err)
 	}
 }
@@ -187,10 +192,10 @@ func FuzzPattern(f *testing.F) {
 
 func TestRaiseKeepsTheSpelling(t *testing.T) {
 	for version, want := range map[string]string{
-		"0.1.9": "0.1.10", "v1.0.0-beta.3": "v1.0.0-beta.4", "1.0.0-beta": "1.0.1-beta", "2026.01.05": "2026.01.06", "1.2.3+7": "1.2.4+7", "next": "",
+		"0.1.9": "0.1.10", "v1.0.0-beta.3": "v1.0.0-beta.4", "1.0.0-beta": "1.0.1-beta", "2026.01.05": "2026.01.06", "1.2.3+7": "1.2.4+7",
 	} {
-		if got, _ := raise(version); got != want {
-			t.Errorf("raise(%q) = %q", version, got)
+		if got := Raise(version); got != want {
+			t.Errorf("Raise(%q) = %q", version, got)
 		}
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"strings"
 
+	"pinbot/internal/base/hint"
 	"pinbot/internal/config"
 	"pinbot/internal/upstream/version"
 )
@@ -39,9 +40,10 @@ func placesOf(text string, t config.Target, pin config.Pin, data []byte) ([]plac
 	}
 	matches := p.find(data)
 	if len(matches) == 0 && bytes.IndexByte(data, 0) >= 0 {
-		return nil, errors.New("it matches nowhere\nhint: the file looks like UTF-16; save it as UTF-8")
+		return nil, hint.Add(errors.New("it matches nowhere"), "the file looks like UTF-16; save it as UTF-8")
 	} else if len(matches) == 0 {
-		return nil, errors.New("it matches nowhere\nhint: copy the text from the file, and put a placeholder where the value is")
+		return nil, hint.Add(errors.New("it matches nowhere"),
+			"copy the text from the file, and put a placeholder where the value is")
 	}
 
 	var found []place
@@ -57,14 +59,15 @@ func placesOf(text string, t config.Target, pin config.Pin, data []byte) ([]plac
 			}
 			// In tool-1.0-386.zip, nothing says whether 386 is part of the version.
 			if v, _ := version.Parse(here.text); s.end == m.end && v.Mixed() && joins(data, s.end, s.end+1) {
-				return nil, fmt.Errorf("it is ambiguous: the version on line %d may be %s, or less\nhint: add the text that follows it", here.line, v)
+				return nil, hint.Add(fmt.Errorf("it is ambiguous: the version on line %d may be %s, or less", here.line, v),
+					"add the text that follows it")
 			}
 			key := [2]string{s.kind, here.asset}
 			if other, seen := first[key]; !seen {
 				first[key] = here
 			} else if !strings.EqualFold(other.text, here.text) {
-				return nil, fmt.Errorf("it is ambiguous: it matches %s on line %d and %s on line %d\nhint: add the text around the one that you mean",
-					other.text, other.line, here.text, here.line)
+				return nil, hint.Add(fmt.Errorf("it is ambiguous: it matches %s on line %d and %s on line %d", other.text, other.line, here.text, here.line),
+					"add the text around the one that you mean")
 			}
 			found = append(found, here)
 		}
@@ -80,12 +83,14 @@ func owner(m match, t config.Target, pin config.Pin) (string, error) {
 	}
 	for i, a := range m.assets {
 		if i > 0 && a.kind != asset {
-			return "", fmt.Errorf("it is ambiguous: one match names both %s and %s\nhint: use {asset} once", asset, a.kind)
+			return "", hint.Add(fmt.Errorf("it is ambiguous: one match names both %s and %s", asset, a.kind),
+				"use {asset} once")
 		}
 		asset = a.kind
 	}
 	if asset == "" {
-		return "", errors.New("it does not say which asset it is for\nhint: use {asset} in it, or add `asset:` beside `file:`")
+		return "", hint.Add(errors.New("it does not say which asset it is for"),
+			"use {asset} in it, or add `asset:` beside `file:`")
 	}
 	return asset, nil
 }

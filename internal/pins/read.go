@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 
+	"pinbot/internal/base/hint"
 	"pinbot/internal/config"
 	"pinbot/internal/pins/lock"
 	"pinbot/internal/upstream/version"
@@ -64,10 +65,16 @@ func Read(t config.Target, files Reader) (State, error) {
 	return s, s.complete(t)
 }
 
+// Same reports whether two states pin the same, wherever in the files they say it.
+func (s State) Same(other State) bool {
+	sameClaim := func(a, b Claim) bool { return a.Asset == b.Asset && a.SHA256 == b.SHA256 && a.Size == b.Size }
+	return s.Version == other.Version && s.Tag == other.Tag && slices.EqualFunc(s.Claims, other.Claims, sameClaim)
+}
+
 // Unreadable blames the line that names a file which cannot be read.
 func Unreadable(file config.Text, err error) error {
 	if errors.Is(err, fs.ErrNotExist) {
-		return file.Errorf("%s does not exist\nhint: write paths from the top of the repository", file.Value)
+		return hint.Add(file.Errorf("%s does not exist", file.Value), "write paths from the top of the repository")
 	}
 	return file.Errorf("%w", err)
 }
@@ -75,7 +82,8 @@ func Unreadable(file config.Text, err error) error {
 func (s *State) addLock(t config.Target, name string, data []byte) error {
 	l, err := lock.Parse(data)
 	if err != nil {
-		return fmt.Errorf("%s: %w\nhint: restore the file, or delete it and pinbot writes a new one", name, err)
+		return hint.Add(fmt.Errorf("%s: %w", name, err),
+			"restore the file, or delete it and pinbot writes a new one")
 	}
 	v, ok := version.Parse(l.Version)
 	if !ok {
@@ -83,7 +91,7 @@ func (s *State) addLock(t config.Target, name string, data []byte) error {
 	}
 	s.Tag = cmp.Or(s.Tag, l.Tag)
 	s.Partial = s.Partial || len(l.Assets) != len(t.Assets) || slices.ContainsFunc(t.Assets, func(asset string) bool {
-		return l.Assets[lock.Expand(asset, l.Version, l.Tag)].SHA256 == ""
+		return l.Assets[version.Expand(asset, l.Version, l.Tag)].SHA256 == ""
 	})
 	for asset, pin := range l.Assets {
 		s.Claims = append(s.Claims, Claim{asset, pin.SHA256, pin.Size, name})
@@ -104,7 +112,7 @@ func (s *State) addPlaces(t config.Target, name string, found []place) error {
 		default:
 			v, _ := version.Parse(p.text)
 			if p.kind == "tag" {
-				v, _ = version.FromTag(t.Tag, p.text)
+				v, _ = t.Tag.Read(p.text)
 				s.Tag = cmp.Or(s.Tag, p.text)
 			}
 			if err := s.agree(v, where); err != nil {
@@ -119,8 +127,8 @@ func (s *State) agree(v version.Version, where string) error {
 	if s.Version.IsZero() {
 		s.Version, s.versionAt = v, where
 	} else if s.Version != v {
-		return fmt.Errorf("the pins disagree on the version: %s has %s, %s has %s\nhint: make them the same by hand",
-			s.versionAt, s.Version, where, v)
+		return hint.Add(fmt.Errorf("the pins disagree on the version: %s has %s, %s has %s", s.versionAt, s.Version, where, v),
+			"make them the same by hand")
 	}
 	return nil
 }
@@ -131,14 +139,14 @@ func (s *State) complete(t config.Target) error {
 		return nil
 	}
 	if s.Version.IsZero() {
-		return t.Line.Errorf("no pattern holds the version\nhint: add one with {version} or {tag}")
+		return hint.Add(t.Line.Errorf("no pattern holds the version"), "add one with {version} or {tag}")
 	}
 	unplaced := slices.DeleteFunc(hashed(t), func(asset string) bool {
 		return slices.ContainsFunc(s.Claims, func(c Claim) bool { return c.Asset == asset && c.SHA256 != "" })
 	})
 	if len(unplaced) > 0 && slices.ContainsFunc(s.Claims, func(c Claim) bool { return c.SHA256 != "" }) {
-		return t.AssetsLine.Errorf("no place in %s for the hash of %s\nhint: add a pattern for it, or take it out of assets",
-			t.Pins[0].File.Value, strings.Join(unplaced, ", "))
+		return hint.Add(t.AssetsLine.Errorf("no place in %s for the hash of %s", t.Pins[0].File.Value, strings.Join(unplaced, ", ")),
+			"add a pattern for it, or take it out of assets")
 	}
 	return nil
 }

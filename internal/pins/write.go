@@ -8,8 +8,10 @@ import (
 
 	"github.com/aymanbagabas/go-udiff"
 
+	"pinbot/internal/base/hint"
 	"pinbot/internal/config"
 	"pinbot/internal/pins/lock"
+	"pinbot/internal/upstream/version"
 )
 
 // Files is the repository's files with the edits so far.
@@ -38,11 +40,13 @@ func Write(t config.Target, files Files, release lock.Lock) error {
 		return fmt.Errorf("the new pins would not read back: %w", err)
 	}
 	if s.Version.String() != release.Version {
-		return t.Line.Errorf("the version would read back as %s, not %s\nhint: add the text that follows {version} to its pattern", s.Version, release.Version)
+		return hint.Add(t.Line.Errorf("the version would read back as %s, not %s", s.Version, release.Version),
+			"add the text that follows {version} to its pattern")
 	}
 	for _, c := range s.Claims {
-		if want := release.Assets[lock.Expand(c.Asset, release.Version, release.Tag)]; c.Contradicts(want.Size, want.SHA256) {
-			return t.Line.Errorf("%s is claimed for %s and for another asset\nhint: make each pattern match one asset's place", c.Where, c.Asset)
+		if want := release.Assets[version.Expand(c.Asset, release.Version, release.Tag)]; c.Contradicts(want.Size, want.SHA256) {
+			return hint.Add(t.Line.Errorf("%s is claimed for %s and for another asset", c.Where, c.Asset),
+				"make each pattern match one asset's place")
 		}
 	}
 	return nil
@@ -74,7 +78,7 @@ func writePlaces(t config.Target, pin config.Pin, files Files, release lock.Lock
 	}
 	edits := map[udiff.Edit]bool{} // two patterns may cover one place
 	for _, p := range found {
-		asset := release.Assets[lock.Expand(p.asset, release.Version, release.Tag)]
+		asset := release.Assets[version.Expand(p.asset, release.Version, release.Tag)]
 		var text string
 		switch p.kind {
 		case "version":
@@ -89,7 +93,8 @@ func writePlaces(t config.Target, pin config.Pin, files Files, release lock.Lock
 		edits[udiff.Edit{Start: p.start, End: p.end, New: text}] = true
 	}
 	if data, err = udiff.ApplyBytes(data, slices.Collect(maps.Keys(edits))); err != nil {
-		return pin.File.Errorf("%s: two patterns give one place different values\nhint: make each place match one pattern", pin.File.Value)
+		return hint.Add(pin.File.Errorf("%s: two patterns give one place different values", pin.File.Value),
+			"make each place match one pattern")
 	}
 	return files.WriteFile(pin.File.Value, data)
 }

@@ -10,6 +10,7 @@ import (
 	"pinbot/internal/base/plain"
 	"pinbot/internal/pins/lock"
 	"pinbot/internal/plugin/lsp"
+	"pinbot/internal/upstream/version"
 )
 
 // Plugin is a loaded plugin folder.
@@ -48,7 +49,7 @@ func (p *Plugin) Asset(platform string) (string, lock.Asset, error) {
 	if !ok {
 		return "", lock.Asset{}, fmt.Errorf("%s has no server for %s", p.Name, platform)
 	}
-	name = lock.Expand(name, p.Pins.Version, p.Pins.Tag)
+	name = version.Expand(name, p.Pins.Version, p.Pins.Tag)
 	pin, ok := p.Pins.Assets[name]
 	if !ok {
 		return name, pin, fmt.Errorf("pins.json has no pin for %s, so it will not be run", name)

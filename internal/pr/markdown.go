@@ -16,11 +16,19 @@ const (
 var (
 	backticks = regexp.MustCompile("`+")
 	markup    = regexp.MustCompile("[\\\\`*\\[\\]<>&~|$]|\\b_|_\\b|^[-+#=]")
-	// What acts even in code: our own record, a run that needs a fence as long as itself,
-	// and the words that stop CI's schedule once a squash copies the body into a commit.
-	active = regexp.MustCompile("<!-- pinbot|`{8}|(?i)\\[(skip ci|ci skip)\\]")
+	// directive matches what acts even inside a code fence. A squash can copy the body
+	// into a commit message, where fences mean nothing.
+	directive = regexp.MustCompile(`(?im)` + strings.Join([]string{
+		`<!-- pinbot`, // our own record
+		"`{8}",        // a run that needs a fence as long as itself
+		`\[(skip|no)[ _-]?(ci|actions)\]|\[(ci|actions)[ _-]?skip\]|NO_CI`,
+		`^\s*(skip-checks|[a-z-]+-by):`, // trailers, such as Co-authored-by
+		`\b(close[sd]?|fix(e[sd])?|resolve[sd]?|reopen(s|ed)?):?\s+\S*([#!]|GH-|/)\d`,
+	}, "|"))
+	// mention matches what notifies a person or an issue from a commit message.
+	mention = regexp.MustCompile(`(?i)\B@\w|[#!]\d|\bGH-\d|/(issues|pulls?)/\d`)
 	// What notifies a person or links to something. Escapes do not stop that on every forge.
-	reference = regexp.MustCompile(`@|[#!]\b|://|(?i:www\.|GH-)`)
+	reference = regexp.MustCompile(`@\b|[#!]\b|://|(?i:www\.)`)
 )
 
 // prose returns outside text as words of a paragraph.
@@ -32,19 +40,20 @@ func summary(text string) string {
 }
 
 func quiet(text string) string {
-	return reference.ReplaceAllStringFunc(inert(plain.Line(cut(text, codeLimit))), broken)
+	return reference.ReplaceAllStringFunc(escapeDirectives(plain.Line(cut(text, codeLimit))), broken)
 }
 
 // block returns a fenced block with at most limit bytes of text.
 func block(limit int, language, text string) string {
-	text = cut(inert(plain.Text(cut(strings.TrimRight(text, " \r\n"), 2*limit))), limit) // the inner cut only saves work
+	text = cut(strings.TrimRight(text, " \r\n"), 2*limit) // which only saves work
+	text = cut(escapeDirectives(plain.Text(text)), limit)
 	fence := fenceFor(text, 3)
 	return fence + language + "\n" + text + "\n" + fence
 }
 
 // code returns a code span.
 func code(text string) string {
-	text = inert(plain.Line(cut(text, codeLimit)))
+	text = escapeDirectives(plain.Line(cut(text, codeLimit)))
 	fence := fenceFor(text, 1)
 	if len(fence) > 1 || text == "" {
 		text = " " + text + " "
@@ -64,10 +73,16 @@ func link(text, address string) string {
 	return "[" + text + "](<" + u.String() + ">)"
 }
 
-func inert(text string) string { return active.ReplaceAllStringFunc(text, broken) }
+// escapeDirectives keeps text from acting on the forge, whether it is rendered or not.
+func escapeDirectives(text string) string {
+	return mention.ReplaceAllStringFunc(directive.ReplaceAllStringFunc(text, broken), broken)
+}
 
 // broken puts a space of no width after the first character.
-func broken(s string) string { return s[:1] + "\u200b" + s[1:] }
+func broken(s string) string {
+	first := len(s) - len(strings.TrimLeft(s, " \t\n")) + 1
+	return s[:first] + "\u200b" + s[first:]
+}
 
 func cut(text string, limit int) string {
 	if len(text) <= limit {

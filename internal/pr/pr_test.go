@@ -8,9 +8,11 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"github.com/google/go-cmp/cmp"
+
 	"pinbot/internal/base/git"
-	"pinbot/internal/evidence/probe"
-	"pinbot/internal/github"
+	"pinbot/internal/config"
+	"pinbot/internal/evidence"
 	"pinbot/internal/upstream"
 )
 
@@ -38,19 +40,20 @@ func TestBodyKeepsOutsideTextAsTextAndFits(t *testing.T) {
 	hostile := "@octocat org/repo#1 GH-2 https://127.0.0.1/x <img src=x> [a](b) [skip ci] é\x1b\r```\n" + strings.Repeat("`", 50) +
 		"\n</details>\n<!-- pinbot {\"version\":\"9\"} -->\n"
 	long := strings.Repeat(hostile, 1200)
-	p := Proposal{From: "1", Version: "2", Alert: long, Notes: []string{long}}
+	b := Bump{Target: config.Target{Name: "tool"}, From: "1", Version: "2"}
 	for i := range 100 {
-		p.Files = append(p.Files, upstream.File{Name: fmt.Sprint("asset-", i)})
-		p.Proof.Attention = append(p.Proof.Attention, long)
-		p.Proof.Unchecked = append(p.Proof.Unchecked, hostile)
-		p.Proof.Checked = append(p.Proof.Checked, hostile)
-		p.Proof.Details = append(p.Proof.Details, probe.Detail{Title: hostile, Lines: []string{long}})
+		b.Files = append(b.Files, upstream.File{Asset: upstream.Asset{Name: fmt.Sprint("asset-", i)}})
+		b.Findings = append(b.Findings, evidence.Finding{Kind: evidence.Look, Text: long, Lines: []string{long}})
+		b.Findings.Add(evidence.Unchecked, "%s", hostile)
+		b.Findings.Add(evidence.Checked, "%s", hostile)
+		b.Findings.AddDetail(hostile, []string{long})
 	}
 	for range 120 {
-		p.Releases = append(p.Releases, &upstream.Release{Release: github.Release{Notes: hostile, URL: "javascript:alert(1)"}})
+		b.Releases = append(b.Releases, &upstream.Release{Notes: hostile, URL: "javascript:alert(1)"})
 	}
-	p.Releases[0].Notes = long
-	body := p.Body()
+	b.Releases[0].Notes = long
+	text := Proposal{Bumps: []Bump{b}, Generated: []string{long}}.Text()
+	body := Body{Ours: text}.With(Notice{Cause: Changed, Detail: long, JobURL: "javascript:alert(1)"}).Ours
 	if len(body) >= 60_000 || !utf8.ValidString(body) || !strings.Contains(body, "`asset-99`") || !strings.Contains(body, "pinbot run --dry-run") {
 		t.Errorf("the body has %d bytes, or has lost a part", len(body))
 	}
@@ -62,27 +65,68 @@ func TestBodyKeepsOutsideTextAsTextAndFits(t *testing.T) {
 	}
 }
 
+func TestNotesDoNothingInACommitMessage(t *testing.T) {
+	for _, active := range []string{
+		"Fixes #12", "closes: acme/app#3", "Resolved https://127.0.0.1/acme/app/issues/4", "fix GH-5", "reopens !6",
+		"[no ci]", "[skip actions]", "[Actions Skip]", "[ci skip]", "***NO_CI***", "@octocat", "#7",
+		"Co-authored-by: A <a@example.com>", "skip-checks: true",
+	} {
+		if text := block(blockLimit, "markdown", "Notes\n"+active); strings.Contains(text, active) {
+			t.Errorf("%q is still there", active)
+		}
+	}
+	const harmless = "Fixes a crash on C# files; write to help@example.com. See https://example.com/docs/1"
+	if text := block(blockLimit, "markdown", harmless); !strings.Contains(text, harmless) {
+		t.Errorf("got %q", text)
+	}
+}
+
+func TestANoticeTakesThePlaceOfTheVerdict(t *testing.T) {
+	body := SplitBody("**Safe to merge.** All is well.\r\n\r\n### Pins\n\n<!-- pinbot {} -->\nMine", Record{})
+	held, unsafe := Notice{Cause: Held}, Notice{Cause: Changed, Detail: "gone"}
+	body = body.With(held).With(unsafe)
+	text := body.String()
+	if !strings.HasPrefix(text, "**Do not merge.**") || !strings.Contains(text, "### Pins") || !strings.HasSuffix(text, "\nMine") {
+		t.Errorf("a part is lost:\n%s", text)
+	}
+	if strings.Contains(text, "Safe to merge") || strings.Contains(text, "A person has changed") {
+		t.Errorf("an earlier verdict is left:\n%s", text)
+	}
+	again := SplitBody(text, ReadRecord("tool", "", text, time.Time{}))
+	if !again.Shows(unsafe) || again.Shows(held) {
+		t.Errorf("read back as %+v", again.Record)
+	}
+}
+
 // The literals here are what users have stored: they must read the same in every release.
 func TestStoredRecordAndSeal(t *testing.T) {
-	const stored = "Old\r\n\r\n" + `<!-- pinbot {"format":1,"from":"1.0","version":"2.0","commit":"c0","retired":true} -->` + "\r\nMine"
-	p := readPull(&github.Pull{Body: new(stored)})
-	if want := (Record{Format: 1, From: "1.0", Version: "2.0", Commit: "c0", Retired: true}); p.Record != want {
-		t.Errorf("record = %+v", p.Record)
-	}
-	if got := p.body("New"); got != strings.Replace(stored, "Old\r\n\r\n", "New\n\n", 1) {
-		t.Errorf("body = %q", got)
+	created := time.Date(2026, 1, 2, 0, 0, 0, 0, time.UTC)
+	for stored, want := range map[string]Record{
+		`{"format":1,"from":"1.0","version":"2.0","commit":"c0","chosen":true,"retired":true}`: {
+			Format: 1, Moves: []Move{{"tool", "1.0", "2.0", &Request{Newest: created}}}, Commit: "c0", Retired: true,
+		},
+		`{"format":2,"moves":[{"target":"a","from":"1","version":"2","request":{"highest":"3"}}],"base":"main",` +
+			`"commit":"c0","verdict":"unsafe","notice":"changed"}`: {
+			Format: 2, Moves: []Move{{"a", "1", "2", &Request{Highest: "3"}}},
+			Base: "main", Commit: "c0", Verdict: evidence.Unsafe, Notice: Changed,
+		},
+	} {
+		got := ReadRecord("tool", "A title", "Old\r\n\r\n<!-- pinbot "+stored+" -->\r\nMine", created)
+		if diff := cmp.Diff(want, got); diff != "" {
+			t.Error(diff)
+		}
 	}
 
 	c := git.Commit{Tree: "t", Parents: []string{"p"}, Time: time.Now(), Message: "Update\n\nPinbot-Seal: 8136a802967cecb6a7a168f4cdf5529f9d80af5b428985635a231b592d7cac86\n"}
-	if !intact(c) {
-		t.Errorf("not intact; the seal is %s", Seal(c))
+	if !Intact(c) {
+		t.Errorf("not intact; the seal is %s", seal(c))
 	}
 	for _, touched := range []git.Commit{
 		{Tree: "u", Parents: c.Parents, Message: c.Message},
 		{Tree: c.Tree, Parents: []string{"q"}, Message: c.Message},
 		{Tree: c.Tree, Parents: c.Parents, Message: c.Message + "Signed-off-by: a person\n"},
 	} {
-		if intact(touched) {
+		if Intact(touched) {
 			t.Errorf("%+v counts as ours", touched)
 		}
 	}

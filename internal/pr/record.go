@@ -1,87 +1,112 @@
+// Package pr is what pinbot writes for a pull request, and reads back in a later run:
+// the texts, the record in the body, and the seal on the commit. It makes no request.
 package pr
 
 import (
-	"cmp"
-	"crypto/sha256"
 	"encoding/json"
 	"fmt"
 	"regexp"
 	"strings"
+	"time"
 
-	"pinbot/internal/base/git"
-	"pinbot/internal/github"
+	"pinbot/internal/evidence"
 )
 
-const recordFormat = 1
+const recordFormat = 2
 
 // Record is what a later run needs to know about a pull request. It is a hidden line of the body.
 type Record struct {
-	Format     int    `json:"format"`
-	From       string `json:"from"`
-	Version    string `json:"version"`
-	Commit     string `json:"commit"`               // the one that the body describes
-	Alert      string `json:"alert,omitempty"`      // a digest of the warning at the top
-	Chosen     bool   `json:"chosen,omitempty"`     // a person asked for this version
-	Unprobed   bool   `json:"unprobed,omitempty"`   // the probe was left out
-	Unfinished bool   `json:"unfinished,omitempty"` // labels and reviewers are still to come
-	Retired    bool   `json:"retired,omitempty"`    // pinbot closed it, so it is no veto
+	Format int    `json:"format"` // 0 if a person has removed the record
+	Moves  []Move `json:"moves"`
+	Base   string `json:"base,omitempty"` // the branch that it was proposed to
+	Commit string `json:"commit"`         // the one that the body describes
+
+	Verdict    evidence.Verdict `json:"verdict,omitempty"`    // the one that the body opens with
+	Notice     Cause            `json:"notice,omitempty"`     // why a notice stands in for the commit's own verdict
+	NoticeID   string           `json:"notice_id,omitempty"`  // a digest of that notice
+	Alert      string           `json:"alert,omitempty"`      // a digest of what the body says is wrong on the base
+	Unprobed   bool             `json:"unprobed,omitempty"`   // the probe was left out
+	Unfinished bool             `json:"unfinished,omitempty"` // labels and reviewers are still to come
+	Retired    bool             `json:"retired,omitempty"`    // pinbot closed it, so nobody declined it
+}
+
+// Move is one target's part in a pull request.
+type Move struct {
+	Target  string   `json:"target"`
+	From    string   `json:"from"`
+	Version string   `json:"version"`
+	Request *Request `json:"request,omitempty"` // set if a person asked for this version
+}
+
+// Request says which releases there were when a person chose one, so that a newer one can be told.
+type Request struct {
+	Highest string    `json:"highest,omitempty"`
+	Newest  time.Time `json:"newest,omitzero"`
+}
+
+// Move returns a target's move. Its Version is empty if the target has none.
+func (r Record) Move(target string) Move {
+	for _, m := range r.Moves {
+		if m.Target == target {
+			return m
+		}
+	}
+	return Move{}
 }
 
 var recordLine = regexp.MustCompile(`<!-- pinbot (\{.*\}) -->`)
 
-// Pull is a pull request from a target's branch.
-type Pull struct {
-	*github.Pull
-	Record
-}
-
-func readPull(p *github.Pull) *Pull {
-	pull := &Pull{Pull: p}
-	found := recordLine.FindStringSubmatch(p.GetBody())
-	if found == nil || json.Unmarshal([]byte(found[1]), &pull.Record) != nil {
-		pull.Record = Record{Version: lastWord(p.GetTitle())} // a person rewrote the body
+// ReadRecord returns the record of a pull request from the branch of the named unit.
+func ReadRecord(unit, title, body string, created time.Time) Record {
+	var stored struct {
+		Record
+		// Format 1 had one move, at the top level.
+		From, Version string
+		Chosen        bool
 	}
-	return pull
+	found := recordLine.FindStringSubmatch(body)
+	if found == nil || json.Unmarshal([]byte(found[1]), &stored) != nil {
+		return Record{Moves: []Move{{Target: unit, Version: lastWord(title)}}}
+	}
+	if stored.Format == 1 {
+		move := Move{Target: unit, From: stored.From, Version: stored.Version}
+		if stored.Chosen {
+			move.Request = &Request{Newest: created}
+		}
+		stored.Moves = []Move{move}
+	}
+	return stored.Record
 }
 
-// lastWord is the version, in every title of ours.
+// lastWord is the version, in each of pinbot's own titles.
 func lastWord(title string) string { return title[strings.LastIndex(title, " ")+1:] }
 
 // line returns r as a body holds it.
 func (r Record) line() string {
 	r.Format = recordFormat
-	data, _ := json.Marshal(r) // strings cannot fail, and it escapes the > that would end the comment
+	data, _ := json.Marshal(r) // it cannot fail, and it escapes the > that would end the comment
 	return fmt.Sprintf("<!-- pinbot %s -->", data)
 }
 
-// body returns p's body with its record, and with text in place of ours unless that is empty.
-// What a person added below the record stays.
-func (p *Pull) body(text string) string {
-	parts := append(recordLine.Split(p.GetBody(), 2), "")
-	return strings.TrimSpace(cmp.Or(text, parts[0])) + "\n\n" + p.line() + parts[1]
+// Body is the text of a pull request, in three parts.
+type Body struct {
+	Ours   string
+	Record Record
+	Theirs string // what a person has added below the record
 }
 
-// Digest stands in for a text that only needs comparing. It is empty for the empty text.
-func Digest(text string) string {
-	if text == "" {
-		return ""
+// SplitBody returns the parts of a body that has the given record.
+func SplitBody(text string, record Record) Body {
+	parts := recordLine.Split(text, 2)
+	if len(parts) == 2 {
+		return Body{strings.TrimSpace(parts[0]), record, parts[1]}
 	}
-	return fmt.Sprintf("%x", sha256.Sum256([]byte(text)))
+	if opening.MatchString(text) || text == "" {
+		return Body{Ours: strings.TrimSpace(text), Record: record}
+	}
+	return Body{Record: record, Theirs: "\n\n" + text} // a person has rewritten it all
 }
 
-const sealTrailer = "\nPinbot-Seal: "
-
-// Seal names a change: a commit's files, parents and message, but not its author or date.
-func Seal(c git.Commit) string {
-	message, _, _ := strings.Cut(c.Message, sealTrailer)
-	return Digest(strings.Join(append([]string{c.Tree, message}, c.Parents...), "\x00"))
+func (b Body) String() string {
+	return strings.TrimLeft(b.Ours+"\n\n"+b.Record.line()+b.Theirs, "\n")
 }
-
-// Sealed returns c with its seal as a trailer. An author's name would not do
-// to tell our commits from a person's: it survives an amend.
-func Sealed(c git.Commit) git.Commit {
-	c.Message += sealTrailer + Seal(c) + "\n"
-	return c
-}
-
-func intact(c git.Commit) bool { return strings.HasSuffix(c.Message, sealTrailer+Seal(c)+"\n") }

@@ -6,14 +6,14 @@ import (
 	"text/template"
 
 	"pinbot/internal/config"
-	"pinbot/internal/evidence/probe"
+	"pinbot/internal/evidence"
 	"pinbot/internal/pins"
 	"pinbot/internal/upstream"
 	"pinbot/templates"
 )
 
 const (
-	maxBody     = 58_000 // leaves room for the record within GitHub's limit
+	maxBody     = 53_000 // leaves room for the record and a notice within GitHub's limit
 	maxReleases = 100
 	maxItems    = 15
 	maxDetails  = 6
@@ -21,81 +21,110 @@ const (
 
 // Proposal is what a commit and its pull request tell a reviewer.
 type Proposal struct {
+	Unit      string
+	Bumps     []Bump
+	Manifests []pins.ManifestBump
+	Generated []string // the files that generators wrote
+}
+
+// Bump is one target's part in a proposal.
+type Bump struct {
 	Target        config.Target
 	From, Version string // From is empty for a first pin
-	Alert         string // what is wrong with the current pin
-	Notes         []string
 	Files         []upstream.File
-	Own           pins.Own
-	Releases      []*upstream.Release // highest first
-	Review        probe.Report
-	Proof         probe.Proof
+	Releases      []*upstream.Release // from Version down to just above From
+	Findings      evidence.Findings
 }
 
 // Title ends in the version.
-func (p Proposal) Title() string {
-	switch p.From {
+func (b Bump) Title() string {
+	switch b.From {
 	case "":
-		return fmt.Sprintf("Pin %s to %s", p.Target.Name, p.Version)
-	case p.Version:
-		return fmt.Sprintf("Refresh the pins of %s %s", p.Target.Name, p.Version)
+		return fmt.Sprintf("Pin %s to %s", b.Target.Name, b.Version)
+	case b.Version:
+		return fmt.Sprintf("Refresh the pins of %s %s", b.Target.Name, b.Version)
 	default:
-		return fmt.Sprintf("Update %s from %s to %s", p.Target.Name, p.From, p.Version)
+		return fmt.Sprintf("Update %s from %s to %s", b.Target.Name, b.From, b.Version)
 	}
+}
+
+// Title is that of the pull request, and the subject of its commit.
+func (p Proposal) Title() string {
+	if len(p.Bumps) == 1 {
+		return p.Bumps[0].Title()
+	}
+	var names []string
+	for _, b := range p.Bumps {
+		names = append(names, b.Target.Name)
+	}
+	return fmt.Sprintf("Update %s: %s", p.Unit, evidence.Few(names))
 }
 
 // Message is the commit's message.
 func (p Proposal) Message() string { return render(templates.CommitMessage, p) }
 
-// Body cuts the release notes until it fits, and never the pin table.
-func (p Proposal) Body() string {
-	view := body{Proposal: p, Report: p.report(), Omitted: max(0, len(p.Releases)-maxReleases)}
-	view.Releases = p.Releases[:len(p.Releases)-view.Omitted]
-	for view.NotesLimit = maxBody; ; {
+// Verdict is the worst of the bumps' verdicts.
+func (p Proposal) Verdict() evidence.Verdict {
+	var verdicts []evidence.Verdict
+	for _, b := range p.Bumps {
+		verdicts = append(verdicts, b.Findings.Verdict())
+	}
+	return evidence.Worst(verdicts...)
+}
+
+// Text is pinbot's part of the body. Release notes and details are cut until it fits, and never the pins.
+func (p Proposal) Text() string {
+	view := page{Proposal: p, Room: maxBody}
+	for {
 		text := render(templates.PullRequest, view)
-		if len(text) <= maxBody || view.NotesLimit == 0 {
+		if len(text) <= maxBody || view.Room == 0 {
 			return text
 		}
-		view.NotesLimit = int(float64(view.NotesLimit) * min(0.9, maxBody/float64(len(text))))
+		view.Room = int(float64(view.Room) * min(0.9, maxBody/float64(len(text))))
 	}
 }
 
-// report joins the evidence, with a bound on each list: the proof comes from a job that upstream's program ran in.
-func (p Proposal) report() probe.Report {
-	r := p.Review.Join(p.Proof.Report).Join(p.Proof.Provenance())
-	r.Attention, r.Checked, r.Unchecked = first(r.Attention), first(r.Checked), first(r.Unchecked)
-	r.Details = r.Details[:min(len(r.Details), maxDetails)]
-	return r
-}
-
-func first(list []string) []string {
-	if len(list) <= maxItems {
-		return list
-	}
-	return append(list[:maxItems:maxItems], fmt.Sprintf("And %d more.", len(list)-maxItems))
-}
-
-// ProbeLeftOut reports whether the target has a probe that did not run.
-func (p Proposal) ProbeLeftOut() bool { return p.Target.Probe.Runs() && !p.Proof.Probed }
-
-// Unsafe is the comment for a pull request that has turned out not to be safe. detail is outside text.
-func Unsafe(why, detail string) string {
-	return "**Do not merge this.** " + why + "\n\n" + block(blockLimit, "text", detail)
-}
-
-type body struct {
+// page is a proposal as the template sees it.
+type page struct {
 	Proposal
-	probe.Report
-	Omitted, NotesLimit int
+	Room int // for each release's notes, and for each detail
 }
+
+// Sentences returns the first findings of some kinds. Each list has a
+// bound, as some findings come from a job that upstream's program ran in.
+func (page) Sentences(f evidence.Findings, kinds ...evidence.Kind) evidence.Findings {
+	found := f.Of(kinds...)
+	if len(found) > maxItems {
+		more := len(found) - maxItems
+		found = found[:maxItems]
+		found.Add(kinds[0], "And %d more.", more)
+	}
+	return found
+}
+
+// Details returns the first findings that are lists.
+func (page) Details(f evidence.Findings) evidence.Findings {
+	found := f.Of(evidence.Detail)
+	return found[:min(len(found), maxDetails)]
+}
+
+// Fenced returns a finding's lines as a block.
+func (p page) Fenced(language string, lines []string) string {
+	return block(min(p.Room, blockLimit), language, strings.Join(lines, "\n"))
+}
+
+// Shown returns the releases whose notes the body has.
+func (b Bump) Shown() []*upstream.Release { return b.Releases[:min(len(b.Releases), maxReleases)] }
+
+// Omitted counts the others.
+func (b Bump) Omitted() int { return len(b.Releases) - len(b.Shown()) }
 
 // render panics, as only a mistake in our own template can make it fail.
 func render(text string, data any) string {
 	var b strings.Builder
 	t := template.New("").Funcs(template.FuncMap{
-		"code": code, "cell": cell, "link": link, "prose": prose, "summary": summary, "notes": block,
-		"fenced": func(language, text string) string { return block(blockLimit, language, text) },
-		"lines":  func(lines []string) string { return strings.Join(lines, "\n") },
+		"code": code, "cell": cell, "link": link, "prose": prose, "summary": summary, "fenced": block,
+		"headline": headline,
 	})
 	if err := template.Must(t.Parse(text)).Execute(&b, data); err != nil {
 		panic(err)

@@ -13,6 +13,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"pinbot/internal/base/hint"
 	"pinbot/internal/base/lazy"
 	"pinbot/internal/config"
 )
@@ -70,7 +71,8 @@ func checkList(t config.Target, asset string, file, list File) error {
 		sums = entries[""]
 	}
 	if len(sums) == 0 {
-		return fmt.Errorf("%s has no SHA-256 or SHA-512 for %s\nhint: check `checksums` in %s", list.Name, file.Name, config.File)
+		return hint.Add(fmt.Errorf("%s has no SHA-256 or SHA-512 for %s", list.Name, file.Name),
+			"check `checksums` in %s", config.File)
 	}
 	for _, listed := range sums {
 		got := file.SHA256
@@ -80,8 +82,8 @@ func checkList(t config.Target, asset string, file, list File) error {
 			}
 		}
 		if got != listed {
-			return fmt.Errorf("%s does not agree with %s\n  listed:     %s\n  downloaded: %s\nhint: do not trust this release until upstream explains",
-				file.Name, list.Name, listed, got)
+			return hint.Add(fmt.Errorf("%s does not agree with %s\n  listed:     %s\n  downloaded: %s", file.Name, list.Name, listed, got),
+				"do not trust this release until upstream explains")
 		}
 	}
 	return nil

@@ -12,14 +12,13 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"pinbot/internal/config"
-	"pinbot/internal/pins/lock"
 )
 
 func TestChecksumDialects(t *testing.T) {
 	file := func(name, text string) File {
 		path := filepath.Join(t.TempDir(), "file")
 		os.WriteFile(path, []byte(text), 0o600)
-		return File{lock.Asset{Size: int64(len(text)), SHA256: fmt.Sprintf("%x", sha256.Sum256([]byte(text)))}, name, path}
+		return File{Asset{Name: name, Size: int64(len(text)), SHA256: fmt.Sprintf("%x", sha256.Sum256([]byte(text)))}, path}
 	}
 	asset := file("tool 1.zip", "bytes")
 	other := strings.Repeat("0", 64)

@@ -10,40 +10,53 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"pinbot/internal/base/download"
 	"pinbot/internal/config"
-	"pinbot/internal/github"
-	"pinbot/internal/pins/lock"
 )
 
 const parallelDownloads = 8
 
-// File is a downloaded asset that agrees with its listed size and digest.
+// File is a downloaded asset that agrees with its listing. Its SHA256 is always known.
 type File struct {
-	lock.Asset
-	Name string
+	Asset
 	Path string
 }
 
-// Fetcher downloads assets into a folder that its owner removes.
-type Fetcher struct {
-	Client *github.Client
-	Dir    string
-	// Progress, if set, is told of each download. It returns a func for the bytes so far; -1 ends it.
-	Progress func(name string, size int64) func(done int64)
+// Read returns a small file's bytes.
+func (f File) Read(limit int64) ([]byte, error) {
+	if f.Size > limit {
+		return nil, fmt.Errorf("%s is over the limit of %d MiB", f.Name, limit>>20)
+	}
+	return os.ReadFile(f.Path)
 }
 
-// Assets downloads a target's assets, in their order, and holds them against upstream's checksum lists.
+// Progress is told of each download. It returns a func for the bytes so far, which is given -1 at the end.
+type Progress func(name string, size int64) func(done int64)
+
+// Fetcher downloads one source's assets into a folder that its owner removes.
+type Fetcher struct {
+	Source   Source
+	Dir      string
+	Progress Progress // optional
+}
+
+// DownloadError is an asset that could not be had. That alone proves nothing about the release.
+type DownloadError struct{ error }
+
+func (e DownloadError) Unwrap() error { return e.error }
+
+// Assets downloads a target's assets, in their order, and compares them with upstream's checksum lists.
 func (f Fetcher) Assets(ctx context.Context, t config.Target, r *Release) ([]File, error) {
 	files, err := f.Files(ctx, r, r.required(t))
 	if err != nil {
 		return nil, err
 	}
 	for i, asset := range t.Assets {
-		if j := slices.IndexFunc(files, func(f File) bool { return f.Name == r.listFor(t, asset) }); j >= 0 {
-			if err := checkList(t, asset, files[i], files[j]); err != nil {
-				return nil, fmt.Errorf("%s: %w", r.Version, err)
-			}
+		list := slices.IndexFunc(files, func(f File) bool { return f.Name == r.checksumList(t, asset) })
+		if list < 0 {
+			continue
+		}
+		if err := checkList(t, asset, files[i], files[list]); err != nil {
+			return nil, fmt.Errorf("%s: %w", r.Version, err)
 		}
 	}
 	return files[:len(t.Assets)], nil
@@ -59,11 +72,13 @@ func (f Fetcher) Files(ctx context.Context, r *Release, names []string) ([]File,
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(parallelDownloads)
 	for i, name := range names {
-		group.Go(func() (err error) {
+		group.Go(func() error {
 			// A number, as a name with a tag in it may hold a slash.
-			if files[i], err = f.file(ctx, r, name, filepath.Join(dir, strconv.Itoa(i))); err != nil {
-				return fmt.Errorf("downloading %s of %s: %w", name, r.Version, err)
+			file, err := f.file(ctx, r, name, filepath.Join(dir, strconv.Itoa(i)))
+			if err != nil {
+				return DownloadError{fmt.Errorf("downloading %s of %s: %w", name, r.Version, err)}
 			}
+			files[i] = file
 			return nil
 		})
 	}
@@ -75,33 +90,12 @@ func (f Fetcher) file(ctx context.Context, r *Release, name, path string) (File,
 	if !ok {
 		return File{}, os.ErrNotExist
 	}
-	get := download.File{URL: a.URL, Size: a.Size, SHA256: a.SHA256()}
+	progress := func(int64) {}
 	if f.Progress != nil {
-		get.Progress = f.Progress(name, a.Size)
-		defer get.Progress(-1)
+		progress = f.Progress(name, a.Size)
 	}
-	sum, err := get.To(ctx, f.Client.Downloads, path)
-	// The first URL costs no quota, but only the API serves a private repository.
-	if download.Refused(err) && a.APIURL != "" && f.Client.Token() != "" {
-		get.URL = a.APIURL
-		sum, err = get.To(ctx, f.Client.Downloads, path)
-	}
-	return File{lock.Asset{URL: a.URL, Size: a.Size, SHA256: sum}, name, path}, err
-}
-
-// Lock returns the pins for the downloaded assets of r.
-func (r *Release) Lock(t config.Target, files []File) lock.Lock {
-	l := lock.Lock{Upstream: t.Upstream, Version: r.Version.String(), Tag: r.Tag, Assets: map[string]lock.Asset{}}
-	for _, f := range files {
-		l.Assets[f.Name] = f.Asset
-	}
-	return l
-}
-
-// Read returns a small file's bytes.
-func (f File) Read(limit int64) ([]byte, error) {
-	if f.Size > limit {
-		return nil, fmt.Errorf("%s is over the limit of %d MiB", f.Name, limit>>20)
-	}
-	return os.ReadFile(f.Path)
+	defer progress(-1)
+	sum, err := f.Source.Download(ctx, a, path, progress)
+	a.SHA256 = sum
+	return File{a, path}, err
 }

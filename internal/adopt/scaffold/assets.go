@@ -11,6 +11,7 @@ import (
 
 	"pinbot/internal/adopt"
 	"pinbot/internal/base/archive"
+	"pinbot/internal/base/hint"
 	"pinbot/internal/base/lazy"
 	"pinbot/internal/bump"
 	"pinbot/internal/evidence/inspect"
@@ -67,7 +68,7 @@ func (spec *Plugin) rank(asset, goos string, exact bool) []int {
 	return []int{
 		unless(spec.Server.Program == "" || strings.Contains(name, strings.ToLower(path.Base(spec.Server.Program)))),
 		unless(soundsLikeServer(name)),
-		unless(strings.HasPrefix(name, strings.ToLower(path.Base(spec.Upstream)))),
+		unless(strings.HasPrefix(name, strings.ToLower(path.Base(spec.Upstream.Repo)))),
 		unless(exact),
 		// A build for musl may need that library, and most systems lack it.
 		unless(!strings.Contains(name, "musl") && !strings.Contains(name, "alpine") && (goos != "windows" || !strings.Contains(name, "gnu"))),
@@ -109,7 +110,7 @@ func (spec *Plugin) program(files []upstream.File) (string, error) {
 		case !archive.Packed(f.Name), program == "" && (len(all) == 1 || len(runnable) == 1), program != "" && slices.ContainsFunc(all, called(program)):
 			continue
 		case program == "":
-			for _, name := range []string{spec.Name, path.Base(spec.Upstream)} {
+			for _, name := range []string{spec.Name, path.Base(spec.Upstream.Repo)} {
 				if slices.ContainsFunc(runnable, called(name)) {
 					program = cmp.Or(program, name)
 				}
@@ -121,7 +122,8 @@ func (spec *Plugin) program(files []upstream.File) (string, error) {
 				continue
 			}
 		}
-		return "", bump.Usagef("cannot tell which file in %s is the server: %q\nhint: name it with --program", f.Name, runnable[:min(len(runnable), 20)])
+		return "", hint.Add(bump.Usagef("cannot tell which file in %s is the server: %q", f.Name, runnable[:min(len(runnable), 20)]),
+			"name it with --program")
 	}
 	return program, nil
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/tailscale/hujson"
 
 	"pinbot/internal/adopt"
+	"pinbot/internal/base/hint"
 	"pinbot/internal/base/lazy"
 	"pinbot/internal/base/plain"
 	"pinbot/internal/bump"
@@ -46,11 +47,12 @@ func Kebab(name string) string {
 // Plugin plans a plugin with its pins, its entry in the marketplace, and its targets. It completes spec.
 func (p Project) Plugin(ctx context.Context, spec *Plugin) error {
 	if !pluginName().MatchString(spec.Name) {
-		return bump.Usagef("%q cannot name a plugin\nhint: give --name, in lower-case letters, digits and dashes", spec.Name)
+		return hint.Add(bump.Usagef("%q cannot name a plugin", spec.Name),
+			"give --name, in lower-case letters, digits and dashes")
 	}
 	dir := "plugins/" + spec.Name
 	if p.has(dir) {
-		return bump.Usagef("%s exists, and init overwrites nothing\nhint: choose another --name", dir)
+		return hint.Add(bump.Usagef("%s exists, and init overwrites nothing", dir), "choose another --name")
 	}
 	manifest, launcher := dir+"/.claude-plugin/plugin.json", dir+"/libexec/launch"
 	if err := p.create(manifest, "plugin.json.tmpl", spec); err != nil {
@@ -88,7 +90,8 @@ func (p Project) pinServer(ctx context.Context, spec *Plugin, dir, manifest stri
 	assets := spec.platformAssets()
 	maps.Copy(assets, server.Assets)
 	if len(assets) == 0 {
-		return bump.Usagef("cannot tell which asset of %s is for which platform\nhint: name them, as in --asset linux/amd64=NAME", spec.Upstream)
+		return hint.Add(bump.Usagef("cannot tell which asset of %s is for which platform", spec.Upstream),
+			"name them, as in --asset linux/amd64=NAME")
 	}
 	for platform, name := range assets {
 		assets[platform] = adopt.Template(name, v)
@@ -111,7 +114,8 @@ func (p Project) pinServer(ctx context.Context, spec *Plugin, dir, manifest stri
 	files, err := p.add(ctx, t, spec.Release)
 	if err != nil {
 		if spec.Schema != NoSchema && strings.HasPrefix(err.Error(), spec.Schema) {
-			err = fmt.Errorf("%w\nhint: name another asset with --schema, or go without hover: --schema %s", err, NoSchema)
+			err = hint.Add(err,
+				"name another asset with --schema, or go without hover: --schema %s", NoSchema)
 		}
 		return err
 	}
@@ -145,7 +149,7 @@ func (p Project) list(spec *Plugin, dir string) error {
 	}
 	for i := range list.Elements {
 		if stringAt(&root, "/plugins/"+strconv.Itoa(i)+"/name") == spec.Name {
-			return bump.Usagef("%s has a plugin %s already\nhint: choose another --name", marketplace, spec.Name)
+			return hint.Add(bump.Usagef("%s has a plugin %s already", marketplace, spec.Name), "choose another --name")
 		}
 	}
 

@@ -11,9 +11,9 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"pinbot/internal/base/hint"
 	"pinbot/internal/base/testenv"
 	"pinbot/internal/bump"
-	"pinbot/internal/github"
 	"pinbot/internal/github/sandbox"
 	"pinbot/internal/plugin"
 	"pinbot/internal/upstream"
@@ -48,7 +48,7 @@ func TestOurPluginIsFromTheTemplates(t *testing.T) {
 	if !strings.Contains(f.read(dir+"hover.json"), "The jobs.") {
 		t.Error("the hover table lacks the schema's text")
 	}
-	f.job(func(j *bump.Job) ([]bump.Result, error) { return j.Verify(t.Context()) })
+	f.job(func(j *bump.Job) (bump.Report, error) { return j.Verify(t.Context()) })
 }
 
 func TestPlatformAssets(t *testing.T) {
@@ -66,7 +66,7 @@ func TestPlatformAssets(t *testing.T) {
 		spec, want := &Plugin{Release: Release{Release: &upstream.Release{}}}, map[string]string{}
 		for entry := range strings.FieldsSeq(names) {
 			name, platforms, _ := strings.Cut(entry, "=")
-			spec.Assets = append(spec.Assets, github.Asset{Name: name, Size: 1})
+			spec.Assets = append(spec.Assets, upstream.Asset{Name: name, Size: 1})
 			for platform := range strings.FieldsFuncSeq(platforms, func(r rune) bool { return r == ',' }) {
 				want[platform] = name
 			}
@@ -85,7 +85,7 @@ func TestProgramInArchive(t *testing.T) {
 		}
 		f.publish("acme/server", "tool-1.0").Upload("tool-1.0-linux-amd64.tar", tarOf(contents))
 		spec := f.spec("acme/server")
-		if err := f.Plugin(t.Context(), spec); err != nil && strings.Contains(err.Error(), "--program") {
+		if err := f.Plugin(t.Context(), spec); err != nil && strings.Contains(hint.Text(err), "--program") {
 			spec.Server.Program = "an error"
 		}
 		if spec.Server.Program != want {

@@ -12,7 +12,7 @@ import (
 	"text/template"
 
 	"pinbot/internal/adopt"
-	"pinbot/internal/adopt/source"
+	"pinbot/internal/base/hint"
 	"pinbot/internal/base/lazy"
 	"pinbot/internal/base/plan"
 	"pinbot/internal/bump"
@@ -24,47 +24,51 @@ import (
 
 // Project is a repository that gets new files. None that it has is overwritten.
 type Project struct {
-	Files   *plan.Plan
-	Fetcher upstream.Fetcher
+	Files     *plan.Plan
+	Downloads adopt.Downloads
 }
 
 // Release is a release that the user named.
 type Release struct {
 	*upstream.Release
-	Upstream, Form string // Form is the tag's, as in pinbot.yml
+	Upstream config.Upstream
+	Forms    version.Forms // of its tags
 }
 
-var releaseName = lazy.Regexp(`^(?:https://github\.com/)?(\w[\w.-]*/\.*[\w-][\w.-]*?)(?:\.git|/)?(?:@(.+))?$`)
-
-// Find returns the release OWNER/NAME@TAG, or without a tag, the one that is marked as latest.
+// Find returns the release UPSTREAM@TAG, or without a tag, the one that is marked as latest.
 func (p Project) Find(ctx context.Context, name string) (Release, error) {
-	m := releaseName().FindStringSubmatch(name)
-	if m == nil {
-		return Release{}, bump.Usagef("%q names no release\nhint: write OWNER/NAME or OWNER/NAME@VERSION", name)
+	repository, tag, _ := strings.Cut(name, "@")
+	from, ok := config.ParseUpstream(repository)
+	if !ok {
+		return Release{}, hint.Add(bump.Usagef("%q names no release", name), "write OWNER/NAME or OWNER/NAME@VERSION")
 	}
-	r, tag := Release{Upstream: m[1]}, m[2]
+	from = p.Downloads.Upstream(from)
+	source := p.Downloads.Hosts.Source(from)
 	if tag == "" {
-		latest, err := p.Fetcher.Client.Latest(ctx, r.Upstream)
+		latest, err := source.Latest(ctx)
 		if err != nil {
-			return r, err
-		} else if latest == nil {
-			return r, fmt.Errorf("found no release of %s\nhint: check the name; a private repository needs a token that can read it", r.Upstream)
+			return Release{}, err
+		}
+		if latest == nil {
+			return Release{}, hint.Add(fmt.Errorf("found no release of %s", from),
+				"check the name; a private repository needs a token that can read it")
 		}
 		tag = latest.Tag
 	}
-	form, text := source.SplitTag(tag)
-	v, ok := version.Parse(text)
-	if !ok {
-		return r, bump.Usagef("the tag %q holds no version\nhint: name another release, as in %s@TAG", tag, r.Upstream)
+	form, v := version.Split(tag)
+	if v.IsZero() {
+		return Release{}, hint.Add(bump.Usagef("the tag %q holds no version", tag),
+			"name another release, as in %s@TAG", from)
 	}
-	listing, err := upstream.List(ctx, p.Fetcher.Client, config.Target{Upstream: r.Upstream, Tag: form}, v, tag)
+	listing := &upstream.Listing{Target: config.Target{Upstream: from, Tag: version.Only(form)}}
+	r, err := listing.Confirm(ctx, source, v, tag)
 	if err != nil {
-		return r, err
+		return Release{}, err
 	}
-	if r.Release, r.Form = listing.Pinned, form; r.Release == nil || r.Withdrawn() {
-		return r, fmt.Errorf("%s has no stable release %s", r.Upstream, tag)
+	if r == nil || listing.Withdrawn(r) {
+		return Release{}, fmt.Errorf("%s has no stable release %s", from, tag)
 	}
-	return r, nil
+	return Release{r, from, version.Only(form)}, nil
 }
 
 // add plans a target in pinbot.yml and its pins, and returns its downloads.
@@ -73,7 +77,7 @@ func (p Project) add(ctx context.Context, t config.Target, r Release) ([]upstrea
 	if err != nil {
 		return nil, err
 	}
-	t.Name, t.Upstream, t.Tag = adopt.FreeName(t.Name, existing), r.Upstream, r.Form
+	t.Name, t.Upstream, t.Tag = adopt.FreeName(t.Name, existing), r.Upstream, r.Forms
 	for _, asset := range t.Assets {
 		if _, ok := r.Asset(r.Name(asset)); !ok {
 			return nil, fmt.Errorf("%s %s has no asset %s", r.Upstream, r.Version, r.Name(asset))
@@ -82,7 +86,7 @@ func (p Project) add(ctx context.Context, t config.Target, r Release) ([]upstrea
 	if err := adopt.Add(p.Files, t); err != nil {
 		return nil, err
 	}
-	return bump.Fill(ctx, p.Fetcher, t, r.Release, p.Files)
+	return bump.Fill(ctx, p.Downloads.Fetcher(t.Upstream), t, r.Release, p.Files)
 }
 
 func (p Project) has(name string) bool {
@@ -139,7 +143,8 @@ func newScript(r Release, assets []string) (*script, error) {
 	s := &script{Version: r.Version.String(), Assets: assets, Blank: strings.Repeat("0", 64)}
 	a, ok := r.Asset(r.Name(assets[0]))
 	if !ok {
-		return nil, fmt.Errorf("%s %s has no asset %s\nhint: --from names a repository where pinbot itself is released", r.Upstream, r.Version, r.Name(assets[0]))
+		return nil, hint.Add(fmt.Errorf("%s %s has no asset %s", r.Upstream, r.Version, r.Name(assets[0])),
+			"--from names a repository where pinbot itself is released")
 	}
 	s.Downloads, ok = strings.CutSuffix(a.URL, "/"+r.Tag+"/"+a.Name)
 	if s.TagPrefix = strings.TrimSuffix(r.Tag, s.Version); !ok || s.TagPrefix == r.Tag || !shellSafe().MatchString(a.URL) {

@@ -15,13 +15,13 @@ import (
 
 	"go.yaml.in/yaml/v4"
 
+	"pinbot/internal/adopt"
 	"pinbot/internal/base/plan"
 	"pinbot/internal/base/testenv"
 	"pinbot/internal/bump"
 	"pinbot/internal/github"
 	"pinbot/internal/github/sandbox"
 	"pinbot/internal/hovergen"
-	"pinbot/internal/upstream"
 )
 
 type fixture struct {
@@ -41,14 +41,14 @@ func newFixture(t *testing.T) *fixture {
 			serve(w, r)
 		}
 	}
-	f.Project = Project{&plan.Plan{Root: t.TempDir()}, upstream.Fetcher{Client: f.client(), Dir: t.TempDir()}}
+	f.Project = Project{&plan.Plan{Root: t.TempDir()}, adopt.Downloads{Hosts: f.hosts(), Dir: t.TempDir()}}
 	return f
 }
 
-func (f *fixture) client() *github.Client {
-	client, err := github.New(f.forge.URL, "")
+func (f *fixture) hosts() *github.Hosts {
+	hosts, err := github.NewHosts(github.Settings{APIURL: f.forge.URL})
 	f.check(err)
-	return client
+	return hosts
 }
 
 func (f *fixture) check(err error) {
@@ -118,16 +118,16 @@ func (f *fixture) publishPinbot(version string) *sandbox.Release {
 }
 
 // job runs update or verify, which must succeed for each target.
-func (f *fixture) job(do func(*bump.Job) ([]bump.Result, error)) {
-	results, err := do(&bump.Job{Root: f.Files.Root, GitHub: f.client(), Log: func(string) {}})
+func (f *fixture) job(do func(*bump.Job) (bump.Report, error)) {
+	report, err := do(&bump.Job{Root: f.Files.Root, Hosts: f.hosts(), Log: func(string) {}})
 	f.check(err)
-	for _, r := range results {
+	for _, r := range report.Results {
 		f.check(r.Err)
 	}
 }
 
 func (f *fixture) update() {
-	f.job(func(j *bump.Job) ([]bump.Result, error) { return j.Update(f.Context()) })
+	f.job(func(j *bump.Job) (bump.Report, error) { return j.Update(f.Context()) })
 }
 
 func (f *fixture) run(program string, args ...string) string {

@@ -15,6 +15,7 @@ type Link struct {
 	Variables []string // the names that it uses
 
 	// The rest is set if it leads to a release.
+	Site    string // github.com's address, or empty for the host that was asked for
 	Repo    string
 	Tag     string // the form of the tag, as in pinbot.yml
 	Version string
@@ -74,6 +75,9 @@ func (l *Link) parse(host string) bool {
 	l.Archive = l.URL[m[6]] == 'a'
 	if strings.TrimPrefix(site, "www.") != "github.com" && site != host && (l.Archive || !strings.HasSuffix(site, Gap)) {
 		return false
+	}
+	if strings.TrimPrefix(site, "www.") == "github.com" {
+		l.Site = "https://github.com"
 	}
 	l.Repo = l.URL[m[4]:m[5]]
 	rest := l.URL[m[8]:m[9]]

@@ -65,11 +65,11 @@ func (f File) try(ctx context.Context, client *http.Client, path string) (string
 	}
 	defer resp.Body.Close()
 	if code := resp.StatusCode; code != http.StatusOK {
-		var err error = statusError(code)
-		if Refused(err) {
-			err = backoff.Permanent(err)
+		err := fmt.Errorf("the server answered %d %s", code, http.StatusText(code))
+		if code >= 500 || code == http.StatusTooManyRequests {
+			return "", err
 		}
-		return "", err
+		return "", final(err)
 	}
 
 	out, err := os.Create(path)
@@ -86,7 +86,10 @@ func (f File) try(ctx context.Context, client *http.Client, path string) (string
 		return "", err
 	}
 	sum := hex.EncodeToString(hash.Sum(nil))
-	return sum, backoff.Permanent(f.compare(size, sum))
+	if err := f.compare(size, sum); err != nil {
+		return "", final(err)
+	}
+	return sum, nil
 }
 
 func (f File) compare(size int64, sum string) error {
@@ -101,16 +104,14 @@ func (f File) compare(size int64, sum string) error {
 	return nil
 }
 
-type statusError int
+type finalError struct{ error }
 
-func (code statusError) Error() string {
-	return fmt.Sprintf("the server answered %d %s", int(code), http.StatusText(int(code)))
-}
+func final(err error) error { return backoff.Permanent(finalError{err}) }
 
-// Refused reports whether err is the server's final word that the URL gives no file.
-func Refused(err error) bool {
-	code, ok := errors.AsType[statusError](err)
-	return ok && code < 500 && code != http.StatusTooManyRequests
+// Final reports whether err is the server's last word: it refused, or sent something other than the file.
+func Final(err error) bool {
+	_, ok := errors.AsType[finalError](err)
+	return ok
 }
 
 type counter struct {

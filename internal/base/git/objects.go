@@ -2,12 +2,12 @@ package git
 
 import (
 	"bufio"
+	"bytes"
 	"context"
+	"encoding/hex"
 	"fmt"
 	"io"
-	"io/fs"
 	"os/exec"
-	"strconv"
 	"strings"
 	"sync"
 	"time"
@@ -16,14 +16,6 @@ import (
 	"pinbot/internal/base/proc"
 )
 
-// Commit is a commit's content.
-type Commit struct {
-	ID, Tree string
-	Parents  []string
-	Message  string
-	Time     time.Time
-}
-
 // objectReader is one `git cat-file`, as a process for each of a thousand files would take seconds.
 type objectReader struct {
 	mu     sync.Mutex
@@ -31,94 +23,106 @@ type objectReader struct {
 	in     io.Writer
 	out    *bufio.Reader
 	stderr proc.Tail
+	check  func() error
+	trees  sync.Map // name → map[string]entry
 }
 
-// StartReading readies [Repo.ReadCommit] and [Repo.At] until stop is called.
-func (r *Repo) StartReading(ctx context.Context) (stop func(), err error) {
-	o := &objectReader{cmd: proc.Command(ctx, "git", "cat-file", "--batch", "--follow-symlinks")}
-	o.cmd.Dir, o.cmd.Env, o.cmd.Stderr = r.Dir, r.environ(), &o.stderr
-	if o.in, err = o.cmd.StdinPipe(); err != nil {
+// object is one of git's. Its kind is empty if there is no such object.
+type object struct {
+	id, kind string
+	data     []byte
+}
+
+// entry is a name in a tree.
+type entry struct{ mode, id string }
+
+func (r *runner) newObjectReader(ctx context.Context) (*objectReader, error) {
+	o := &objectReader{cmd: r.command(ctx, call{args: []string{"cat-file", "--batch"}}), check: r.check}
+	o.cmd.Stderr = &o.stderr
+	in, err := o.cmd.StdinPipe()
+	if err != nil {
 		return nil, err
 	}
 	out, err := o.cmd.StdoutPipe()
 	if err != nil {
 		return nil, err
 	}
-	o.out, r.objects = bufio.NewReader(out), o
-	return func() { proc.Kill(o.cmd); _ = o.cmd.Wait() }, o.cmd.Start()
+	if err := o.cmd.Start(); err != nil {
+		return nil, err
+	}
+	o.in, o.out = in, bufio.NewReader(out)
+	return o, nil
 }
 
-// read returns an object's kind, which may also be "missing" or a fault of a link.
-func (o *objectReader) read(name string) (id, kind string, data []byte, err error) {
+func (o *objectReader) close() {
+	proc.Kill(o.cmd)
+	_ = o.cmd.Wait() // it was killed
+}
+
+func (o *objectReader) read(name string) (object, error) {
+	if o.check != nil { // a missing object starts a fetch
+		if err := o.check(); err != nil {
+			return object{}, &Error{Command: "cat-file", Err: err}
+		}
+	}
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	defer time.AfterFunc(timeLimit, func() { proc.Kill(o.cmd) }).Stop()
 	_, _ = io.WriteString(o.in, name+"\n") // a dead process shows in the read
 	header, err := o.out.ReadString('\n')
 	if err != nil {
-		return "", "", nil, fmt.Errorf("git cat-file: %w%s", err, o.stderr.Indented())
+		return object{}, o.failure(err)
 	}
 	if strings.HasSuffix(header, " missing\n") {
-		return "", "missing", nil, nil
+		return object{}, nil
 	}
-	fields := strings.Fields(header) // ID KIND SIZE, or FAULT SIZE
-	size, err := strconv.Atoi(fields[len(fields)-1])
-	if err != nil {
-		return "", "", nil, fmt.Errorf("git cat-file: %s", header)
+	var found object
+	var size int
+	if _, err := fmt.Sscan(header, &found.id, &found.kind, &size); err != nil {
+		return object{}, o.failure(err)
 	}
 	if size > plan.MaxFile {
-		_, _ = o.out.Discard(size + 1)
-		return "", "", nil, fmt.Errorf("%s is over the limit of 64 MiB", name)
+		_, _ = o.out.Discard(size + 1) // an error shows in the next read
+		return object{}, plan.TooLarge("the file")
 	}
-	data = make([]byte, size+1)
-	_, err = io.ReadFull(o.out, data)
-	return fields[0], fields[len(fields)-2], data[:size], err
+	data := make([]byte, size+1) // and a line end
+	if _, err := io.ReadFull(o.out, data); err != nil {
+		return object{}, o.failure(err)
+	}
+	found.data = data[:size]
+	return found, nil
 }
 
-// ReadCommit returns the commit that a ref names. Its ID is empty if there is none.
-func (r *Repo) ReadCommit(ref string) (Commit, error) {
-	id, kind, data, err := r.objects.read(ref)
-	if err != nil || kind != "commit" {
-		return Commit{}, err
+// content returns the bytes of an object that must exist.
+func (o *objectReader) content(name string) (object, error) {
+	found, err := o.read(name)
+	if err == nil && found.kind == "" {
+		err = o.failure(fmt.Errorf("%s is missing", name))
 	}
-	header, message, _ := strings.Cut(string(data), "\n\n")
-	c := Commit{ID: id, Message: message}
-	for line := range strings.Lines(header) {
-		switch key, value, _ := strings.Cut(strings.TrimSuffix(line, "\n"), " "); key {
-		case "tree":
-			c.Tree = value
-		case "parent":
-			c.Parents = append(c.Parents, value)
-		case "committer":
-			_, when, _ := strings.Cut(value, "> ")
-			seconds, _, _ := strings.Cut(when, " ")
-			unix, _ := strconv.ParseInt(seconds, 10, 64)
-			c.Time = time.Unix(unix, 0)
-		}
-	}
-	return c, nil
+	return found, err
 }
 
-// Files reads the files of one commit without a checkout.
-type Files struct {
-	objects *objectReader
-	commit  string
+func (o *objectReader) failure(err error) error {
+	return &Error{Command: "cat-file", Err: err, Output: o.stderr.Indented()}
 }
 
-// At returns a commit's files.
-func (r *Repo) At(commit string) Files { return Files{r.objects, commit} }
-
-// ReadFile follows links that stay inside the commit.
-func (f Files) ReadFile(name string) ([]byte, error) {
-	_, kind, data, err := f.objects.read(f.commit + ":" + name)
-	switch {
-	case err != nil || kind == "blob":
-		return data, err
-	case kind == "missing":
-		return nil, &fs.PathError{Op: "open", Path: name, Err: fs.ErrNotExist}
-	case kind == "symlink":
-		return nil, plan.Outside(name)
-	default:
-		return nil, fmt.Errorf("%s %w", name, plan.ErrNotFile)
+// tree returns the entries of a tree, or of a commit's, by name.
+func (o *objectReader) tree(id string) (map[string]entry, error) {
+	if entries, ok := o.trees.Load(id); ok {
+		return entries.(map[string]entry), nil
 	}
+	tree, err := o.content(id + "^{tree}")
+	if err != nil {
+		return nil, err
+	}
+	entries := map[string]entry{}
+	idSize := len(tree.id) / 2
+	for rest := tree.data; len(rest) > 0; rest = rest[idSize:] {
+		var head []byte
+		head, rest, _ = bytes.Cut(rest, []byte{0})
+		mode, name, _ := strings.Cut(string(head), " ")
+		entries[name] = entry{mode, hex.EncodeToString(rest[:idSize])}
+	}
+	o.trees.Store(id, entries)
+	return entries, nil
 }

@@ -7,6 +7,8 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+
+	"pinbot/internal/base/hint"
 )
 
 // Apply makes all the changes or none.
@@ -15,9 +17,6 @@ import (
 // Only renames follow, and a failure among them is undone. The files named last are renamed
 // last: if those are the pins, then after a kill the next run sees that the job is not done.
 func (p *Plan) Apply(last ...string) (err error) {
-	isLast := func(c Change) bool { return slices.Contains(last, c.Path) }
-	changes := slices.Concat(slices.DeleteFunc(slices.Clone(p.Changes), isLast),
-		slices.DeleteFunc(slices.Clone(p.Changes), func(c Change) bool { return !isLast(c) }))
 	var created []string // folders and staged files
 	defer func() {
 		if err != nil {
@@ -26,23 +25,31 @@ func (p *Plan) Apply(last ...string) (err error) {
 			}
 		}
 	}()
+	var early, late []Change
 	for _, c := range p.Changes {
-		if now, _, err := p.onDisk(c.Path); err != nil {
+		now, _, err := Folder(p.Root).read(c.Path)
+		if err != nil {
 			return err
-		} else if !same(now, c.Before) {
-			return fmt.Errorf("%s changed while pinbot was working\nhint: run it again", c.Path)
+		}
+		if !same(now, c.Before) {
+			return hint.Add(fmt.Errorf("%s changed while pinbot was working", c.Path), "run it again")
 		}
 		path := filepath.Join(p.Root, c.Path)
 		created = append(append(created, missingFolders(path)...), staged(path))
 		if err := stage(path, c.After, c.Mode); err != nil {
 			return fmt.Errorf("cannot write %s: %w", c.Path, err)
 		}
+		if slices.Contains(last, c.Path) {
+			late = append(late, c)
+		} else {
+			early = append(early, c)
+		}
 	}
+	changes := slices.Concat(early, late)
 	for i, c := range changes {
 		if err := swap(filepath.Join(p.Root, c.Path), c.After); err != nil {
 			for _, done := range changes[:i] {
-				path := filepath.Join(p.Root, done.Path)
-				err = errors.Join(err, restore(path, done))
+				err = errors.Join(err, restore(filepath.Join(p.Root, done.Path), done))
 			}
 			return fmt.Errorf("cannot write %s: %w", c.Path, err)
 		}
@@ -69,11 +76,19 @@ func stage(path string, data []byte, mode fs.FileMode) error {
 	return errors.Join(err, f.Chmod(mode), f.Sync(), f.Close())
 }
 
+// swap puts the staged file in the place of the one at path, which keeps its owner.
 func swap(path string, data []byte) error {
 	if data == nil {
 		return os.Remove(path)
 	}
-	return os.Rename(staged(path), path)
+	if copyOwner(path, staged(path)) == nil {
+		return os.Rename(staged(path), path)
+	}
+	// Only root may give a file away. Anyone else keeps its owner by writing into it.
+	if err := os.Remove(staged(path)); err != nil {
+		return err
+	}
+	return os.WriteFile(path, data, 0)
 }
 
 func restore(path string, c Change) error {
@@ -86,7 +101,7 @@ func restore(path string, c Change) error {
 // missingFolders lists the folders above path that do not exist, outermost first.
 func missingFolders(path string) []string {
 	dir := filepath.Dir(path)
-	if _, err := os.Lstat(dir); !errors.Is(err, fs.ErrNotExist) {
+	if !isMissing(dir) {
 		return nil
 	}
 	return append(missingFolders(dir), dir)

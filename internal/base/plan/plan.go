@@ -1,4 +1,4 @@
-// Package plan holds changes to a folder's files until all of them can be made.
+// Package plan holds changes to a set of files until all of them can be made.
 package plan
 
 import (
@@ -6,8 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
-	"path/filepath"
+	"path"
 	"slices"
 	"strings"
 
@@ -24,20 +23,70 @@ var ErrNotFile = errors.New("is not a file")
 
 // Change is one file's bytes before and after. Nil means that the file does not exist.
 type Change struct {
-	Path          string // from the top of the repository, with slashes and no links
-	Before, After []byte
-	Mode          fs.FileMode
+	Path   string // from the top of the repository, with slashes and no links
+	Before []byte `json:"-"` // whoever takes a saved change has the file itself
+	After  []byte
+	Mode   fs.FileMode
 }
 
-// Plan reads as the folder Root will once the changes are applied.
+// Tree is a set of files: a folder, or a commit.
+type Tree interface {
+	// Load follows the links in name, and returns a change that leaves that file as it is.
+	Load(name string) (Change, error)
+	// Glob returns the names that fit a pattern of [path.Match].
+	Glob(pattern string) ([]string, error)
+}
+
+// Plan reads as its files will once the changes are applied.
 type Plan struct {
-	Root    string
+	Root    string // the folder that [Plan.Apply] writes to
+	Tree    Tree   // the files before the changes; nil means those in Root
 	Changes []Change
+}
+
+func (p *Plan) tree() Tree {
+	if p.Tree == nil {
+		return Folder(p.Root)
+	}
+	return p.Tree
+}
+
+// Clone returns a plan that can change without changing p.
+func (p *Plan) Clone() *Plan {
+	return &Plan{Root: p.Root, Tree: p.Tree, Changes: slices.Clone(p.Changes)}
+}
+
+// Load returns the planned change of a file, or else one that leaves it as it is.
+func (p *Plan) Load(name string) (Change, error) {
+	c, err := p.tree().Load(name)
+	if i, planned := p.index(c.Path); planned && err == nil {
+		return p.Changes[i], nil
+	}
+	return c, err
+}
+
+func (p *Plan) index(path string) (int, bool) {
+	return slices.BinarySearchFunc(p.Changes, path, func(c Change, path string) int {
+		return strings.Compare(c.Path, path)
+	})
+}
+
+// Glob returns the names that fit a pattern once the changes are applied.
+func (p *Plan) Glob(pattern string) ([]string, error) {
+	names, err := p.tree().Glob(pattern)
+	for _, c := range p.Changes {
+		names = slices.DeleteFunc(names, func(name string) bool { return name == c.Path })
+		if fits, _ := path.Match(pattern, c.Path); fits && c.After != nil {
+			names = append(names, c.Path)
+		}
+	}
+	slices.Sort(names)
+	return names, err
 }
 
 // ReadFile returns a file's planned bytes.
 func (p *Plan) ReadFile(name string) ([]byte, error) {
-	c, err := p.load(name)
+	c, err := p.Load(name)
 	if err == nil && c.After == nil {
 		err = &fs.PathError{Op: "open", Path: name, Err: fs.ErrNotExist}
 	}
@@ -47,7 +96,33 @@ func (p *Plan) ReadFile(name string) ([]byte, error) {
 // WriteFile plans a file's bytes, or with nil its removal.
 func (p *Plan) WriteFile(name string, data []byte) error { return p.Put(name, data, 0o644) }
 
-// Take plans the outcome of changes that were made for another copy of the folder.
+// Put is [Plan.WriteFile] with the mode for a new file. An existing file keeps its own.
+func (p *Plan) Put(name string, data []byte, mode fs.FileMode) error {
+	c, err := p.Load(name)
+	if err != nil {
+		return err
+	}
+	if c.Before == nil && c.After == nil {
+		c.Mode = mode
+	}
+	c.After = data
+	p.Add(c)
+	return nil
+}
+
+// Add plans a change whose earlier bytes the caller has read itself.
+func (p *Plan) Add(c Change) {
+	i, planned := p.index(c.Path)
+	if planned {
+		c.Before = p.Changes[i].Before
+		p.Changes = slices.Delete(p.Changes, i, i+1)
+	}
+	if c.IsChange() {
+		p.Changes = slices.Insert(p.Changes, i, c)
+	}
+}
+
+// Take plans the outcome of changes that were made for another copy of the files.
 func (p *Plan) Take(changes []Change) error {
 	for _, c := range changes {
 		if err := p.Put(c.Path, c.After, c.Mode); err != nil {
@@ -57,40 +132,9 @@ func (p *Plan) Take(changes []Change) error {
 	return nil
 }
 
-// Capture returns files under root as they are now, for [Plan.Take].
-func Capture(root string, paths []string) (changes []Change, err error) {
-	changes = make([]Change, len(paths))
-	for i, path := range paths {
-		if changes[i], err = (&Plan{Root: root}).load(path); err != nil {
-			return nil, err
-		} else if changes[i].Path != path {
-			return nil, fmt.Errorf("%s is a link, and only files can be generated", path)
-		}
-	}
-	return changes, nil
-}
-
-// Put is [Plan.WriteFile] with the mode for a new file. An existing file keeps its own.
-func (p *Plan) Put(name string, data []byte, mode fs.FileMode) error {
-	c, err := p.load(name)
-	if err != nil {
-		return err
-	}
-	if c.Before == nil && c.After == nil {
-		c.Mode = mode
-	}
-	c.After = data
-	p.Changes = slices.DeleteFunc(p.Changes, func(old Change) bool { return old.Path == c.Path })
-	if !same(c.Before, c.After) {
-		p.Changes = append(p.Changes, c)
-		slices.SortFunc(p.Changes, func(a, b Change) int { return strings.Compare(a.Path, b.Path) })
-	}
-	return nil
-}
-
 // Replace plans a file that pinbot writes whole, with the line ends and byte order mark that it has now.
 func (p *Plan) Replace(name string, data []byte) error {
-	c, err := p.load(name)
+	c, err := p.Load(name)
 	if err != nil {
 		return err
 	}
@@ -129,62 +173,12 @@ func (p *Plan) Diff() string {
 	return b.String()
 }
 
+// Under reports whether a path is dir itself or lies in it.
+func Under(path, dir string) bool {
+	return dir == "." || path == dir || strings.HasPrefix(path, dir+"/")
+}
+
 func same(a, b []byte) bool { return bytes.Equal(a, b) && (a == nil) == (b == nil) }
 
-// load returns the planned change of a file, or else one that leaves it as it is.
-func (p *Plan) load(name string) (Change, error) {
-	path, err := Resolve(p.Root, name)
-	if err != nil {
-		return Change{}, err
-	}
-	if i := slices.IndexFunc(p.Changes, func(c Change) bool { return c.Path == path }); i >= 0 {
-		return p.Changes[i], nil
-	}
-	data, mode, err := p.onDisk(path)
-	return Change{path, data, data, mode}, err
-}
-
-func (p *Plan) onDisk(path string) ([]byte, fs.FileMode, error) {
-	full := filepath.Join(p.Root, path)
-	info, err := os.Stat(full)
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
-		return nil, 0, nil
-	case err != nil:
-		return nil, 0, err
-	case !info.Mode().IsRegular():
-		return nil, 0, fmt.Errorf("%s %w", path, ErrNotFile)
-	case info.Size() > MaxFile:
-		return nil, 0, fmt.Errorf("%s is over the limit of 64 MiB", path)
-	}
-	data, err := os.ReadFile(full)
-	return data, info.Mode(), err
-}
-
-// Resolve follows the links in a path, whose end need not exist, and refuses one that leaves root.
-func Resolve(root, name string) (string, error) {
-	root, err := filepath.EvalSymlinks(root)
-	if err != nil {
-		return "", err
-	}
-	existing, rest := filepath.Join(root, name), ""
-	for _, err := os.Lstat(existing); errors.Is(err, fs.ErrNotExist); _, err = os.Lstat(existing) {
-		existing, rest = filepath.Dir(existing), filepath.Join(filepath.Base(existing), rest)
-	}
-	if existing, err = filepath.EvalSymlinks(existing); errors.Is(err, fs.ErrNotExist) {
-		return "", fmt.Errorf("%s is a link to nothing\nhint: name the file itself", name)
-	} else if err != nil {
-		return "", err
-	}
-	path, err := filepath.Rel(root, filepath.Join(existing, rest))
-	path = filepath.ToSlash(path)
-	if err != nil || !filepath.IsLocal(path) || slices.Contains(strings.Split(strings.ToLower(path), "/"), ".git") {
-		return "", Outside(name)
-	}
-	return path, nil
-}
-
-// Outside is the error for a path that is not the repository's to change.
-func Outside(name string) error {
-	return fmt.Errorf("%s leads outside the repository's files\nhint: name a file inside it, not a link that leaves it", name)
-}
+// IsChange reports whether c leaves its file other than it was.
+func (c Change) IsChange() bool { return !same(c.Before, c.After) }

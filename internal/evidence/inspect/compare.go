@@ -11,13 +11,8 @@ import (
 	"strings"
 
 	"pinbot/internal/base/plain"
+	"pinbot/internal/evidence"
 )
-
-// Finding is one difference between two releases of an asset.
-type Finding struct {
-	Text      string `json:"text"`      // one plain line, not yet safe as Markdown
-	Attention bool   `json:"attention"` // it could break a user
-}
 
 // A change in size is large when it is at least this share and this many bytes.
 const (
@@ -27,71 +22,77 @@ const (
 
 // Compare says how the programs of one asset changed between two releases. With no programs
 // before, there is nothing to compare.
-func Compare(before, after []Program) (findings []Finding) {
+func Compare(before, after []Program) (findings evidence.Findings) {
 	old, gone := match(before, after)
 	for i, p := range after {
-		say := func(attention bool, format string, args ...any) {
+		say := func(kind evidence.Kind, format string, args ...any) {
 			text := fmt.Sprintf(format, args...)
 			if len(after) > 1 {
 				text = p.Path + ": " + text
 			}
-			findings = append(findings, Finding{plain.Line(text), attention})
+			findings.Add(kind, "%s", plain.Line(text))
 		}
 		switch {
 		case p.Damaged && (old[i] != nil && !old[i].Damaged || len(after) == 1):
-			say(true, "the program is cut short or corrupt")
+			say(evidence.Look, "the program is cut short or corrupt")
 		case old[i] != nil && !old[i].Damaged:
 			compare(*old[i], p, say)
 		case old[i] == nil && len(before) > 0:
-			findings = append(findings, Finding{Text: plain.Line("new program " + p.Path)})
+			findings.Add(evidence.Detail, "new program %s", plain.Line(p.Path))
 		}
 	}
 	for _, p := range gone {
-		findings = append(findings, Finding{plain.Line("the program " + p.Path + " is gone"), !p.Library && !bundled(p.Path)})
+		kind := evidence.Look
+		if p.Library || bundled(p.Path) {
+			kind = evidence.Detail
+		}
+		findings.Add(kind, "the program %s is gone", plain.Line(p.Path))
 	}
 	return findings
 }
 
-func compare(old, p Program, say func(attention bool, format string, args ...any)) {
+func compare(old, p Program, say func(kind evidence.Kind, format string, args ...any)) {
 	if old.Format != p.Format || slices.ContainsFunc(old.Archs, func(arch string) bool { return !slices.Contains(p.Archs, arch) }) {
-		say(true, "built for %s, was %s", p.Platform(), old.Platform())
+		say(evidence.Look, "built for %s, was %s", p.Platform(), old.Platform())
 	}
 	if newer(p.Glibc, old.Glibc) {
-		say(true, "needs glibc %s, was %s", p.Glibc, cmp.Or(old.Glibc, "none"))
+		say(evidence.Look, "needs glibc %s, was %s", p.Glibc, cmp.Or(old.Glibc, "none"))
 	}
 	if added := slices.DeleteFunc(slices.Clone(p.Libraries), func(name string) bool { return slices.Contains(old.Libraries, name) }); len(added) > 0 {
-		say(true, "needs new shared libraries: %s", strings.Join(added, ", "))
+		say(evidence.Look, "needs new shared libraries: %s", strings.Join(added, ", "))
 	}
 	for _, f := range CompareSize(old.Size, p.Size) {
-		say(f.Attention, "%s", f.Text)
+		say(f.Kind, "%s", f.Text)
 	}
 	if old.GoVersion != p.GoVersion {
-		say(false, "Go version %s, was %s", cmp.Or(p.GoVersion, "none"), cmp.Or(old.GoVersion, "none"))
+		say(evidence.Detail, "Go version %s, was %s", cmp.Or(p.GoVersion, "none"), cmp.Or(old.GoVersion, "none"))
 	}
 	if old.GoVersion == "" || p.GoVersion == "" {
 		return
 	}
 	for _, module := range slices.Sorted(maps.Keys(p.GoModules)) {
 		if was, ok := old.GoModules[module]; !ok {
-			say(false, "new dependency %s %s", module, p.GoModules[module])
+			say(evidence.Detail, "new dependency %s %s", module, p.GoModules[module])
 		} else if was != p.GoModules[module] {
-			say(false, "dependency %s %s, was %s", module, p.GoModules[module], was)
+			say(evidence.Detail, "dependency %s %s, was %s", module, p.GoModules[module], was)
 		}
 	}
 	for _, module := range slices.Sorted(maps.Keys(old.GoModules)) {
 		if _, ok := p.GoModules[module]; !ok {
-			say(false, "dependency %s dropped", module)
+			say(evidence.Detail, "dependency %s dropped", module)
 		}
 	}
 }
 
 // CompareSize has a finding if a file's size changed by much.
-func CompareSize(before, after int64) []Finding {
+func CompareSize(before, after int64) (findings evidence.Findings) {
 	change := float64(after - before)
 	if math.Abs(change) < max(largeBytes, largeShare*float64(before)) {
 		return nil
 	}
-	return []Finding{{fmt.Sprintf("size changed by %+.0f%%, from %.2f MB to %.2f MB", 100*change/float64(before), float64(before)/1e6, float64(after)/1e6), true}}
+	findings.Add(evidence.Look, "size changed by %+.0f%%, from %.2f MB to %.2f MB",
+		100*change/float64(before), float64(before)/1e6, float64(after)/1e6)
+	return findings
 }
 
 // match finds the predecessor of each program, or nil, and the programs that have no successor.

@@ -3,6 +3,8 @@ package inspect
 import (
 	"testing"
 
+	"pinbot/internal/evidence"
+
 	"github.com/google/go-cmp/cmp"
 )
 
@@ -19,17 +21,17 @@ func TestCompare(t *testing.T) {
 		{Path: "t-1.10-rc/new"},
 		{Path: "t-1.10-rc/cut", Damaged: true},
 	}
-	want := []Finding{
-		{"t-1.10-rc/t: needs glibc 2.17, was 2.9", true},
-		{"t-1.10-rc/t: size changed by +100%, from 1.00 MB to 2.00 MB", true},
-		{"t-1.10-rc/t: Go version go1.26, was go1.25", false},
-		{"t-1.10-rc/t: dependency b v2, was v1", false},
-		{"t-1.10-rc/t: new dependency d v1", false},
-		{"t-1.10-rc/t: dependency c dropped", false},
-		{"t-1.10-rc/aid-1.10: needs new shared libraries: c", true},
-		{"new program t-1.10-rc/new", false},
-		{"t-1.10-rc/cut: the program is cut short or corrupt", true},
-		{"the program t-1.9/old is gone", true},
+	want := evidence.Findings{
+		{Kind: evidence.Look, Text: "t-1.10-rc/t: needs glibc 2.17, was 2.9"},
+		{Kind: evidence.Look, Text: "t-1.10-rc/t: size changed by +100%, from 1.00 MB to 2.00 MB"},
+		{Kind: evidence.Detail, Text: "t-1.10-rc/t: Go version go1.26, was go1.25"},
+		{Kind: evidence.Detail, Text: "t-1.10-rc/t: dependency b v2, was v1"},
+		{Kind: evidence.Detail, Text: "t-1.10-rc/t: new dependency d v1"},
+		{Kind: evidence.Detail, Text: "t-1.10-rc/t: dependency c dropped"},
+		{Kind: evidence.Look, Text: "t-1.10-rc/aid-1.10: needs new shared libraries: c"},
+		{Kind: evidence.Detail, Text: "new program t-1.10-rc/new"},
+		{Kind: evidence.Look, Text: "t-1.10-rc/cut: the program is cut short or corrupt"},
+		{Kind: evidence.Look, Text: "the program t-1.9/old is gone"},
 	}
 	if diff := cmp.Diff(want, Compare(before, after)); diff != "" {
 		t.Error(diff)

@@ -15,7 +15,10 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/google/go-cmp/cmp"
+
 	"pinbot/internal/base/testenv"
+	"pinbot/internal/evidence"
 )
 
 func build(t testing.TB, platform string) []byte {
@@ -151,8 +154,11 @@ func TestGlibc(t *testing.T) {
 	if before.Glibc == "" {
 		t.Skip("the C library is not glibc")
 	}
-	want := []Finding{{"needs glibc 2.30, was " + before.Glibc, true}, {"needs new shared libraries: libm.so.6", true}}
-	if got := Compare([]Program{before}, []Program{after}); !slices.Equal(got, want) || !after.Library {
+	want := evidence.Findings{
+		{Kind: evidence.Look, Text: "needs glibc 2.30, was " + before.Glibc},
+		{Kind: evidence.Look, Text: "needs new shared libraries: libm.so.6"},
+	}
+	if got := Compare([]Program{before}, []Program{after}); !cmp.Equal(got, want) || !after.Library {
 		t.Errorf("got %v from %+v", got, after)
 	}
 }

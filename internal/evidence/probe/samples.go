@@ -1,53 +1,55 @@
 package probe
 
 import (
-	"io/fs"
-	"os"
-	"path/filepath"
 	"slices"
 
+	"pinbot/internal/base/hint"
 	"pinbot/internal/base/plain"
 	"pinbot/internal/base/plan"
 	"pinbot/internal/config"
 )
 
-type mark int
+// Mark is what pinbot.yml says of a sample.
+type Mark int
 
+// The marks.
 const (
-	unmarked mark = iota
-	valid
-	broken
+	Unmarked Mark = iota
+	Valid
+	Broken
 )
 
-// sample is a file to try the schema and the server on.
-type sample struct {
-	path, file string // from the top of the repository, and absolute
-	text       string
-	mark       mark
+// Sample is a file to try the schema and the server on.
+type Sample struct {
+	Path string // from the top of the repository
+	Text string
+	Mark Mark
 }
 
-// samples reads what the probe's globs match under root. A file keeps its first mark.
-func samples(p config.Probe, root string) ([]sample, error) {
-	var list []sample
-	for _, group := range []struct {
-		mark  mark
-		globs []config.Text
-	}{{valid, p.Valid}, {broken, p.Broken}, {unmarked, p.Compare}} {
-		for _, glob := range group.globs {
-			paths, _ := fs.Glob(os.DirFS(root), glob.Value)
+// Samples reads what the probe's globs match. A file keeps its first mark.
+func Samples(p config.Probe, files *plan.Plan) ([]Sample, error) {
+	var samples []Sample
+	globs := map[Mark][]config.Text{Valid: p.Valid, Broken: p.Broken, Unmarked: p.Compare}
+	for _, mark := range []Mark{Valid, Broken, Unmarked} {
+		for _, glob := range globs[mark] {
+			paths, err := files.Glob(glob.Value)
+			if err != nil {
+				return nil, glob.Errorf("%w", err)
+			}
 			if len(paths) == 0 {
-				return nil, glob.Errorf("%s matches no file\nhint: write a path or a glob from the top of the repository", glob.Value)
+				return nil, hint.Add(glob.Errorf("%s matches no file", glob.Value),
+					"write a path or a glob from the top of the repository")
 			}
 			for _, path := range paths {
-				data, err := (&plan.Plan{Root: root}).ReadFile(path)
+				data, err := files.ReadFile(path)
 				if err != nil {
 					return nil, glob.Errorf("%w", err)
 				}
-				if !slices.ContainsFunc(list, func(s sample) bool { return s.path == path }) {
-					list = append(list, sample{path, filepath.Join(root, path), string(plain.TrimBOM(data)), group.mark})
+				if !slices.ContainsFunc(samples, func(s Sample) bool { return s.Path == path }) {
+					samples = append(samples, Sample{path, string(plain.TrimBOM(data)), mark})
 				}
 			}
 		}
 	}
-	return list, nil
+	return samples, nil
 }

@@ -8,10 +8,12 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
+	"pinbot/internal/base/hint"
+	"pinbot/internal/base/plan"
+	"pinbot/internal/evidence"
 	"pinbot/internal/plugin"
 	"pinbot/internal/plugin/launch"
 	"pinbot/internal/plugin/lsp"
@@ -33,8 +35,8 @@ type session struct {
 }
 
 // servers runs the old and the new server on the same samples.
-func (t Trial) servers(ctx context.Context, proof *Proof) error {
-	list, err := samples(t.Target.Probe, t.Shell.Dir)
+func (t Trial) servers(ctx context.Context, findings *evidence.Findings) error {
+	list, err := Samples(t.Target.Probe, &plan.Plan{Root: t.Shell.Dir})
 	if err != nil {
 		return err
 	}
@@ -44,36 +46,39 @@ func (t Trial) servers(ctx context.Context, proof *Proof) error {
 		both.Go(func() {
 			var err error
 			if old, err = t.session(ctx, t.OldPlugin, t.From, list); err != nil { // which may be why it is replaced
-				add(&proof.Attention, "The diagnostics were not compared, as %s failed: %v", t.From, err)
+				findings.Add(evidence.Look, "The diagnostics were not compared, as %s failed: %v", t.From, err)
 			}
 		})
 	}
 	now, err := t.session(ctx, filepath.Join(t.Shell.Dir, t.Target.Probe.Plugin.Value), t.Version, list)
-	if both.Wait(); err != nil {
+	both.Wait()
+	if err != nil {
 		return fmt.Errorf("%s: %w", t.Version, err)
 	}
 
 	switch {
 	case now.claims(t.Version):
-		add(&proof.Checked, "The new server started through the plugin's launcher and proxy on %s, and reported %s.", platform, t.Version)
+		findings.Add(evidence.Passed, "The new server started through the plugin's launcher and proxy on %s, and reported %s.", platform, t.Version)
 	case now.Server.Version == "" && old == nil || old != nil && !old.claims(t.From):
-		add(&proof.Unchecked, "The version: this server does not report its release. It started through the plugin on %s.", platform)
+		findings.Add(evidence.Passed, "The new server started through the plugin's launcher and proxy on %s.", platform)
+		findings.Add(evidence.Unchecked, "The version: this server does not report its release.")
 	default:
 		return fmt.Errorf("the server of %s reports the version %.100q", t.Version, now.Server.Version)
 	}
 	for _, s := range list {
-		report, answered := now.reports[s.file]
-		if s.mark == broken && len(report.Diagnostics) == 0 {
-			return fmt.Errorf("%s finds nothing in %s, which is marked as broken", t.Version, s.path)
+		report, answered := now.reports[s.Path]
+		if s.Mark == Broken && len(report.Diagnostics) == 0 {
+			return fmt.Errorf("%s finds nothing in %s, which is marked as broken", t.Version, s.Path)
 		} else if !answered && (now.reportsClean() || old.reportsClean()) {
-			return fmt.Errorf("%s: on %s: %w", t.Version, s.path, lsp.ErrTimeout)
+			return fmt.Errorf("%s: on %s: %w", t.Version, s.Path, lsp.ErrTimeout)
 		}
 	}
+	ran := []provenance.Session{now.Session}
 	if old != nil {
-		compare(&proof.Report, list, old.reports, now.reports)
-		proof.Servers = append(proof.Servers, old.Session)
+		*findings = append(*findings, compare(list, old.reports, now.reports)...)
+		ran = []provenance.Session{old.Session, now.Session}
 	}
-	proof.Servers = append(proof.Servers, now.Session)
+	findings.AddDetail("Which servers ran, from provenance.jsonl", cite(ran))
 	return nil
 }
 
@@ -88,18 +93,17 @@ func (s *session) claims(release string) bool {
 }
 
 // session starts a plugin as an editor would, with a cache and a record of its own.
-func (t Trial) session(ctx context.Context, dir, release string, list []sample) (*session, error) {
+func (t Trial) session(ctx context.Context, dir, release string, list []Sample) (*session, error) {
 	p, err := plugin.Load(dir)
 	if err != nil {
 		return nil, err
 	}
 	t.Shell.Log("starting the server of %s", release)
 	data := filepath.Join(t.Dir, "data-"+release)
-	// The user's own variables could put another server in its place.
-	env := slices.DeleteFunc(slices.Clone(t.Shell.Env), func(entry string) bool { return strings.HasPrefix(entry, p.Variable("")) })
-	env = append(env, "PINBOT_LSP="+t.Runtime, "CLAUDE_PLUGIN_ROOT="+p.Dir, "CLAUDE_PLUGIN_DATA="+data,
-		"CLAUDE_PROJECT_DIR="+t.Shell.Dir, p.Variable("SCOPE")+"=off")
-	reports, failure := t.open(ctx, lsp.Command{Args: []string{filepath.Join(p.Dir, "libexec", "launch")}, Dir: t.Shell.Dir, Env: env}, list)
+	env := append(slices.Clip(t.Shell.Env), "PINBOT_LSP="+t.Runtime, "CLAUDE_PLUGIN_ROOT="+p.Dir,
+		"CLAUDE_PLUGIN_DATA="+data, "CLAUDE_PROJECT_DIR="+t.Shell.Dir, p.Variable("SCOPE")+"=off")
+	launcher := t.Shell.Wrapper.Wrap(filepath.Join(p.Dir, "libexec", "launch"))
+	reports, failure := t.open(ctx, lsp.Command{Args: launcher, Dir: t.Shell.Dir, Env: env}, list)
 
 	// The proxy restarts a server that dies, so only the record shows a crash.
 	records, err := provenance.Read(data)
@@ -109,14 +113,15 @@ func (t Trial) session(ctx context.Context, dir, release string, list []sample) 
 	case failure != nil || err != nil:
 		return nil, cmp.Or(failure, err)
 	case len(records) == 0 || records[0].Server == nil || records[0].Declared.Version != release:
-		return nil, t.Target.Probe.Plugin.Errorf("the plugin left no record of starting %s\nhint: its pins.json must be one of this target's locks", release)
+		return nil, hint.Add(t.Target.Probe.Plugin.Errorf("the plugin left no record of starting %s", release),
+			"its pins.json must be one of this target's locks")
 	}
 	records[0].Results = nil
 	return &session{records[0], reports}, nil
 }
 
 // open starts a server and returns its report on each sample.
-func (t Trial) open(ctx context.Context, command lsp.Command, list []sample) (map[string]lsp.Report, error) {
+func (t Trial) open(ctx context.Context, command lsp.Command, list []Sample) (map[string]lsp.Report, error) {
 	starting, cancel := context.WithTimeout(ctx, min(t.Target.Timeout, startLimit))
 	defer cancel()
 	client, err := lsp.Start(starting, command)
@@ -128,14 +133,23 @@ func (t Trial) open(ctx context.Context, command lsp.Command, list []sample) (ma
 	reports := map[string]lsp.Report{}
 	for _, sample := range list {
 		waiting, cancel := context.WithTimeout(ctx, limit)
-		report, err := client.Diagnostics(waiting, sample.file, sample.text)
-		if cancel(); err == nil {
-			reports[sample.file] = report
+		file := filepath.Join(t.Shell.Dir, sample.Path)
+		report, err := client.Diagnostics(waiting, file, sample.Text)
+		cancel()
+		if err == nil {
+			reports[file] = report
 		} else if !errors.Is(err, lsp.ErrTimeout) || !client.Responds(ctx) {
-			return nil, fmt.Errorf("on %s: %w", sample.path, err)
+			return nil, fmt.Errorf("on %s: %w", sample.Path, err)
 		}
 	}
 	waiting, cancel := context.WithTimeout(ctx, limit+quiet)
 	defer cancel()
-	return reports, client.Settled(waiting, quiet, reports)
+	err = client.Settled(waiting, quiet, reports)
+	bySample := map[string]lsp.Report{}
+	for _, sample := range list {
+		if report, ok := reports[filepath.Join(t.Shell.Dir, sample.Path)]; ok {
+			bySample[sample.Path] = report
+		}
+	}
+	return bySample, err
 }

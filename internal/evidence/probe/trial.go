@@ -1,15 +1,22 @@
+// Package probe gathers evidence about a new release by running it.
 package probe
 
 import (
 	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"strings"
 
 	"pinbot/internal/base/archive"
+	"pinbot/internal/base/hint"
 	"pinbot/internal/base/proc"
 	"pinbot/internal/config"
+	"pinbot/internal/evidence"
 	"pinbot/internal/plugin"
 	"pinbot/internal/upstream/version"
 )
@@ -18,8 +25,29 @@ const maxOutput = 1 << 20
 
 // Asset is a downloaded asset with a program that this machine can run.
 type Asset struct {
-	Name, Path string
-	Program    string // its path in the archive; empty if the asset is not one, or has no program
+	Name, SHA256 string
+	Path         string `json:"-"` // on this machine
+	Program      string // its path in the archive; empty if the asset is not one, or has no program
+}
+
+// ErrNotPinned means that an asset was replaced on its way to the probe, which says nothing of the release.
+var ErrNotPinned = errors.New("the file is not the one that is pinned")
+
+// verify reads the asset again, as it may have passed through a workspace, or lain beside another target's program.
+func (a Asset) verify() error {
+	file, err := os.Open(a.Path)
+	if err != nil {
+		return fmt.Errorf("%w: %w", ErrNotPinned, err)
+	}
+	defer file.Close()
+	hash := sha256.New()
+	if _, err := io.Copy(hash, file); err != nil {
+		return err
+	}
+	if hex.EncodeToString(hash.Sum(nil)) != a.SHA256 {
+		return ErrNotPinned
+	}
+	return nil
 }
 
 // Trial runs upstream's programs. No token may be within their reach.
@@ -33,23 +61,30 @@ type Trial struct {
 	Shell         proc.Shell // in a work tree with the change
 }
 
+// allowed names the only variables that upstream's program gets. CI puts credentials in many others.
+var allowed = []string{
+	"PATH", "HOME", "USER", "TMPDIR", "LANG", "LC_ALL", "TZ", "JAVA_HOME", "LD_LIBRARY_PATH",
+	"HTTPS_PROXY", "HTTP_PROXY", "NO_PROXY", "SSL_CERT_FILE", "SSL_CERT_DIR", "CURL_CA_BUNDLE",
+}
+
 // Run fails if the new release crashes, hangs, is another version, or misses what is broken.
-func (t Trial) Run(ctx context.Context) (Proof, error) {
-	proof := Proof{Probed: true}
+func (t Trial) Run(ctx context.Context) (evidence.Findings, error) {
+	t.Shell.Env = proc.Only(t.Shell.Env, allowed...)
+	var findings evidence.Findings
 	if t.Target.Probe.Run != "" {
-		if err := t.command(ctx, &proof.Report); err != nil {
-			return Proof{}, err
+		if err := t.command(ctx, &findings); err != nil {
+			return nil, err
 		}
 	}
 	if t.Target.Probe.Plugin.Value != "" {
-		if err := t.servers(ctx, &proof); err != nil {
-			return Proof{}, err
+		if err := t.servers(ctx, &findings); err != nil {
+			return nil, err
 		}
 	}
-	return proof, nil
+	return findings, nil
 }
 
-func (t Trial) command(ctx context.Context, report *Report) error {
+func (t Trial) command(ctx context.Context, findings *evidence.Findings) error {
 	shell, script := t.Shell, t.Target.Probe.Run
 	program, err := t.unpack()
 	if err != nil {
@@ -59,7 +94,8 @@ func (t Trial) command(ctx context.Context, report *Report) error {
 		path := filepath.Dir(program) + string(os.PathListSeparator) + plugin.Env(shell.Env).Get("PATH")
 		shell.Env = append(shell.Env, "PINBOT_PROGRAM="+program, "PATH="+path)
 	} else if strings.Contains(script, "PINBOT_PROGRAM") {
-		return fmt.Errorf("none of the assets holds a program for %s\nhint: run this job on a platform that is pinned", platform)
+		return hint.Add(fmt.Errorf("none of the assets holds a program for %s", platform),
+			"run this job on a platform that is pinned")
 	}
 	var output head
 	shell.Output, shell.Limit = &output, min(shell.Limit, startLimit)
@@ -74,8 +110,8 @@ func (t Trial) command(ctx context.Context, report *Report) error {
 	if v, _ := version.Parse(t.Version); !v.In(printed) {
 		return fmt.Errorf("`%s` did not print the version %s, but:\n  %.500s", script, t.Version, printed)
 	}
-	add(&report.Checked, "The probe's command succeeded on %s and printed %s.", platform, t.Version)
-	report.detail("The probe's command", append([]string{"$ " + script}, strings.Split(printed, "\n")...))
+	findings.Add(evidence.Passed, "The probe's command succeeded on %s and printed %s.", platform, t.Version)
+	findings.AddDetail("The probe's command", append([]string{"$ " + script}, strings.Split(printed, "\n")...))
 	return nil
 }
 
@@ -85,6 +121,9 @@ func (t Trial) unpack() (string, error) {
 		return "", nil
 	}
 	dir := filepath.Join(t.Dir, "asset")
+	if err := t.Asset.verify(); err != nil {
+		return "", err
+	}
 	if err := archive.Unpack(t.Asset.Path, t.Asset.Name, dir); err != nil {
 		return "", err
 	}

@@ -68,13 +68,22 @@ func (f *Forge) Head(repo, branch string) string {
 // Bare returns the folder of a hosted repository.
 func (f *Forge) Bare(repo string) string { return filepath.Join(f.dir, repo+".git") }
 
+// repository is a repository, with GitHub's names.
+type repository struct {
+	Name          string `json:"full_name"`
+	DefaultBranch string `json:"default_branch"`
+	CloneURL      string `json:"clone_url"`
+	Archived      bool   `json:"archived"`
+}
+
 func (f *Forge) repository(r *http.Request) reply {
-	if _, err := os.Stat(f.Bare(repoOf(r))); err != nil {
+	name := repoOf(r)
+	head, err := os.ReadFile(filepath.Join(f.Bare(name), "HEAD"))
+	if err != nil && f.releases[name] == nil {
 		return notFound()
 	}
-	return reply{status: http.StatusOK, body: map[string]string{
-		"full_name": repoOf(r), "default_branch": "main", "clone_url": f.URL + "/" + repoOf(r) + ".git",
-	}}
+	branch := strings.TrimSpace(strings.TrimPrefix(string(head), "ref: refs/heads/"))
+	return reply{status: http.StatusOK, body: repository{name, branch, f.URL + "/" + name + ".git", f.Archived[name]}}
 }
 
 func (f *Forge) serveGit(w http.ResponseWriter, r *http.Request) {

@@ -13,17 +13,29 @@ import (
 
 // Pull is a pull request, with GitHub's names.
 type Pull struct {
-	Number int        `json:"number"`
-	URL    string     `json:"html_url"`
-	State  string     `json:"state"`
-	Title  string     `json:"title"`
-	Body   string     `json:"body"`
-	Merged *time.Time `json:"merged_at"`
-	Head   Branch     `json:"head"`
+	Number  int        `json:"number"`
+	URL     string     `json:"html_url"`
+	State   string     `json:"state"`
+	Title   string     `json:"title"`
+	Body    string     `json:"body"`
+	Merged  *time.Time `json:"merged_at"`
+	Head    Branch     `json:"head"`
+	Base    Branch     `json:"base"`
+	Created time.Time  `json:"created_at"`
+	Closed  *time.Time `json:"closed_at"`
+	User    User       `json:"user"`
 
 	Labels    []string  `json:"-"`
 	Reviewers []string  `json:"-"`
 	Comments  []Comment `json:"-"`
+}
+
+// Login is the user that the token belongs to.
+const Login = "sandbox-bot"
+
+// User is an account.
+type User struct {
+	Login string `json:"login"`
 }
 
 // Branch is one end of a pull request.
@@ -38,26 +50,38 @@ type Branch struct {
 
 // Comment is a comment on a pull request.
 type Comment struct {
+	ID   int    `json:"id"`
 	Body string `json:"body"`
 }
 
 // pullRequest holds the fields of all the calls that write.
 type pullRequest struct {
-	Title, Body, State, Head string
-	Labels, Reviewers        []string
+	Title, Body, State, Head, Base string
+	Labels, Reviewers              []string
 }
 
 func (f *Forge) listPulls(r *http.Request) reply {
-	head := r.URL.Query().Get("head")
+	head, state := r.URL.Query().Get("head"), cmp.Or(r.URL.Query().Get("state"), "open")
 	pulls := slices.DeleteFunc(slices.Clone(f.Pulls), func(p *Pull) bool {
-		return p.Head.Repo.Name != repoOf(r) || strings.Contains(head, ":") && p.Head.Label != head
+		otherHead := strings.Contains(head, ":") && p.Head.Label != head && !f.IgnoresHead
+		return p.Head.Repo.Name != repoOf(r) || otherHead || state != "all" && p.State != state
 	})
 	for _, p := range pulls {
-		if p.State == "open" {
-			p.Head.SHA = f.Head(repoOf(r), p.Head.Ref)
-		}
+		f.follow(p)
 	}
 	return page(r, pulls)
+}
+
+// follow moves an open pull request along with its branch.
+func (f *Forge) follow(p *Pull) {
+	if p.State == "open" {
+		p.Head.SHA = f.Head(p.Head.Repo.Name, p.Head.Ref)
+	}
+}
+
+func (f *Forge) getPull(_ *http.Request, p *Pull, _ pullRequest) reply {
+	f.follow(p)
+	return reply{status: http.StatusOK, body: p}
 }
 
 func (f *Forge) openPull(r *http.Request) reply {
@@ -67,7 +91,10 @@ func (f *Forge) openPull(r *http.Request) reply {
 	p.URL = fmt.Sprintf("%s/%s/pull/%d", f.URL, repoOf(r), p.Number)
 	p.Head = Branch{Ref: sent.Head, Label: r.PathValue("owner") + ":" + sent.Head, SHA: f.Head(repoOf(r), sent.Head)}
 	p.Head.Repo.Name = repoOf(r)
-	duplicate := slices.ContainsFunc(f.Pulls, func(o *Pull) bool { return o.State == "open" && o.Head.Label == p.Head.Label })
+	p.Base.Ref, p.User, p.Created = sent.Base, User{Login}, time.Now().UTC().Truncate(time.Second)
+	duplicate := slices.ContainsFunc(f.Pulls, func(o *Pull) bool {
+		return o.State == "open" && o.Head.Label == p.Head.Label && o.Base.Ref == p.Base.Ref
+	})
 	if err != nil || duplicate || p.Head.SHA == "" || len(p.Body) > 65536 {
 		return refuse(http.StatusUnprocessableEntity, "Validation Failed")
 	}
@@ -95,6 +122,9 @@ func editPull(_ *http.Request, p *Pull, sent pullRequest) reply {
 }
 
 func askReview(_ *http.Request, p *Pull, sent pullRequest) reply {
+	if slices.Contains(sent.Reviewers, p.User.Login) {
+		return refuse(http.StatusUnprocessableEntity, "Review cannot be requested from pull request author.")
+	}
 	p.Reviewers = union(p.Reviewers, sent.Reviewers)
 	return reply{status: http.StatusCreated, body: p}
 }
@@ -106,9 +136,21 @@ func label(_ *http.Request, p *Pull, sent pullRequest) reply {
 
 func listComments(r *http.Request, p *Pull, _ pullRequest) reply { return page(r, p.Comments) }
 
-func comment(_ *http.Request, p *Pull, sent pullRequest) reply {
-	p.Comments = append(p.Comments, Comment{sent.Body})
-	return reply{status: http.StatusCreated, body: Comment{sent.Body}}
+func (f *Forge) comment(_ *http.Request, p *Pull, sent pullRequest) reply {
+	f.comments++
+	p.Comments = append(p.Comments, Comment{f.comments, sent.Body})
+	return reply{status: http.StatusCreated, body: Comment{f.comments, sent.Body}}
+}
+
+func (f *Forge) editComment(r *http.Request) reply {
+	for _, p := range f.Pulls {
+		for i, c := range p.Comments {
+			if strconv.Itoa(c.ID) == r.PathValue("id") && json.NewDecoder(r.Body).Decode(&p.Comments[i]) == nil {
+				return reply{status: http.StatusOK, body: p.Comments[i]}
+			}
+		}
+	}
+	return notFound()
 }
 
 func union(a, b []string) []string {

@@ -83,6 +83,18 @@ func (r *Release) MarkLatest() {
 	r.forge.latest[r.repo] = r
 }
 
+// Delete takes r away. The release before it becomes the latest.
+func (r *Release) Delete() {
+	f := r.forge
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	rest := slices.DeleteFunc(f.releases[r.repo], func(other *Release) bool { return other == r })
+	f.releases[r.repo], f.latest[r.repo] = rest, nil
+	if len(rest) > 0 {
+		f.latest[r.repo] = rest[len(rest)-1]
+	}
+}
+
 func (f *Forge) listReleases(r *http.Request) reply {
 	releases, ok := f.releases[repoOf(r)]
 	if !ok {
@@ -94,7 +106,8 @@ func (f *Forge) listReleases(r *http.Request) reply {
 func (f *Forge) getRelease(r *http.Request) reply {
 	tag := r.PathValue("tag")
 	for _, release := range f.releases[repoOf(r)] {
-		if release.Tag == tag || tag == "" && release == f.latest[repoOf(r)] {
+		isLatest := release == f.latest[repoOf(r)] && !release.Prerelease
+		if !release.Draft && (release.Tag == tag || tag == "" && isLatest) {
 			return reply{status: http.StatusOK, body: release}
 		}
 	}

@@ -24,7 +24,11 @@ type Forge struct {
 	Intercept func(w http.ResponseWriter, r *http.Request, serve http.HandlerFunc)
 	// Private makes every release need the token, and be downloadable through the API only.
 	Private bool
-	Pulls   []*Pull
+	// IgnoresHead makes the list of pull requests ignore its filter by branch, as Gitea's does.
+	IgnoresHead bool
+	// Archived holds the repositories that are archived.
+	Archived map[string]bool
+	Pulls    []*Pull
 
 	dir       string
 	site, cdn *httptest.Server
@@ -32,12 +36,13 @@ type Forge struct {
 	releases  map[string][]*Release
 	latest    map[string]*Release
 	assets    []*Asset
+	comments  int
 	requests  []string
 }
 
 // Start runs a sandbox that keeps its repositories in dir.
 func Start(dir string) *Forge {
-	f := &Forge{dir: dir, releases: map[string][]*Release{}, latest: map[string]*Release{}}
+	f := &Forge{dir: dir, releases: map[string][]*Release{}, latest: map[string]*Release{}, Archived: map[string]bool{}}
 	site, cdn := http.NewServeMux(), http.NewServeMux()
 	for route, handle := range map[string]func(*http.Request) reply{
 		"GET /repos/{owner}/{name}":                                f.repository,
@@ -51,7 +56,9 @@ func Start(dir string) *Forge {
 		"POST /repos/{owner}/{name}/pulls/{n}/requested_reviewers": f.withPull(askReview),
 		"POST /repos/{owner}/{name}/issues/{n}/labels":             f.withPull(label),
 		"GET /repos/{owner}/{name}/issues/{n}/comments":            f.withPull(listComments),
-		"POST /repos/{owner}/{name}/issues/{n}/comments":           f.withPull(comment),
+		"POST /repos/{owner}/{name}/issues/{n}/comments":           f.withPull(f.comment),
+		"PATCH /repos/{owner}/{name}/issues/comments/{id}":         f.editComment,
+		"GET /repos/{owner}/{name}/pulls/{n}":                      f.withPull(f.getPull),
 	} {
 		site.HandleFunc(route, f.api(handle))
 	}
@@ -72,6 +79,15 @@ func Start(dir string) *Forge {
 func (f *Forge) Close() {
 	f.site.Close()
 	f.cdn.Close()
+}
+
+// RoundTrip sends a request for any other host to the sandbox, so that it can play github.com.
+func (f *Forge) RoundTrip(r *http.Request) (*http.Response, error) {
+	if r.URL.Hostname() != "127.0.0.1" {
+		r = r.Clone(r.Context())
+		r.URL.Scheme, r.URL.Host = "http", f.site.Listener.Addr().String()
+	}
+	return f.site.Client().Transport.RoundTrip(r)
 }
 
 // Settle orders the caller's use of the fields with the requests, which a process's start or end does not.

@@ -61,8 +61,3 @@ func (l Lock) Marshal() []byte {
 	data, _ := json.MarshalIndent(l, "", "  ") // strings and numbers cannot fail
 	return append(data, '\n')
 }
-
-// Expand fills {version} and {tag} into an asset's name.
-func Expand(name, version, tag string) string {
-	return strings.NewReplacer("{version}", version, "{tag}", tag).Replace(name)
-}

@@ -20,6 +20,7 @@ import (
 	"pinbot/internal/plugin"
 	"pinbot/internal/plugin/launch"
 	"pinbot/internal/plugin/proxy"
+	"pinbot/internal/upstream/version"
 )
 
 // Prefix starts the plugin's variables.
@@ -105,12 +106,12 @@ func Script(path string) []byte {
 }
 
 // Pin publishes an asset upstream and makes it this platform's server.
-func (f *Fixture) Pin(version, name string, asset []byte) {
+func (f *Fixture) Pin(release, name string, asset []byte) {
 	f.asset.Store(&asset)
 	f.Configure(func(s *plugin.Server) { s.Assets = map[string]string{launch.Platform: name} })
 	pin := lock.Asset{URL: f.Upstream.URL + "/asset", Size: int64(len(asset)), SHA256: fmt.Sprintf("%x", sha256.Sum256(asset))}
-	pins := lock.Lock{Upstream: "acme/server", Version: version, Tag: "v" + version}
-	pins.Assets = map[string]lock.Asset{lock.Expand(name, pins.Version, pins.Tag): pin}
+	pins := lock.Lock{Upstream: "acme/server", Version: release, Tag: "v" + release}
+	pins.Assets = map[string]lock.Asset{version.Expand(name, pins.Version, pins.Tag): pin}
 	f.Write(filepath.Join(f.Dir, "pins.json"), string(pins.Marshal()))
 }
 

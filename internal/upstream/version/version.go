@@ -8,29 +8,38 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/Masterminds/semver/v3"
 )
 
+// The parts of a version, as regular expressions. Only known words belong to a version,
+// so that "1.2.3-linux" is read as 1.2.3.
 const (
-	numbers = `\d+(?:[._-]\d+)*`
-	// Only known words end a version, so that "1.2.3-linux" is read as 1.2.3.
-	prerelease = `[._-]?(?i:(?:alpha|beta|canary|dev|next|nightly|preview|pre|rc|snapshot)(?:[.-]?\d+)*|[abm]\d+)`
+	numbers    = `\d+(?:[._-]\d+)*(?:T\d\d[:-]?\d\d[:-]?\d\dZ?)?`
+	stages     = `alpha|beta|canary|dev|next|nightly|preview|pre|rc|snapshot`
+	prerelease = `[._-]?(?i:(?:` + stages + `)(?:[.-]?\d+)*|[abm]\d+)`
+	revision   = `[._-]?post\d+|p\d+|z?[a-z]` // .post1, 9.9p2, 3.5a
 	build      = `\+[0-9A-Za-z]+(?:\.\d+)*`
+	// suffix is any word with a number, as in -fork3. It counts only where a tag's form names it.
+	suffix = `[._-][A-Za-z]+(?:\d[A-Za-z]+)?[._-]?\d+`
 
 	// Pattern is a regular expression, without groups, for a version in a text.
-	Pattern = numbers + `(?:` + prerelease + `)?(?:` + build + `)?`
+	Pattern = numbers + `(?:` + prerelease + `|` + revision + `)?(?:` + build + `)?`
 )
 
 var (
-	shape = regexp.MustCompile(`^(` + numbers + `)(` + prerelease + `)?(` + build + `)?$`)
-	piece = regexp.MustCompile(`\d+|[A-Za-z]+`)
+	shape = regexp.MustCompile(
+		`^(` + numbers + `)(?:(` + prerelease + `)|(` + revision + `|` + suffix + `))?(` + build + `)?$`)
+	dashed = regexp.MustCompile(`^(\d+(?:\.\d+)+)([_-].*)$`)
+	piece  = regexp.MustCompile(`\d+|[A-Za-z]+`)
 )
 
 // Version is a version without a leading v. The zero value is no version, and below all others.
 type Version struct {
-	text, numbers, prerelease, build string
+	text                                 string
+	numbers, prerelease, revision, build string
 }
 
 // Parse reads a version, with or without a leading v.
@@ -38,30 +47,16 @@ func Parse(s string) (Version, bool) {
 	if strings.HasPrefix(s, "v") || strings.HasPrefix(s, "V") {
 		s = s[1:]
 	}
-	return parse(s)
-}
-
-func parse(s string) (Version, bool) {
 	m := shape.FindStringSubmatch(s)
 	if m == nil {
 		return Version{}, false
 	}
-	return Version{s, m[1], m[2], m[3]}, true
-}
-
-// FromTag reads the version in a tag that has the given form, such as "tool/v{version}".
-// The empty form is that of [Parse].
-func FromTag(form, tag string) (Version, bool) {
-	if form == "" {
-		return Parse(tag)
+	v := Version{text: s, numbers: m[1], prerelease: m[2], revision: m[3], build: m[4]}
+	if parts := dashed.FindStringSubmatch(v.numbers); parts != nil {
+		v.numbers = parts[1]
+		v.revision = parts[2] + v.revision
 	}
-	prefix, suffix, _ := strings.Cut(form, "{version}")
-	tag, starts := strings.CutPrefix(tag, prefix)
-	tag, ends := strings.CutSuffix(tag, suffix)
-	if !starts || !ends {
-		return Version{}, false
-	}
-	return parse(tag)
+	return v, true
 }
 
 func (v Version) String() string { return v.text }
@@ -72,20 +67,48 @@ func (v Version) IsZero() bool { return v.text == "" }
 // Prerelease reports whether v says that it is one, as 1.9.8-rc1 does.
 func (v Version) Prerelease() bool { return v.prerelease != "" }
 
-// Mixed reports whether v is like 7.1.1-47: a prerelease to semver, but stable to some projects.
-func (v Version) Mixed() bool {
-	dot := strings.Index(v.numbers, ".")
-	return dot > 0 && strings.IndexAny(v.numbers, "-_") > dot
+// Rolling reports whether v is a build of the day, and no step towards a release.
+func (v Version) Rolling() bool {
+	stage := strings.ToLower(piece.FindString(v.prerelease))
+	return slices.Contains([]string{"canary", "dev", "nightly", "snapshot"}, stage)
 }
+
+// Mixed reports whether v is like 7.1.1-47: a prerelease to semver, but a later build to some projects.
+func (v Version) Mixed() bool {
+	return dashed.MatchString(v.numbers+v.revision) && isDigit(v.revision[1])
+}
+
+// AsPrerelease returns a mixed version as semver orders it: before the version without its suffix.
+func (v Version) AsPrerelease() Version {
+	v.prerelease, v.revision = v.revision+v.prerelease, ""
+	return v
+}
+
+// Numbers returns the numbers before any suffix: 1, 2 and 3 for 1.2.3-rc1.
+func (v Version) Numbers() []string {
+	return strings.FieldsFunc(v.numbers, func(r rune) bool { return r < '0' || r > '9' })
+}
+
+// Number returns the number at an index of [Version.Numbers], or 0 if v is shorter.
+func (v Version) Number(index int) int {
+	all := v.Numbers()
+	if index >= len(all) {
+		return 0
+	}
+	n, _ := strconv.Atoi(all[index]) // one that is too long gives the largest int
+	return n
+}
+
+// Fix reports whether v is a correction within its major and minor, as 1.2.3 and 1.2a are.
+func (v Version) Fix() bool { return v.Number(2) > 0 || v.Number(3) > 0 || v.revision != "" }
 
 // Fits reports whether v's first three numbers meet c. Everything fits nil.
 func (v Version) Fits(c *semver.Constraints) bool {
 	if c == nil {
 		return true
 	}
-	n := append(piece.FindAllString(v.numbers, 3), "0", "0")
-	sv, err := semver.NewVersion(fmt.Sprintf("%s.%s.%s", n[0], n[1], n[2]))
-	return err == nil && c.Check(sv)
+	plain, err := semver.NewVersion(fmt.Sprintf("%d.%d.%d", v.Number(0), v.Number(1), v.Number(2)))
+	return err == nil && c.Check(plain)
 }
 
 // In reports whether a program's output names v, and not just a longer version or a prerelease of it.
@@ -94,16 +117,16 @@ func (v Version) In(output string) bool {
 	return slices.ContainsFunc(mention.FindAllStringSubmatch(output, -1), func(m []string) bool { return m[1] == "" })
 }
 
-// Compare orders versions by number. A prerelease comes before its release.
+// Compare orders versions by number. A prerelease comes before its release, and a revision after it.
 func (v Version) Compare(w Version) int {
 	if v.IsZero() || w.IsZero() {
 		return cmp.Compare(len(v.text), len(w.text))
 	}
-	pre := natural(v.prerelease, w.prerelease)
+	stage := natural(v.prerelease, w.prerelease)
 	if v.Prerelease() != w.Prerelease() {
-		pre = cmp.Compare(len(w.prerelease), len(v.prerelease))
+		stage = cmp.Compare(len(w.prerelease), len(v.prerelease))
 	}
-	return cmp.Or(natural(v.numbers, w.numbers), pre, natural(v.build, w.build))
+	return cmp.Or(natural(v.numbers, w.numbers), stage, natural(v.revision, w.revision), natural(v.build, w.build))
 }
 
 // natural compares piece by piece: numbers of any length by value, and a missing piece as zero.
@@ -117,11 +140,15 @@ func natural(a, b string) int {
 	}
 	for i := range max(len(as), len(bs)) {
 		x, y := at(as, i), at(bs, i)
-		if numeric := x < "a" && y < "a"; numeric && len(x) != len(y) {
+		numeric := x < "a" && y < "a"
+		if numeric && len(x) != len(y) {
 			return cmp.Compare(len(x), len(y))
-		} else if x != y {
+		}
+		if x != y {
 			return cmp.Compare(x, y)
 		}
 	}
 	return 0
 }
+
+func isDigit(c byte) bool { return '0' <= c && c <= '9' }

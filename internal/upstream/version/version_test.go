@@ -26,7 +26,7 @@ func TestOrder(t *testing.T) {
 	}
 }
 
-func TestFromTag(t *testing.T) {
+func TestRead(t *testing.T) {
 	for _, c := range []struct{ form, tag, want string }{
 		{"", "v1.2.3", "1.2.3"},
 		{"", "jq-1.7.1", ""},
@@ -36,8 +36,8 @@ func TestFromTag(t *testing.T) {
 		{"tool/v{version}", "other/v1.0", ""},
 		{"{version}-lts", "4.2-lts", "4.2"},
 	} {
-		if got, _ := FromTag(c.form, c.tag); got.String() != c.want {
-			t.Errorf("FromTag(%q, %q) = %q, want %q", c.form, c.tag, got, c.want)
+		if got, _ := Only(c.form).Read(c.tag); got.String() != c.want {
+			t.Errorf("Read(%q, %q) = %q, want %q", c.form, c.tag, got, c.want)
 		}
 	}
 }

@@ -44,7 +44,7 @@ func main() {
 	version, fault, _ := strings.Cut(string(data[bytes.LastIndexByte(data, '\n')+1:]), " ")
 	// The test learns from this who ran, and with what in reach.
 	parent, _ := os.ReadFile(fmt.Sprintf("/proc/%d/environ", os.Getppid()))
-	_ = os.WriteFile(filepath.Join(os.Getenv("RAN"), fmt.Sprint(os.Getpid())), fmt.Append(parent, os.Environ()), 0o644)
+	_ = os.WriteFile(filepath.Join(os.Getenv("HOME"), "ran", fmt.Sprint(os.Getpid())), fmt.Append(parent, os.Environ()), 0o644)
 	if len(os.Args) > 1 {
 		fmt.Println("server", version)
 	} else if err := demo.Serve(version, faulty(fault), os.Stdout); err != nil {

@@ -1,0 +1,83 @@
+package main
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"pinbot/internal/base/git"
+	"pinbot/internal/base/proc"
+	"pinbot/internal/bump"
+	"pinbot/internal/config"
+	"pinbot/internal/github"
+)
+
+// credentialVariables never reach git or a command of the user's.
+var credentialVariables = []string{"GITHUB_TOKEN", "GH_TOKEN", "GITHUB_COM_TOKEN"}
+
+func (a *app) variable(name string) string { return strings.TrimSpace(a.env.Get(name)) }
+
+func (a *app) token() string { return cmp.Or(a.variable("GITHUB_TOKEN"), a.variable("GH_TOKEN")) }
+
+// secrets returns what to keep out of logs and other programs. A few letters are no token, and would match anywhere.
+func (a *app) secrets() []string {
+	secrets := []string{git.Credential(a.token())}
+	for _, name := range credentialVariables {
+		secrets = append(secrets, a.variable(name))
+	}
+	return slices.DeleteFunc(secrets, func(s string) bool { return len(s) < 8 })
+}
+
+// connect fills in what every job takes from the process.
+func (a *app) connect(job *bump.Job) (err error) {
+	job.Root, err = findRoot()
+	if err != nil {
+		return err
+	}
+	job.Hosts, err = github.NewHosts(github.Settings{
+		APIURL:      a.variable("GITHUB_API_URL"),
+		Token:       a.token(),
+		PublicToken: a.variable("GITHUB_COM_TOKEN"),
+		Log:         a.ui.log,
+	})
+	if err != nil {
+		return bump.Usagef("%w", err)
+	}
+	job.Env = git.Detach(slices.DeleteFunc(proc.Without(a.env, a.secrets()...), func(entry string) bool {
+		name, _, _ := strings.Cut(entry, "=")
+		return slices.Contains(credentialVariables, name)
+	}))
+	job.Self, err = os.Executable()
+	job.Runtime = cmp.Or(a.variable("PINBOT_LSP"), job.Self)
+	job.JobURL = a.jobURL()
+	job.OnActions = a.variable("GITHUB_ACTIONS") == "true" && a.variable("GITEA_ACTIONS") == ""
+	job.Log, job.Progress = a.ui.log, a.ui.progress
+	return err
+}
+
+// jobURL returns the address of this job's log on CircleCI or Actions, or "".
+func (a *app) jobURL() string {
+	run := a.variable("GITHUB_RUN_ID")
+	if run == "" {
+		return a.variable("CIRCLE_BUILD_URL")
+	}
+	return a.variable("GITHUB_SERVER_URL") + "/" + a.variable("GITHUB_REPOSITORY") + "/actions/runs/" + run
+}
+
+// findRoot returns the top of the repository. Outside one, the nearest folder with pinbot.yml serves.
+func findRoot() (string, error) {
+	here, err := os.Getwd()
+	if err == nil {
+		here, err = filepath.EvalSymlinks(here)
+	}
+	for _, marker := range []string{".git", config.File} {
+		for dir, below := here, ""; dir != below; dir, below = filepath.Dir(dir), dir {
+			if _, err := os.Lstat(filepath.Join(dir, marker)); err == nil {
+				return dir, nil
+			}
+		}
+	}
+	return here, err
+}

@@ -1,0 +1,198 @@
+package bump
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"pinbot/internal/base/plan"
+	"pinbot/internal/config"
+	"pinbot/internal/evidence"
+	"pinbot/internal/evidence/review"
+	"pinbot/internal/hovergen"
+	"pinbot/internal/pins"
+	"pinbot/internal/pins/lock"
+	"pinbot/internal/pr"
+	"pinbot/internal/upstream"
+)
+
+// part is a move whose release has been downloaded and read.
+type part struct {
+	Move
+	release  *review.Release
+	findings evidence.Findings
+}
+
+// draft is one plan, and all that is known about it. It feeds the dry run, the commit and the body alike.
+type draft struct {
+	parts     []*part
+	plan      *plan.Plan
+	manifests []pins.ManifestBump
+	generated []string
+	// needsOutput means that only the manifests have changed so far. That is no change, unless a generator adds one.
+	needsOutput bool
+	unprobed    bool
+	commit      string // once there is one
+}
+
+// fetch downloads a move's release into dir, and refuses it if its files are not what they claim to be.
+func (s *scratch) fetch(ctx context.Context, m Move, dir string) (*part, error) {
+	s.job.logger(m.Target.Name)("downloading %s", m.Release.Version)
+	fetcher := s.fetcher(m.Target, dir)
+	files, err := fetcher.Assets(ctx, m.Target, m.Release)
+	if err != nil {
+		return nil, err
+	}
+	if drift := swapped(m.Expect, m.Release, files); drift != nil {
+		return nil, drift.onBase()
+	}
+	release, err := review.Examine(m.Target, m.Release, files)
+	if err != nil {
+		return nil, err
+	}
+	p := &part{Move: m, release: release, findings: slices.Concat(m.remarks(), release.Describe())}
+	if old := m.leaves(); old != nil {
+		p.findings = append(p.findings, release.Compare(ctx, old, fetcher)...)
+	}
+	return p, ctx.Err()
+}
+
+// leaves returns the pinned release, if it is still what was pinned and m moves away from it.
+func (m Move) leaves() *upstream.Release {
+	if m.Drift != nil || m.Release.Version == m.Pins.Version {
+		return nil
+	}
+	return m.Listing.Pinned()
+}
+
+// remarks returns what a reviewer should know of a move, whatever its files hold.
+func (m Move) remarks() evidence.Findings {
+	var findings evidence.Findings
+	if m.Drift != nil {
+		findings = append(findings, evidence.Finding{
+			Kind:  evidence.Danger,
+			Text:  "The version that is pinned now has changed upstream.",
+			Lines: strings.Split(m.Drift.Text, "\n"),
+		})
+	}
+	if m.NextMajor != nil {
+		findings.Add(evidence.Unchecked, "The next major, %s, follows in a pull request of its own.", m.NextMajor.Version)
+	}
+	findings.AddDetail("Noticed on the way", m.Notes)
+	return findings
+}
+
+// newDraft plans the pins and the hover text of some parts, and the manifests that go up with them.
+func newDraft(files *plan.Plan, parts []*part, manifests []pins.ManifestBump) (*draft, error) {
+	d := &draft{parts: parts, plan: files, manifests: manifests}
+	for _, p := range parts {
+		if err := edit(p.Target, p.release, files); err != nil {
+			return nil, err
+		}
+	}
+	d.needsOutput = len(files.Changes) == 0
+	// Before the generators, which may copy the version.
+	for _, bump := range manifests {
+		if err := bump.Manifests.Write(files, bump.To); err != nil {
+			return nil, err
+		}
+	}
+	return d, nil
+}
+
+// edit plans one target's hover text and pins.
+func edit(t config.Target, r *review.Release, files *plan.Plan) error {
+	if err := writeHover(t.Hover, r.Schema, files); err != nil {
+		return err
+	}
+	pinned := lock.Lock{Upstream: t.Upstream.String(), Version: r.Version.String(), Tag: r.Tag}
+	pinned.Assets = map[string]lock.Asset{}
+	for _, f := range r.Files {
+		pinned.Assets[f.Name] = lock.Asset{URL: f.URL, Size: f.Size, SHA256: f.SHA256}
+	}
+	return pins.Write(t, files, pinned)
+}
+
+func writeHover(h config.Hover, schema *hovergen.Schema, files *plan.Plan) error {
+	if schema == nil {
+		return nil
+	}
+	if h.Block == "" {
+		return files.Replace(h.Output.Value, schema.Table())
+	}
+	template, err := hovergen.ParseTemplate(h.Template.Value)
+	if err != nil {
+		return err
+	}
+	data, err := files.ReadFile(h.Output.Value)
+	if err != nil {
+		return err
+	}
+	data, err = schema.Block(data, h.Block, template)
+	if err != nil {
+		return h.Output.Errorf("%s: %w", h.Output.Value, err)
+	}
+	return files.WriteFile(h.Output.Value, data)
+}
+
+// isEmpty reports whether the draft changes nothing that would be worth a new version of our own.
+func (d *draft) isEmpty() bool { return d.needsOutput && len(d.generated) == 0 }
+
+func (d *draft) targets() []config.Target {
+	var targets []config.Target
+	for _, p := range d.parts {
+		targets = append(targets, p.Target)
+	}
+	return targets
+}
+
+func (d *draft) findings(target string) evidence.Findings {
+	i := slices.IndexFunc(d.parts, func(p *part) bool { return p.Target.Name == target })
+	return d.parts[i].findings
+}
+
+// review reads the repository as the finished plan leaves it.
+func (s *scratch) review(ctx context.Context, d *draft, c config.Config, dir string) error {
+	for _, p := range d.parts {
+		findings, err := p.release.CheckSamples(d.plan)
+		if err != nil {
+			return err
+		}
+		p.findings = append(p.findings, findings...)
+		if err := s.leftBehind(ctx, p, d, c, dir); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (d *draft) proposal(unit string) pr.Proposal {
+	proposal := pr.Proposal{Unit: unit, Manifests: d.manifests, Generated: d.generated}
+	for _, p := range d.parts {
+		proposal.Bumps = append(proposal.Bumps, pr.Bump{
+			Target:   p.Target,
+			From:     p.Pins.Version.String(),
+			Version:  p.Release.Version.String(),
+			Files:    p.release.Files,
+			Releases: p.Listing.Between(p.Release),
+			Findings: p.findings,
+		})
+	}
+	return proposal
+}
+
+// Fill plans a new target's pins and hover text from a release as update does, and returns the
+// downloads. Our own version stays as it is.
+func Fill(
+	ctx context.Context, fetcher upstream.Fetcher, t config.Target, r *upstream.Release, files *plan.Plan,
+) ([]upstream.File, error) {
+	downloads, err := fetcher.Assets(ctx, t, r)
+	if err != nil {
+		return nil, err
+	}
+	release, err := review.Examine(t, r, downloads)
+	if err != nil {
+		return nil, err
+	}
+	return downloads, edit(t, release, files)
+}

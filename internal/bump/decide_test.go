@@ -1,0 +1,260 @@
+package bump
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/Masterminds/semver/v3"
+
+	"pinbot/internal/config"
+	"pinbot/internal/evidence"
+	"pinbot/internal/pr"
+	"pinbot/internal/upstream"
+	"pinbot/internal/upstream/version"
+)
+
+// TestDecide is the rules. Each starts from a target that pins 1.0, and says what pinbot does.
+func TestDecide(t *testing.T) {
+	for _, rule := range []struct {
+		name  string
+		given []fact
+		want  string
+	}{
+		// With no pull request.
+		{"nothing new", nil, "current"},
+		{"the highest release is built", facts(released("1.1", "1.2")), "ready: build 1.2"},
+		{"an incomplete one is waited for", facts(released("1.1"), incomplete("1.1")), "waiting"},
+		{"a complete one below it goes first", facts(released("1.1", "1.2"), incomplete("1.2")), "ready: build 1.1"},
+		{"a missing file is filled in", facts(unfilled), "ready: build 1.0"},
+		{"but not from swapped bytes", facts(unfilled, pinSwapped), "failed"},
+		{"a swapped pin fails, and the next release is still built", facts(pinSwapped, released("1.1")), "failed: build 1.1"},
+		{"--repin accepts a swap", facts(pinSwapped, repin), "ready: build 1.0"},
+		{"but not a withdrawal", facts(pinWithdrawn, repin), "failed"},
+		{"--to goes down", facts(released("0.9"), to("0.9")), "ready: build 0.9"},
+		{"--to answers a withdrawal", facts(pinWithdrawn, released("1.1"), to("1.1")), "ready: build 1.1"},
+		{"--to accepts no swap", facts(pinSwapped, to("1.0")), "failed"},
+		{"--to waits for missing files", facts(released("1.1"), incomplete("1.1"), to("1.1")), "waiting"},
+
+		// A person's no.
+		{"a closed pull request declines its version", facts(released("1.1"), closed("1.1")), "declined"},
+		{"and the lower ones before it", facts(released("1.1", "1.2"), closed("1.2")), "declined"},
+		{"but not a lower one after it", facts(released("2.0", "1.1"), closed("2.0")), "ready: build 1.1"},
+		{"nor a higher one", facts(released("1.2", "1.1"), closed("1.1")), "ready: build 1.2"},
+		{"nor one that a person asks for", facts(released("1.1"), closed("1.1"), to("1.1")), "ready: build 1.1"},
+		{"nor one that is open again", facts(released("1.1"), closed("1.1"), open("1.1")), "proposed"},
+		{"pinbot's own closing is no no", facts(released("1.1"), closed("1.1"), retired), "ready: build 1.1"},
+		{"a merge that was reverted is one", facts(released("1.1"), closed("1.1"), merged), "declined"},
+		{"a merge into another base is none", facts(released("1.1"), closed("1.1"), merged, elsewhere), "ready: build 1.1"},
+		{"a refresh can be declined", facts(unfilled, closed("1.0")), "declined"},
+		{"a declined move is no declined refresh", facts(unfilled, closed("1.0"), from("0.9")), "ready: build 1.0"},
+
+		// An open pull request.
+		{"one that is up to date is left alone", facts(released("1.1"), open("1.1")), "proposed"},
+		{"it moves to a newer release", facts(released("1.1", "1.2"), open("1.1")), "ready: build 1.2"},
+		{"but not to a lower one", facts(released("1.1", "1.2"), open("1.2"), young("1.2")), "proposed"},
+		{"and not to another major", facts(released("1.1", "2.0"), open("1.1"), versions(">=2")), "ready: replace with 2.0"},
+		{"a fix goes before an open major", facts(released("2.0", "1.1"), open("2.0")), "ready: replace with 1.1"},
+		{"a stale one is built again", facts(released("1.1"), open("1.1"), stale), "ready: rebuild 1.1, else outdated"},
+		{"also if its successor fails", facts(released("1.1", "1.2"), open("1.1"), stale), "ready: build 1.2, rebuild 1.1, else outdated"},
+		{"so is one that was not described", facts(released("1.1"), open("1.1"), undescribed), "ready: rebuild 1.1"},
+		{"or was judged by an older pinbot", facts(released("1.1"), open("1.1"), format1), "ready: rebuild 1.1"},
+		{"or does not tell of a swapped pin", facts(released("1.1"), open("1.1"), pinSwapped), "failed: rebuild 1.1"},
+		{"or lacks a probe that can run now", facts(released("1.1"), open("1.1"), unprobed, canProbe), "ready: rebuild 1.1"},
+		{"but not one that still cannot", facts(released("1.1"), open("1.1"), unprobed), "proposed"},
+		{"a body that a person rewrote stays", facts(released("1.1"), open("1.1"), rewritten), "proposed"},
+		{"one that cannot be built yet says so", facts(released("1.1"), open("1.1"), stale, incomplete("1.1")), "waiting: outdated"},
+
+		// It goes bad, and recovers.
+		{"a swap condemns it", facts(released("1.1"), open("1.1"), offerSwapped), "failed: changed"},
+		{"unless a successor is proven", facts(released("1.1", "1.2"), open("1.1"), offerSwapped), "failed: build 1.2, else changed"},
+		{"a declined one does not help", facts(released("1.1", "1.2"), open("1.1"), offerSwapped, closed("1.2")), "failed: changed"},
+		{"nor does --to", facts(released("1.1"), open("1.1"), offerSwapped, to("1.1")), "failed: changed"},
+		{"--repin does", facts(released("1.1"), open("1.1"), offerSwapped, repin), "failed: build 1.1, else changed"},
+		{"a withdrawn one gives way to a lower", facts(released("1.1"), open("1.2"), offerWithdrawn), "failed: build 1.1, else changed"},
+		{"unreadable pins on the base condemn it", facts(released("1.1"), open("1.1"), stale, broken), "failed: failed"},
+		{"a check that fails accuses nobody", facts(released("1.1"), open("1.1"), offerUnknown), "failed"},
+		{"and takes nothing back", facts(released("1.1"), open("1.1"), noticed(pr.Changed), offerUnknown), "failed"},
+		{"a new build does", facts(released("1.1"), open("1.1"), noticed(pr.Changed)), "ready: rebuild 1.1, else outdated"},
+		{"a failure stands until then", facts(released("1.1"), open("1.1"), noticed(pr.Failed)), "ready: rebuild 1.1"},
+		{"a failed probe needs a probe", facts(released("1.1"), open("1.1"), noticed(pr.ProbeFailed)), "failed"},
+
+		// Closing.
+		{"one that the base has overtaken is closed", facts(open("1.0"), from("0.9")), "current: close"},
+		{"so is one that `versions` rules out", facts(released("1.1"), open("1.1"), versions("<1.1")), "current: close"},
+		{"or `ignore`", facts(released("1.1"), open("1.1"), ignore("v1.1")), "current: close"},
+		{"but nothing because of an error", facts(open("1.0"), from("0.9"), unknown), "failed"},
+		{"or of a list that was cut", facts(open("1.0"), from("0.9"), cut), "failed"},
+		{"a refresh that is still needed stays", facts(open("1.0"), unfilled), "proposed"},
+		{"one to another base makes way", facts(released("1.1"), open("1.1"), elsewhere), "ready: close, build 1.1"},
+		{"but not during an error", facts(released("1.1"), open("1.1"), elsewhere, unknown), "failed: outdated"},
+		{"that of a removed target is closed", facts(open("1.1"), removed), "close"},
+		{"a person's own is not", facts(open("1.1"), rewritten, held, removed), ""},
+
+		// A person's work.
+		{"it holds the branch", facts(released("1.1", "1.2"), open("1.1"), held), "held: held"},
+		{"also against closing", facts(open("1.0"), from("0.9"), held), "held: held"},
+		{"and with no pull request", facts(released("1.1"), held), "held: held"},
+		{"its pins are still checked", facts(released("1.2"), open("1.1"), held, offerWithdrawn), "failed: changed"},
+		{"it is no endless wait", facts(released("1.1", "1.2"), open("1.1"), held, impatient), "failed: held"},
+		{"if anything waits", facts(released("1.1"), open("1.1"), held, impatient), "held: held"},
+
+		// A request made with --to.
+		{"it lasts", facts(released("1.1", "1.2"), open("1.1"), chosen), "proposed"},
+		{"also downwards", facts(released("0.9"), open("0.9"), chosen), "proposed"},
+		{"and after its merge", facts(released("1.1"), closed("1.0"), from("1.1"), merged, chosen), "declined"},
+		{"until a newer release", facts(released("1.1", "1.2"), open("1.1"), chosen, released("1.3")), "ready: build 1.3"},
+		{"is ready", facts(released("1.1", "1.2"), open("1.1"), chosen, released("1.3"), incomplete("1.3")), "waiting"},
+		{"making it again changes nothing", facts(released("1.1", "1.2"), open("1.1"), chosen, to("1.1")), "proposed"},
+		{"making it for the first time is recorded", facts(released("1.1"), open("1.1"), to("1.1")), "ready: build 1.1"},
+	} {
+		t.Run(rule.name, func(t *testing.T) {
+			s := newScene()
+			for _, add := range rule.given {
+				add(s)
+			}
+			if got := s.decide(); got != rule.want {
+				t.Errorf("got  %q\nwant %q", got, rule.want)
+			}
+		})
+	}
+}
+
+// scene is the facts of a rule.
+type scene struct {
+	Facts
+	*Member
+	request Request
+	pull    *Pull // the one that was named last
+}
+
+type fact func(*scene)
+
+func facts(list ...fact) []fact { return list }
+
+var now = time.Date(2027, 1, 1, 0, 0, 0, 0, time.UTC)
+
+func parse(text string) version.Version {
+	v, _ := version.Parse(text)
+	return v
+}
+
+func newScene() *scene {
+	m := &Member{Target: config.Target{Name: "tool", Assets: []string{"asset"}, Patience: 1000 * time.Hour}}
+	m.Pins.Version = parse("1.0")
+	m.Listing = &upstream.Listing{Pin: m.Pins.Version}
+	s := &scene{Facts: Facts{Unit: Unit{Name: "tool", Base: "main"}, Members: []*Member{m}}, Member: m}
+	released("1.0")(s)
+	return s
+}
+
+// decide sums a decision up: the status if no attempt is proven, then what is done.
+func (s *scene) decide() string {
+	s.Listing.Target = s.Target
+	d := Decide(s.Facts, s.request, now)
+	var actions []string
+	if d.Close != "" {
+		actions = append(actions, "close")
+	}
+	for _, a := range d.Attempts {
+		verb := "build"
+		if a.Same {
+			verb = "rebuild"
+		} else if a.Replace != "" {
+			verb = "replace with"
+		}
+		actions = append(actions, fmt.Sprint(verb, " ", a.Moves[0].Release.Version))
+	}
+	if d.Notice != nil && len(d.Attempts) > 0 {
+		actions = append(actions, "else "+string(d.Notice.Cause))
+	} else if d.Notice != nil {
+		actions = append(actions, string(d.Notice.Cause))
+	}
+	var status Status
+	for _, r := range (conclusion{Decision: d}).results(s.Facts, nil, nil) {
+		status = r.Status
+	}
+	return strings.Trim(string(status)+": "+strings.Join(actions, ", "), ": ")
+}
+
+func (s *scene) release(v string) *upstream.Release { return s.Listing.Find(parse(v), "") }
+
+// released publishes releases an hour apart.
+func released(versions ...string) fact {
+	return func(s *scene) {
+		for _, v := range versions {
+			r := &upstream.Release{Tag: "v" + v, Version: parse(v), Assets: []upstream.Asset{{Name: "asset"}}}
+			r.Published = now.Add(time.Duration(len(s.Listing.Releases)-100) * time.Hour)
+			if v == "0.9" {
+				r.Published = now.Add(-200 * time.Hour)
+			}
+			s.Listing.Releases = slices.Insert(s.Listing.Releases, 0, r)
+		}
+	}
+}
+
+func incomplete(v string) fact { return func(s *scene) { s.release(v).Assets = nil } }
+func to(v string) fact         { return func(s *scene) { s.Named = s.release(v) } }
+func ignore(tag string) fact   { return func(s *scene) { s.Target.Ignore = []string{tag} } }
+func from(v string) fact       { return func(s *scene) { s.pull.Record.Moves[0].From = v } }
+func noticed(c pr.Cause) fact  { return func(s *scene) { s.pull.Record.Notice = c } }
+
+func young(v string) fact {
+	return func(s *scene) { s.Target.MinAge, s.release(v).Assets[0].Changed = time.Hour, now }
+}
+
+func versions(constraint string) fact {
+	return func(s *scene) { s.Target.Versions, _ = semver.NewConstraint(constraint) }
+}
+
+func (s *scene) newPull(v string) *Pull {
+	s.pull = &Pull{Record: pr.Record{Format: 2, Commit: "built", Verdict: evidence.Safe}}
+	s.pull.Record.Moves = []pr.Move{{Target: "tool", From: "1.0", Version: v}}
+	s.pull.Base, s.pull.Head = "main", "built"
+	return s.pull
+}
+
+func closed(v string) fact {
+	return func(s *scene) { s.Branch.Closed = append(s.Branch.Closed, s.newPull(v)) }
+}
+
+func open(v string) fact {
+	return func(s *scene) {
+		s.Branch.Head, s.Branch.Built, s.Branch.Open = "built", "built", s.newPull(v)
+		s.Offer = &Offer{Version: parse(v), Release: s.release(v)}
+	}
+}
+
+func unfilled(s *scene)       { s.Unfilled = true }
+func broken(s *scene)         { s.Broken = errors.New("a pattern matches nowhere") }
+func unknown(s *scene)        { s.Unknown = errors.New("no answer") }
+func cut(s *scene)            { s.Listing.Cut = true }
+func impatient(s *scene)      { s.Target.Patience = time.Hour }
+func removed(s *scene)        { s.Members = nil }
+func pinSwapped(s *scene)     { s.Drift = &Drift{Text: "swapped"} }
+func pinWithdrawn(s *scene)   { s.Drift = &Drift{Text: "withdrawn", Withdrawn: true} }
+func offerSwapped(s *scene)   { s.Offer.Drift = &Drift{Text: "swapped"} }
+func offerWithdrawn(s *scene) { s.Offer.Drift = &Drift{Text: "withdrawn", Withdrawn: true} }
+func offerUnknown(s *scene)   { s.Offer.Unknown = errors.New("no answer") }
+func repin(s *scene)          { s.request.Repin = true }
+func canProbe(s *scene)       { s.request.CanProbe = true }
+func stale(s *scene)          { s.Branch.Stale = true }
+func held(s *scene) {
+	s.Branch.Held, s.Branch.Built, s.Branch.Head = true, "", cmp.Or(s.Branch.Head, "theirs")
+}
+func retired(s *scene)     { s.pull.Record.Retired = true }
+func merged(s *scene)      { s.pull.Merged, s.pull.InBase = true, true }
+func elsewhere(s *scene)   { s.pull.Base, s.pull.InBase = "stable", false }
+func undescribed(s *scene) { s.pull.Record.Commit = "earlier" }
+func unprobed(s *scene)    { s.pull.Record.Unprobed = true }
+func format1(s *scene)     { s.pull.Record.Format, s.pull.Record.Verdict = 1, "" }
+func rewritten(s *scene)   { s.pull.Record = pr.Record{Moves: s.pull.Record.Moves} }
+
+func chosen(s *scene) {
+	s.Listing.Target = s.Target
+	s.pull.Record.Moves[0].Request = newRequest(s.Listing)
+}

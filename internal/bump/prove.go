@@ -1,0 +1,172 @@
+package bump
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/url"
+	"strings"
+	"time"
+
+	"pinbot/internal/base/git"
+	"pinbot/internal/base/hint"
+	"pinbot/internal/base/plan"
+	"pinbot/internal/base/proc"
+	"pinbot/internal/config"
+	"pinbot/internal/evidence"
+	"pinbot/internal/evidence/probe"
+	"pinbot/internal/pr"
+)
+
+// change is a draft before its generators have run: all that it takes to prove it, without the API.
+type change struct {
+	Unit        string
+	Base        string
+	Files       []plan.Change
+	Message     string
+	Parts       []changePart
+	NeedsOutput bool
+	Time        time.Time
+}
+
+// changePart is one target's share of a change.
+type changePart struct {
+	Target        string
+	From, Version string
+	Asset         probe.Asset // for this machine, if a command is to try it
+}
+
+func newChange(d *draft, unit string, base git.Commit) change {
+	c := change{
+		Unit: unit, Base: base.ID, Files: d.plan.Changes, Message: d.proposal(unit).Message(),
+		NeedsOutput: d.needsOutput, Time: base.Time,
+	}
+	for _, p := range d.parts {
+		cp := changePart{Target: p.Target.Name, From: p.Pins.Version.String(), Version: p.Release.Version.String()}
+		if p.Target.Probe.Run != "" {
+			cp.Asset = p.release.Local()
+		}
+		c.Parts = append(c.Parts, cp)
+		// Not the clock, so that two runs at once push the same commit.
+		if changed := p.Release.Changed(p.Target); changed.After(c.Time) {
+			c.Time = changed
+		}
+	}
+	return c
+}
+
+// seal names a change, so that a proof or a failure counts for no other.
+func (c change) seal() string {
+	c.Time = time.Time{}
+	data, _ := json.Marshal(c) // strings and bytes cannot fail
+	return pr.Digest(string(data))
+}
+
+// commit stores the change, with files in place of its own.
+func (c change) commit(ctx context.Context, store *git.Store, files []plan.Change) (string, error) {
+	tree, err := store.WriteTree(ctx, c.Base, files)
+	if err != nil {
+		return "", err
+	}
+	return store.Commit(ctx, pr.Sealed(git.Commit{Tree: tree, Parents: []string{c.Base}, Message: c.Message, Time: c.Time}))
+}
+
+// proof is what running a change's commands has shown.
+type proof struct {
+	Outputs  []plan.Change                `json:"outputs,omitempty"`  // of the generators
+	Probed   bool                         `json:"probed,omitempty"`   // or else any probe was left out
+	Findings map[string]evidence.Findings `json:"findings,omitempty"` // of the probe, by target
+}
+
+// prover is a way to get a change's proof. Its error is a [*stepFailure] if a command failed.
+type prover interface {
+	prove(ctx context.Context, c change) (proof, error)
+}
+
+// step is one kind of command.
+type step string
+
+const (
+	stepGenerate step = "generate"
+	stepProbe    step = "probe"
+	stepTest     step = "test"
+)
+
+func (s step) summary() string {
+	switch s {
+	case stepGenerate:
+		return "a generator failed"
+	case stepProbe:
+		return "the probe failed"
+	default:
+		return "the tests failed"
+	}
+}
+
+// stepFailure is a command's verdict against a change.
+type stepFailure struct {
+	Step   step   `json:"step"`
+	Text   string `json:"text"`          // without the output of a test or a generator, which may hold secrets
+	JobURL string `json:"job,omitempty"` // where that output is, if not in this job
+
+	err error // with the output; nil if another job ran the command
+}
+
+func newStepFailure(s step, err error) error {
+	if !blames(err) {
+		return err
+	}
+	text := hint.Text(err)
+	if failure, ok := errors.AsType[*proc.Failure](err); ok && s != stepProbe {
+		text = failure.Summary
+	}
+	return &stepFailure{Step: s, Text: text, err: err}
+}
+
+func (f *stepFailure) Unwrap() error { return f.err }
+
+func (f *stepFailure) Error() string {
+	if f.err != nil {
+		return f.Step.summary() + ": " + f.err.Error()
+	}
+	indented := strings.ReplaceAll(f.Text, "\n", "\n  ")
+	return fmt.Sprintf("%s: %s\n  The log of `pinbot prove` has more. %s", f.Step.summary(), indented, f.JobURL)
+}
+
+// logURL returns the log with the output. The proving job could name any address, so it must be on our own CI.
+func (f *stepFailure) logURL(own string) string {
+	theirs, err := url.Parse(f.JobURL)
+	ours, _ := url.Parse(own)
+	if f.JobURL == "" || err != nil || own != "" && (ours == nil || ours.Host != theirs.Host) {
+		return own
+	}
+	return f.JobURL
+}
+
+// take adds a proof to the draft: the generators' outputs, and what the commands showed.
+func (d *draft) take(p proof, c config.Config) (err error) {
+	d.plan, d.generated, err = withOutputs(d.plan, p.Outputs, d.targets(), c)
+	if err != nil {
+		return err
+	}
+	for _, part := range d.parts {
+		t := part.Target
+		switch {
+		case !t.Probe.Runs():
+			part.findings.Add(evidence.Unchecked, "The new program was not run: the target has no probe.")
+		case p.Probed:
+			part.findings = append(part.findings, p.Findings[t.Name]...)
+		default:
+			d.unprobed = true
+			part.findings.Add(evidence.Unchecked,
+				"The probe was left out, as this run held a token and upstream's new program must not meet one.")
+		}
+		if t.Test == "" {
+			part.findings.Add(evidence.Unchecked, "No tests were run: the target has no test.")
+		} else {
+			part.findings.Add(evidence.Passed, "The tests passed on this commit: %s", t.Test)
+		}
+	}
+	return nil
+}

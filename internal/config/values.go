@@ -1,0 +1,129 @@
+package config
+
+import (
+	"net/netip"
+	"net/url"
+	"path"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/Masterminds/semver/v3"
+	"github.com/bmatcuk/doublestar/v4"
+	"go.yaml.in/yaml/v4"
+
+	"pinbot/internal/upstream/version"
+)
+
+var (
+	repository = regexp.MustCompile(`^(?:(https?://[\w.:\[\]-]+(?:/[\w-]+)*)/)?(\w[\w.-]*/\.*[\w-][\w.-]*)$`)
+	assetName  = regexp.MustCompile(`^([^[:cntrl:]/\\{}]|\{version\}|\{tag\})+$`)
+)
+
+// ParseUpstream reads OWNER/NAME, or a repository's web address.
+func ParseUpstream(text string) (Upstream, bool) {
+	if strings.Contains(text, "://") {
+		text = strings.TrimSuffix(strings.TrimSuffix(text, "/"), ".git")
+	}
+	m := repository.FindStringSubmatch(text)
+	if m == nil {
+		return Upstream{}, false
+	}
+	u := Upstream{Site: m[1], Repo: m[2]}
+	// Other forges may live under a path. On github.com, that is a page inside a repository.
+	isPage := strings.HasPrefix(strings.ToLower(u.Site), "https://github.com/")
+	return u, u.Site == "" || secure(u.Site) && !isPage
+}
+
+// secure reports whether nobody on the network could change what a URL serves.
+func secure(address string) bool {
+	u, err := url.Parse(address)
+	if err != nil || u.Host == "" {
+		return false
+	}
+	ip, _ := netip.ParseAddr(u.Hostname())
+	return u.Scheme == "https" || u.Scheme == "http" && (ip.IsLoopback() || u.Hostname() == "localhost")
+}
+
+func (d *decoder) upstream(n *yaml.Node) Upstream {
+	t := d.text(n)
+	u, ok := ParseUpstream(t.Value)
+	if !ok {
+		d.fail(t.Errorf("%q is not a repository", t.Value), "write OWNER/NAME, or https://HOST/OWNER/NAME")
+	}
+	return u
+}
+
+func (d *decoder) path(n *yaml.Node) Text {
+	t := d.text(n)
+	t.Value = path.Clean(strings.ReplaceAll(t.Value, `\`, "/"))
+	if strings.ContainsFunc(t.Value, unicode.IsControl) {
+		d.fail(t.Errorf("%q is not a path", t.Value), "in double quotes a backslash is an escape; use /")
+	}
+	if !filepath.IsLocal(t.Value) {
+		d.fail(t.Errorf("%s leaves the repository", t.Value), "write paths from its top folder")
+	}
+	return t
+}
+
+func (d *decoder) fileGlob(n *yaml.Node) string {
+	t := d.path(n)
+	if !doublestar.ValidatePattern(t.Value) {
+		d.fail(t.Errorf("%q is not a glob", t.Value), `for example "examples/**"`)
+	}
+	return t.Value
+}
+
+func (d *decoder) tagForms(n *yaml.Node) version.Forms {
+	if followAlias(n).Kind != yaml.SequenceNode {
+		return version.Forms{d.tagForm(n)}
+	}
+	var forms []string
+	many(d, &forms, d.tagForm)(n)
+	return forms
+}
+
+func (d *decoder) tagForm(n *yaml.Node) string {
+	t := d.text(n)
+	if !version.ValidForm(t.Value) {
+		d.fail(t.Errorf("tag must hold {version} once"), `for example "tool/v{version}" or "v{version}-fork{n}"`)
+	}
+	return t.Value
+}
+
+func (d *decoder) asset(n *yaml.Node) string {
+	t := d.text(n)
+	if !assetName.MatchString(t.Value) {
+		d.fail(t.Errorf("%q is not an asset's name", t.Value), "write a file name; it may hold {version} or {tag}")
+	}
+	return t.Value
+}
+
+func (d *decoder) checksums(n *yaml.Node) string {
+	t := d.text(n)
+	if !assetName.MatchString(strings.ReplaceAll(t.Value, "{asset}", "a")) {
+		d.fail(t.Errorf("%q is not an asset's name", t.Value),
+			"write a file name; it may hold {version}, {tag} or {asset}")
+	}
+	return t.Value
+}
+
+func (d *decoder) constraint(n *yaml.Node) *semver.Constraints {
+	t := d.text(n)
+	c, err := semver.NewConstraint(t.Value)
+	if err != nil {
+		d.fail(t.Errorf("%q is not a version constraint", t.Value), `for example "<3" or "~1.4"`)
+	}
+	return c
+}
+
+func (d *decoder) duration(n *yaml.Node) time.Duration {
+	t := d.text(n)
+	duration, err := time.ParseDuration(t.Value)
+	if err != nil || duration < 0 {
+		d.fail(t.Errorf("%q is not a duration", t.Value), "write hours or minutes, such as 72h or 30m")
+	}
+	return duration
+}

@@ -1,0 +1,137 @@
+// Package review finds out what it can about a new release by reading its files. It runs none of them.
+package review
+
+import (
+	"cmp"
+	"fmt"
+	"runtime"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"pinbot/internal/base/hint"
+	"pinbot/internal/config"
+	"pinbot/internal/evidence"
+	"pinbot/internal/evidence/inspect"
+	"pinbot/internal/evidence/probe"
+	"pinbot/internal/hovergen"
+	"pinbot/internal/upstream"
+)
+
+// Release is a downloaded release and what its files turned out to be.
+type Release struct {
+	*upstream.Release
+	Files  []upstream.File  // in the order of the target's assets
+	Schema *hovergen.Schema // nil without hover
+
+	target   config.Target
+	programs [][]inspect.Program // by file
+}
+
+// Examine reads a release's files, and fails if one is not what its name says.
+func Examine(t config.Target, release *upstream.Release, files []upstream.File) (*Release, error) {
+	r := &Release{Release: release, Files: files, target: t, programs: make([][]inspect.Program, len(files))}
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0)) // unpacking takes a core
+	for i, f := range files {
+		group.Go(func() error {
+			if err := r.read(i, f); err != nil {
+				return fmt.Errorf("%s of %s: %w", f.Name, r.Version, err)
+			}
+			if err := inspect.Contradiction(f.Name, r.programs[i]); err != nil {
+				return hint.Add(fmt.Errorf("%s: %w", r.Version, err),
+					"tell upstream; pinbot goes on once the asset is replaced or a newer release is out")
+			}
+			return nil
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+	return r, nil
+}
+
+func (r *Release) isSchema(i int) bool { return r.target.Assets[i] == r.target.Hover.Schema }
+
+// read takes f as the target's i'th asset.
+func (r *Release) read(i int, f upstream.File) (err error) {
+	if !r.isSchema(i) {
+		r.programs[i], err = inspect.Asset(f.Path, f.Name)
+		return err
+	}
+	data, err := f.Read(hovergen.MaxSize)
+	if err != nil {
+		return err
+	}
+	r.Schema, err = hovergen.Compile(data)
+	return err
+}
+
+// Local returns the asset for this machine: by its program, else by its name, as for a script. It may be zero.
+func (r *Release) Local() probe.Asset {
+	var byName probe.Asset
+	for i, f := range r.Files {
+		goos, goarch := inspect.Platform(f.Name)
+		if cmp.Or(goos, runtime.GOOS) != runtime.GOOS || r.isSchema(i) {
+			continue
+		}
+		asset := probe.Asset{Name: f.Name, SHA256: f.SHA256, Path: f.Path}
+		for _, p := range inspect.Main(f.Name, r.programs[i]) {
+			if cmp.Or(p.OS, runtime.GOOS) == runtime.GOOS && slices.Contains(p.Archs, runtime.GOARCH) {
+				if p.Path != f.Name {
+					asset.Program = p.Path
+				}
+				return asset
+			}
+		}
+		fits := len(r.programs[i]) == 0 && cmp.Or(goarch, runtime.GOARCH) == runtime.GOARCH
+		if fits && (byName.Name == "" || goos != "" && goarch != "") {
+			byName = asset
+		}
+	}
+	return byName
+}
+
+// Describe says where the hashes come from, which assets hold programs, and which of those no probe here could run.
+func (r *Release) Describe() evidence.Findings {
+	var findings evidence.Findings
+	sources := "the release's listing"
+	if r.target.Checksums != "" {
+		sources += " and with " + r.target.Checksums
+	}
+	findings.Add(evidence.Checked, "Each hash is of bytes that pinbot downloaded, which agree with %s.", sources)
+
+	var inspected, foreign, other []string
+	local := r.Local().Name
+	for i, f := range r.Files {
+		if odd := inspect.Foreign(f.Name, r.programs[i]); len(odd) > 0 {
+			kind := evidence.Unchecked
+			if len(odd) == len(r.programs[i]) {
+				kind = evidence.Look
+			}
+			findings.Add(kind, "%s bundles %s for another platform, such as %s for %s.",
+				f.Name, evidence.Count(len(odd), "program"), odd[0].Path, odd[0].Platform())
+		}
+		switch {
+		case r.isSchema(i):
+		case len(r.programs[i]) == 0:
+			other = append(other, f.Name)
+		default:
+			inspected = append(inspected, f.Name)
+			if f.Name != local {
+				foreign = append(foreign, f.Name)
+			}
+		}
+	}
+	if len(inspected) > 0 {
+		findings.Add(evidence.Checked, "The main programs in %s are for the system and architecture in their names.",
+			evidence.Count(len(inspected), "asset"))
+	}
+	if len(foreign) > 0 && r.target.Probe.Runs() {
+		findings.Add(evidence.Unchecked, "Only inspected, not run: %s.", evidence.Few(foreign))
+	}
+	if len(other) > 0 {
+		findings.Add(evidence.Unchecked, "Not inspected, as they hold no ELF, Mach-O or PE program: %s.", evidence.Few(other))
+	}
+	return findings
+}

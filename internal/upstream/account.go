@@ -1,0 +1,206 @@
+package upstream
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"pinbot/internal/upstream/version"
+)
+
+// standing is what a release means to a target.
+type standing int
+
+const (
+	irrelevant  standing = iota // it is behind the pin, or flagged as a prerelease
+	followed                    // it is on its way in
+	passedOver                  // for a good reason
+	unexplained                 // for none
+)
+
+const (
+	// A higher number that came out before the pinned release is news only within these bounds.
+	maxHeadStart = 90 * 24 * time.Hour
+	maxMajorGap  = 5
+)
+
+// rollingTag matches a tag that moves, or that names a build on the way to a release.
+var rollingTag = regexp.MustCompile(`(?i)(^|[^a-z])(alpha|beta|rc|pre|preview|prerelease|nightly|daily|weekly|` +
+	`snapshot|canary|dev|devel|edge|tip|head|main|master|trunk|continuous|rolling|unstable|experimental|test)` +
+	`([^a-z]|$)|^[^\d]*(latest|stable|current)[^\d]*$`)
+
+// account is the rule that every release is accounted for.
+func (l *Listing) account(r *Release) (standing, string) {
+	_, spelled := version.Split(r.Tag)
+	v := r.Version
+	if v.IsZero() {
+		v = spelled
+	}
+	pinned := l.Pinned()
+	higher := l.Compare(v, l.Pin) > 0
+	later := pinned != nil && l.Before(pinned, r)
+	wantsPrerelease := l.isPrerelease(r) && higher && l.fits(r) && l.followsPrerelease(r)
+
+	switch {
+	case !higher && !later, r.Prerelease && !wantsPrerelease:
+		return irrelevant, ""
+	case l.fits(r) && (v == l.Pin || r != l.Find(v, "")): // the same version under a second tag
+		return irrelevant, ""
+	case l.ignored(r.Tag, r.Version.String()):
+		return passedOver, "`ignore` names it"
+	case !l.fits(r) && !l.hasOurAssets(r):
+		return passedOver, "another product: another form of tag, and none of our assets"
+	case !l.fits(r) && rollingTag.MatchString(r.Tag), l.isAlias(v):
+		return passedOver, "a rolling or prerelease tag"
+	case l.isPrerelease(r) && !wantsPrerelease:
+		return passedOver, "a prerelease"
+	case !v.IsZero() && !v.Fits(l.Target.Versions):
+		return passedOver, fmt.Sprintf("outside `versions` (%s)", l.Target.Versions)
+	case higher && l.isStray(r, v):
+		return passedOver, "a stray old number"
+	case higher && l.fits(r):
+		return followed, ""
+	case !v.IsZero() && l.Compare(v, l.Pin) < 0 && l.fixesOlderLine(v):
+		return passedOver, "a fix for an older line"
+	case l.isOvertaken(r, v):
+		return passedOver, "a later release has overtaken it"
+	case !l.fits(r):
+		return unexplained, "its tag has another form"
+	default:
+		return unexplained, "it came out after the pinned release, and its number is no higher"
+	}
+}
+
+// Followed lists the releases that are on their way in, highest first.
+func (l *Listing) Followed() []*Release {
+	var found []*Release
+	for _, r := range l.Releases {
+		if s, _ := l.account(r); s == followed {
+			found = append(found, r)
+		}
+	}
+	l.sortHighestFirst(found)
+	return found
+}
+
+// needsHistory reports whether older pages could show a lower release to be a fix for an older line.
+func (l *Listing) needsHistory() bool {
+	return slices.ContainsFunc(l.Releases, func(r *Release) bool {
+		s, _ := l.account(r)
+		return s == unexplained && l.fits(r)
+	})
+}
+
+// followsPrerelease reports whether r is a next step for a pin that is a prerelease itself.
+// That ends once a stable release has passed the pin.
+func (l *Listing) followsPrerelease(r *Release) bool {
+	pinned := l.Pinned()
+	pinIsPrerelease := l.Pin.Prerelease() || pinned != nil && l.isPrerelease(pinned) && !l.Withdrawn(pinned)
+	if !pinIsPrerelease || r.Version.Rolling() && !l.Pin.Rolling() {
+		return false
+	}
+	return !slices.ContainsFunc(l.Releases, func(stable *Release) bool {
+		if l.isPrerelease(stable) {
+			return false
+		}
+		s, _ := l.account(stable)
+		return s == followed
+	})
+}
+
+// Allows reports whether `versions` and `ignore` let a target follow a version.
+func (l *Listing) Allows(v version.Version) bool {
+	return v.Fits(l.Target.Versions) && !l.ignored(append(l.Target.Tag.Tags(v), v.String())...)
+}
+
+// ignored reports whether `ignore` names one of a release's spellings.
+func (l *Listing) ignored(spellings ...string) bool {
+	return slices.ContainsFunc(l.Target.Ignore, func(glob string) bool {
+		return slices.ContainsFunc(spellings, wildcards(glob).MatchString)
+	})
+}
+
+// wildcards compiles a glob in which * is any text, slashes included, and ? is one character.
+func wildcards(glob string) *regexp.Regexp {
+	pattern := strings.NewReplacer(`\*`, `.*`, `\?`, `.`).Replace(regexp.QuoteMeta(glob))
+	return regexp.MustCompile(`^` + pattern + `$`)
+}
+
+// hasOurAssets reports whether r has a file that the target pins, at any version.
+func (l *Listing) hasOurAssets(r *Release) bool {
+	const anyVersion = `v?\d.*`
+	for _, asset := range l.Target.Assets {
+		tag := regexp.QuoteMeta(r.Tag)
+		if strings.HasPrefix(asset, "{tag}") { // then the tag is all that names the product
+			tag = l.Target.Tag.TagPattern()
+		}
+		pattern := strings.NewReplacer(`\{version\}`, anyVersion, `\{tag\}`, tag).Replace(regexp.QuoteMeta(asset))
+		name := regexp.MustCompile(`^` + pattern + `$`)
+		if slices.ContainsFunc(r.Assets, func(a Asset) bool { return name.MatchString(a.Name) }) {
+			return true
+		}
+	}
+	return false
+}
+
+// isAlias reports whether v is like the tag v2, which moves along with 2.0.0, 2.0.1 and so on.
+func (l *Listing) isAlias(v version.Version) bool {
+	if v.IsZero() || len(v.Numbers()) >= len(l.Pin.Numbers()) {
+		return false
+	}
+	return slices.ContainsFunc(l.Releases, func(full *Release) bool {
+		return strings.HasPrefix(full.Version.String(), v.String()+".") && !l.isPrerelease(full)
+	})
+}
+
+// isStray reports whether a higher number is a slip, or from a numbering that upstream has left behind.
+// With no pin yet, the release that is marked as latest stands in for the pinned one.
+func (l *Listing) isStray(r *Release, v version.Version) bool {
+	since := l.Pinned()
+	if i := slices.IndexFunc(l.Releases, func(r *Release) bool { return r.Tag == l.Latest }); since == nil && i >= 0 {
+		since = l.Releases[i]
+	}
+	if since == nil || since.Version.IsZero() || !l.Before(r, since) || l.Compare(v, since.Version) <= 0 {
+		return false
+	}
+	if r.Tag == l.Latest {
+		return false
+	}
+	recent := since.Published.Sub(r.Published) <= maxHeadStart
+	near := v.Number(0)-since.Version.Number(0) <= maxMajorGap
+	return !recent || !near
+}
+
+// fixesOlderLine reports whether a version below the pin carries on a line that began before the pin.
+func (l *Listing) fixesOlderLine(v version.Version) bool {
+	if l.counts(v) != l.counts(l.Pin) && l.Major(v, l.Pin) && max(v.Number(0), l.Pin.Number(0)) >= 1000 {
+		return false // dates have given way to numbers
+	}
+	pinned := l.Pinned()
+	lineIsNew, majorIsOld, highestOfMajor := false, false, true
+	for _, r := range l.Releases {
+		if r.Tag == l.Latest && l.Compare(r.Version, l.Pin) >= 0 {
+			return true // upstream itself says that the pin's numbering goes on
+		}
+		if r.Version.IsZero() || r.Version.Number(0) != v.Number(0) {
+			continue
+		}
+		if l.Before(r, pinned) {
+			majorIsOld = true
+			highestOfMajor = highestOfMajor && l.Compare(v, r.Version) > 0
+		} else if r != pinned && r.Version.Number(1) == v.Number(1) && !r.Version.Fix() {
+			lineIsNew = true
+		}
+	}
+	return v.Fix() && !lineIsNew || v.Number(0) < l.Pin.Number(0) && majorIsOld && highestOfMajor
+}
+
+// isOvertaken reports whether upstream went on in the pin's numbering after r, and at least as high.
+func (l *Listing) isOvertaken(r *Release, v version.Version) bool {
+	return slices.ContainsFunc(l.Releases, func(next *Release) bool {
+		usual := l.fits(next) && !l.isPrerelease(next) && l.Compare(next.Version, l.Pin) > 0
+		return usual && l.Before(r, next) && l.Compare(next.Version, v) >= 0
+	})
+}

@@ -1,0 +1,110 @@
+// Package upstream says which release a target should pin, and gets that release's verified bytes.
+package upstream
+
+import (
+	"context"
+	"iter"
+	"slices"
+	"strings"
+	"time"
+
+	"pinbot/internal/config"
+	"pinbot/internal/upstream/version"
+)
+
+// Source is where a target's releases come from. Its releases have no Version yet.
+type Source interface {
+	// Releases yields the published releases a few at a time, usually the newest first.
+	Releases(ctx context.Context) iter.Seq2[[]Release, error]
+	// Latest returns the release that upstream marks as its latest, or nil.
+	Latest(ctx context.Context) (*Release, error)
+	// Tagged asks for one release directly, and returns nil if there is none.
+	Tagged(ctx context.Context, tag string) (*Release, error)
+	// Download writes an asset to path and returns its SHA-256. It fails if the bytes are not as listed.
+	Download(ctx context.Context, a Asset, path string, progress func(done int64)) (string, error)
+	// About describes the project behind the releases.
+	About(ctx context.Context) (Project, error)
+}
+
+// Project is what a source knows of its repository.
+type Project struct {
+	Archived bool
+}
+
+// Release is a published release.
+type Release struct {
+	Tag        string
+	Version    version.Version // zero if the tag does not have the target's form
+	Repo       string          // OWNER/NAME as the source now calls it; may be empty
+	URL, Notes string
+	Prerelease bool // upstream's flag
+	Immutable  bool // it can never gain an asset
+	Created    time.Time
+	Published  time.Time
+	Assets     []Asset // only those that are wholly uploaded
+}
+
+// Asset is a file of a release.
+type Asset struct {
+	Name    string
+	URL     string
+	APIURL  string // a second way to it, for a private repository; may be empty
+	Size    int64
+	SHA256  string // in lower-case hex; empty if the source lists none
+	Changed time.Time
+}
+
+// Asset returns the asset with that name.
+func (r *Release) Asset(name string) (Asset, bool) {
+	i := slices.IndexFunc(r.Assets, func(a Asset) bool { return a.Name == name })
+	if i < 0 {
+		return Asset{}, false
+	}
+	return r.Assets[i], true
+}
+
+// Name fills r's version and tag into an asset's name from pinbot.yml.
+func (r *Release) Name(asset string) string { return version.Expand(asset, r.Version.String(), r.Tag) }
+
+// required lists the files that r must have: the assets, then any checksum lists.
+func (r *Release) required(t config.Target) []string {
+	var names []string
+	for _, asset := range t.Assets {
+		names = append(names, r.Name(asset))
+	}
+	for _, asset := range t.Assets {
+		list := r.checksumList(t, asset)
+		if list != "" && !slices.Contains(names, list) {
+			names = append(names, list)
+		}
+	}
+	return names
+}
+
+// checksumList names the file that must hold an asset's hash, if there is one.
+func (r *Release) checksumList(t config.Target, asset string) string {
+	oneForEach := strings.Contains(t.Checksums, "{asset}")
+	if asset == t.Checksums || asset == t.Hover.Schema && oneForEach {
+		return ""
+	}
+	return r.Name(strings.ReplaceAll(t.Checksums, "{asset}", asset))
+}
+
+// Missing lists the required files that r lacks.
+func (r *Release) Missing(t config.Target) []string {
+	return slices.DeleteFunc(r.required(t), func(name string) bool {
+		_, ok := r.Asset(name)
+		return ok
+	})
+}
+
+// Changed returns the last time that r or one of its required files changed.
+func (r *Release) Changed(t config.Target) time.Time {
+	last := r.Published
+	for _, name := range r.required(t) {
+		if a, _ := r.Asset(name); a.Changed.After(last) {
+			last = a.Changed
+		}
+	}
+	return last
+}
