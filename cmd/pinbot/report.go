@@ -96,6 +96,11 @@ func notes(r bump.Result) []string {
 	for _, f := range r.Findings.Alarms() {
 		all = append(all, "look: "+strings.Join(append([]string{plain.Line(f.Text)}, f.Lines...), "\n  "))
 	}
+	if r.PR == "" && r.Body == "" { // or else the pull request has them
+		for _, f := range r.Findings.Of(evidence.Unchecked) {
+			all = append(all, "not checked: "+plain.Line(f.Text))
+		}
+	}
 	return append(all, r.Notes...)
 }
 

@@ -16,11 +16,11 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"pinbot/internal/adopt/source"
 	"pinbot/internal/base/plan"
 	"pinbot/internal/config"
 	"pinbot/internal/github"
 	"pinbot/internal/pins"
+	"pinbot/internal/pins/source"
 	"pinbot/internal/upstream"
 )
 
@@ -85,6 +85,10 @@ func (s Search) Run(ctx context.Context) (Report, error) {
 		return Report{}, err
 	}
 	r := &repository{host: home.Hostname(), existing: existing}
+	if data, err := s.Files.ReadFile(config.File); err == nil {
+		c, _ := config.Parse(data) // Existing has read it
+		r.exclude = c.Exclude
+	}
 	r.read(ctx, s.Files.Root, s.Tracked)
 	tools := r.tools()
 

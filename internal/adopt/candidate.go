@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"pinbot/internal/adopt/source"
 	"pinbot/internal/base/lazy"
 	"pinbot/internal/base/plain"
+	"pinbot/internal/pins/source"
 )
 
 // reach is how far a pattern may go from its value, in bytes.
@@ -125,7 +125,7 @@ func (w *writer) penalty(p place, c candidate, around string, start, end int) (c
 	if w.file.Code[start:end] != string(w.file.Data[start:end]) { // a comment
 		cost += 200
 	}
-	if !c.asset && len(words(around)) == 0 || start >= p.At-2 && strings.TrimSpace(from.Before()) != "" && !c.asset {
+	if !c.asset && len(source.SplitName(around)) == 0 || start >= p.At-2 && strings.TrimSpace(from.Before()) != "" && !c.asset {
 		cost += 300
 	}
 	if before := strings.TrimSpace(from.Before()); before != "" && (strings.ContainsAny(before[len(before)-1:], "=:") || strings.ContainsAny(c.text[:1], "=:?")) {
@@ -138,12 +138,12 @@ func (w *writer) penalty(p place, c candidate, around string, start, end int) (c
 		cost += 60
 	}
 	switch {
-	case c.asset || w.names.in(around) && p.asset == "":
+	case c.asset || w.names.In(around) && p.asset == "":
 	case p.asset != "" && len(w.target.Assets) > 1:
-		if cost += 120; unmentioned(p.asset, strings.ToLower(around)) == len(words(p.asset)) {
+		if cost += 120; unmentioned(p.asset, strings.ToLower(around)) == len(source.SplitName(p.asset)) {
 			cost += 60
 		}
-	case p.Indent() > 0 && !w.names.in(around):
+	case p.Indent() > 0 && !w.names.In(around):
 		cost += 35
 	}
 	return cost

@@ -7,8 +7,8 @@ import (
 	"strconv"
 	"strings"
 
-	"pinbot/internal/adopt/source"
 	"pinbot/internal/base/lazy"
+	"pinbot/internal/pins/source"
 )
 
 // place is a value that a bump must move.
@@ -46,7 +46,7 @@ func (t *tool) claim() {
 	}
 	for _, f := range t.files {
 		for _, v := range f.Variables {
-			if t.spells(v.Value) && t.usedByURL(v.Name) && t.names.end(v.Name) {
+			if t.spells(v.Value) && t.usedByURL(v.Name) && t.isNamedLast(v.Name) {
 				t.include(f)
 			}
 		}
@@ -65,18 +65,15 @@ func (t *tool) claim() {
 }
 
 func (t *tool) learnNames() {
-	t.names.add(path.Base(t.upstream))
-	t.names.add(strings.ReplaceAll(t.upstream, "/", "-"))
-	t.names.add(strings.Replace(t.tag, versionPlace, "", 1))
+	t.names.Add(path.Base(t.upstream))
+	t.names.Add(strings.ReplaceAll(t.upstream, "/", "-"))
+	t.names.Add(strings.Replace(t.tag, versionPlace, "", 1))
 	for _, l := range t.urls {
 		for _, asset := range t.matching(l.Asset, l.File) {
 			if !Vouches(asset) {
 				start, _, _ := strings.Cut(t.template(asset), versionPlace)
-				t.names.add(start)
-				first := words(start)
-				if i := slices.IndexFunc(first, plainWord().MatchString); i > 0 {
-					t.names.add(strings.Join(first[:i], "-"))
-				}
+				t.names.Add(start)
+				t.names.Add(source.ToolIn(start))
 			}
 		}
 	}
@@ -182,5 +179,18 @@ func sizeOwner(size source.Spot, hashes []place) place {
 }
 
 func inWord(s string, at int) bool {
-	return 0 < at && at < len(s) && len(words(s[at-1:at])) > 0 && len(words(s[at:at+1])) > 0
+	return 0 < at && at < len(s) && len(source.SplitName(s[at-1:at])) > 0 && len(source.SplitName(s[at:at+1])) > 0
+}
+
+var (
+	identifier = lazy.Regexp(`[A-Za-z][\w-]*`)
+	qualified  = lazy.Regexp(`([\w-]+/[\w-]+)[@:]v?$`)
+)
+
+// isNamedLast reports whether the tool is the last thing that text names. In owner/name@version, the owner counts.
+func (t *tool) isNamedLast(text string) bool {
+	if q := qualified().FindStringSubmatch(text); q != nil {
+		return slices.Contains(t.names, source.Subject(q[1]))
+	}
+	return t.names.End(text)
 }

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"pinbot/internal/adopt/source"
 	"pinbot/internal/base/lazy"
+	"pinbot/internal/pins/source"
 	"pinbot/internal/upstream"
 )
 
@@ -72,7 +72,7 @@ func (t *tool) hashElsewhere(f *source.File, tools []*tool) *doubt {
 	for _, data := range t.dataFiles(f) {
 		for _, h := range data.Hashes {
 			line := h.Before() + h.After()
-			about := unpacks || t.names.in(path.Base(data.Name)) || slices.ContainsFunc(t.release.Assets, func(a upstream.Asset) bool { return strings.Contains(line, a.Name) })
+			about := unpacks || t.names.In(path.Base(data.Name)) || slices.ContainsFunc(t.release.Assets, func(a upstream.Asset) bool { return strings.Contains(line, a.Name) })
 			if about && !held(tools, h.Spot) {
 				return doubtf(t.urls[i].Spot, "unsupported: in %s, %s", h.Spot, t.explain(h))
 			}
@@ -97,18 +97,18 @@ func (t *tool) respelt(asset string) bool {
 func (t *tool) owns(h source.Hash) bool {
 	at, links := h.Spot, slices.DeleteFunc(slices.Clone(t.linksOf(h.File)), isPage)
 	if key, ok := h.Key(); ok {
-		if t.names.in(key.Name) {
+		if t.names.In(key.Name) {
 			return true
 		}
-		if whose := (names{hashSubject(key.Name)}); whose[0] != "" && t.elsewhere(whose, h.File) {
+		if whose := (source.Names{source.HashSubject(key.Name)}); whose[0] != "" && t.elsewhere(whose, h.File) {
 			return false
 		}
 		if uses := key.Uses(); len(uses) > 0 {
 			at = uses[0]
 		}
 	}
-	if line := h.Before() + " " + h.After()[min(len(h.Text), len(h.After())):]; len(links) == 0 && hashSubject(line) != "" { // a list of checksums
-		return t.names.in(line)
+	if line := h.Before() + " " + h.After()[min(len(h.Text), len(h.After())):]; len(links) == 0 && source.HashSubject(line) != "" { // a list of checksums
+		return t.names.In(line)
 	}
 	// A block with no download in it is about something else, if it has a version or a name of its own.
 	l, ok := source.Nearest(at, links)
@@ -128,7 +128,7 @@ func (t *tool) owns(h source.Hash) bool {
 // ownRecord reports whether at is in a block with another version, and without the tool's place p.
 func (t *tool) ownRecord(at source.Spot, p place) bool {
 	return slices.ContainsFunc(at.File.Variables, func(v source.Variable) bool {
-		return holdsVersion(v.Name) && strings.ContainsAny(v.Value, "0123456789") && v.Covers(at) && !v.Covers(p.Spot) && !t.holds(source.Spot{File: v.File, At: v.At + len(v.Value) - 1})
+		return source.HoldsVersion(v.Name) && strings.ContainsAny(v.Value, "0123456789") && v.Covers(at) && !v.Covers(p.Spot) && !t.holds(source.Spot{File: v.File, At: v.At + len(v.Value) - 1})
 	})
 }
 
@@ -143,11 +143,11 @@ func isPage(l source.Link) bool {
 }
 
 // elsewhere reports whether a file has a URL or a version of something else by that name.
-func (t *tool) elsewhere(name names, f *source.File) bool {
+func (t *tool) elsewhere(name source.Names, f *source.File) bool {
 	return slices.ContainsFunc(t.linksOf(f), func(l source.Link) bool {
-		return !t.isOurs(l) && strings.Contains(strings.Join(words(l.URL), ""), name[0])
+		return !t.isOurs(l) && strings.Contains(strings.Join(source.SplitName(l.URL), ""), name[0])
 	}) || slices.ContainsFunc(f.Variables, func(v source.Variable) bool {
-		return holdsVersion(v.Name) && name.end(v.Name) && !t.usedByURL(v.Name)
+		return source.HoldsVersion(v.Name) && name.End(v.Name) && !t.usedByURL(v.Name)
 	})
 }
 

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"pinbot/internal/adopt/source"
 	"pinbot/internal/base/lazy"
+	"pinbot/internal/pins/source"
 	"pinbot/internal/upstream/version"
 )
 
@@ -19,14 +19,16 @@ var (
 // infer finds the version for a gap in a tag. It is a variable that the URL uses in a way that
 // was not understood, an argument of a format, or a variable that is named after the tool.
 func (r *repository) infer(l source.Link) (string, []source.Spot) {
-	var tool names
-	tool.add(path.Base(l.Repo))
-	used := append(nameShape().FindAllString(arguments().FindString(l.File.Code[l.At:min(len(l.File.Code), l.At+1000)]), -1), l.Variables...)
+	var tool source.Names
+	tool.Add(path.Base(l.Repo))
+	used := append(identifier().FindAllString(arguments().FindString(l.File.Code[l.At:min(len(l.File.Code), l.At+1000)]), -1), l.Variables...)
 	for _, fits := range []func(source.Variable) bool{
-		func(v source.Variable) bool { return slices.Contains(used, v.Name) && holdsVersion(v.Name) },
-		func(v source.Variable) bool { return slices.Contains(tool, subject(v.Name)) && holdsVersion(v.Name) },
+		func(v source.Variable) bool { return slices.Contains(used, v.Name) && source.HoldsVersion(v.Name) },
 		func(v source.Variable) bool {
-			return subject(v.Name) == "" && v.Covers(l.Spot) && len(l.File.Hashes) > 0
+			return slices.Contains(tool, source.Subject(v.Name)) && source.HoldsVersion(v.Name)
+		},
+		func(v source.Variable) bool {
+			return source.Subject(v.Name) == "" && v.Covers(l.Spot) && len(l.File.Hashes) > 0
 		},
 	} {
 		candidates := slices.DeleteFunc(slices.Clone(l.File.Variables), func(v source.Variable) bool {
@@ -55,11 +57,11 @@ func (r *repository) dataFiles(f *source.File) (files []*source.File) {
 }
 
 // dataVersion finds the version in a data file: beside hashes, under the tool's name, or alone in a file that the URL reads.
-func (r *repository) dataVersion(l source.Link, tool names) (source.Variable, bool) {
+func (r *repository) dataVersion(l source.Link, tool source.Names) (source.Variable, bool) {
 	var found []source.Variable
 	for _, f := range r.dataFiles(l.File) {
 		for _, v := range f.Variables {
-			if isVersion(v) && (slices.Contains(tool, subject(v.Name)) || strings.EqualFold(v.Name, "version") && len(f.Hashes) > 0) {
+			if isVersion(v) && (slices.Contains(tool, source.Subject(v.Name)) || strings.EqualFold(v.Name, "version") && len(f.Hashes) > 0) {
 				found = append(found, v)
 			}
 		}

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"pinbot/internal/adopt/source"
 	"pinbot/internal/config"
+	"pinbot/internal/pins/source"
 )
 
 // repository is the files that name a release or share a variable with one, and their URLs.
@@ -15,6 +15,7 @@ type repository struct {
 	tree
 	host     string
 	existing []config.Target
+	exclude  []string
 	files    []*source.File
 	links    map[*source.File][]source.Link
 	notes    notes
@@ -34,7 +35,7 @@ func (r *repository) read(ctx context.Context, root string, tracked []string) {
 	}
 	r.root, r.parsed, r.sums = root, map[string]*source.File{}, map[string][]string{}
 	r.names = slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(tracked))), func(name string) bool {
-		return !searchable(name) || written[name] || written[path.Dir(name)]
+		return !source.Searchable(name, r.exclude) || source.IsSample(name) || written[name] || written[path.Dir(name)]
 	})
 	r.files, r.links = r.withReleases(ctx), map[*source.File][]source.Link{}
 	for _, name := range r.wide {
@@ -49,7 +50,7 @@ func (r *repository) read(ctx context.Context, root string, tracked []string) {
 		}
 		for _, l := range f.Links(r.host, nil) {
 			for _, name := range l.Variables {
-				if l.Repo != "" && !l.Archive && (subject(name) != "" && holdsVersion(name) || l.Version == "" && len(f.Named(name)) == 0) {
+				if l.Repo != "" && !l.Archive && (source.Subject(name) != "" && source.HoldsVersion(name) || l.Version == "" && len(f.Named(name)) == 0) {
 					shared = append(shared, name)
 				}
 			}
@@ -60,38 +61,11 @@ func (r *repository) read(ctx context.Context, root string, tracked []string) {
 	r.files = slices.Compact(r.files)
 }
 
-func holdsVersion(name string) bool {
-	return slices.ContainsFunc(words(name), versionWord().MatchString)
-}
-
 func (r *repository) linksOf(f *source.File) []source.Link {
 	if _, done := r.links[f]; !done {
-		r.links[f] = f.Links(r.host, r.outside)
+		r.links[f] = f.Links(r.host, source.Scope(r.files).Lookup)
 	}
 	return r.links[f]
-}
-
-// outside finds a variable in a file that user names, or else in all the files that agree on it.
-// One as plain as VERSION could be anything's, so it counts only in the first case.
-func (r *repository) outside(user *source.File, name string) (source.Variable, bool) {
-	var all, named []source.Variable
-	for _, f := range r.files {
-		for _, v := range f.Named(name) {
-			if f == user || v.Name != name || strings.ContainsAny(v.Value, "$%{") && !strings.ContainsAny(v.Value, "0123456789/") {
-				continue
-			}
-			if all = append(all, v); strings.Contains(user.Code, path.Base(f.Name)) {
-				named = append(named, v)
-			}
-		}
-	}
-	if len(named) > 0 || subject(name) == "" || !holdsVersion(name) {
-		all = named
-	}
-	if len(all) == 0 || slices.ContainsFunc(all, func(v source.Variable) bool { return v.Value != all[0].Value }) {
-		return source.Variable{}, false
-	}
-	return all[0], true
 }
 
 // link is a release's URL, and the places where its version is written.

@@ -4,9 +4,9 @@ import (
 	"slices"
 	"strings"
 
-	"pinbot/internal/adopt/source"
 	"pinbot/internal/config"
 	"pinbot/internal/pins"
+	"pinbot/internal/pins/source"
 )
 
 // writer finds the patterns for the places in one file.
@@ -64,7 +64,7 @@ func newWriter(t *tool, target config.Target, f *source.File) *writer {
 		name := t.release.Name(asset)
 		for _, s := range f.Find(name) {
 			// A bare name such as "tool" is as likely to be the command.
-			if end := s.At + len(name); len(words(name)) > 1 && !inWord(f.Code, s.At) && !inWord(f.Code, end) {
+			if end := s.At + len(name); len(source.SplitName(name)) > 1 && !inWord(f.Code, s.At) && !inWord(f.Code, end) {
 				w.mark(place{s, end, "{asset}", name})
 			}
 		}
@@ -101,5 +101,5 @@ func (w *writer) pin(p place) (config.Pin, []pins.Value) {
 }
 
 func (w *writer) value(p place) pins.Value {
-	return pins.Value{Start: p.At, End: p.end, Asset: w.template(p.asset)}
+	return pins.Value{Start: p.At, End: p.end, Kind: strings.Trim(p.placeholder, "{}"), Asset: w.template(p.asset)}
 }

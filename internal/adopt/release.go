@@ -10,11 +10,11 @@ import (
 	"slices"
 	"strings"
 
-	"pinbot/internal/adopt/source"
 	"pinbot/internal/base/hint"
 	"pinbot/internal/base/lazy"
 	"pinbot/internal/config"
 	"pinbot/internal/github"
+	"pinbot/internal/pins/source"
 	"pinbot/internal/upstream"
 	"pinbot/internal/upstream/version"
 )
@@ -28,7 +28,7 @@ type tool struct {
 
 	release *upstream.Release   // nil if it could not be found
 	assets  map[string][]string // by SHA-256
-	names   names
+	names   source.Names
 	places  map[*source.File][]place
 	strays  []source.Spot // copies of the version that are not the tool's
 	notes   notes
@@ -130,7 +130,7 @@ func (t *tool) matching(shape string, f *source.File) []string {
 
 // unmentioned counts the words of an asset's name that code lacks.
 func unmentioned(asset, code string) int {
-	return len(slices.DeleteFunc(words(asset), func(w string) bool { return strings.Contains(code, w) }))
+	return len(slices.DeleteFunc(source.SplitName(asset), func(w string) bool { return strings.Contains(code, w) }))
 }
 
 // template returns an asset's name for pinbot.yml.

@@ -7,12 +7,12 @@ import (
 	"strconv"
 	"strings"
 
-	"pinbot/internal/adopt/source"
 	"pinbot/internal/base/lazy"
 	"pinbot/internal/base/plan"
 	"pinbot/internal/config"
 	"pinbot/internal/pins"
 	"pinbot/internal/pins/lock"
+	"pinbot/internal/pins/source"
 	"pinbot/internal/upstream/version"
 )
 
@@ -187,7 +187,7 @@ var unfitForName = lazy.Regexp(`[^a-z0-9_]+`)
 // name is the repository's, or in one with many tools, the tag's.
 func (t *tool) name() string {
 	name := path.Base(t.upstream)
-	if prefix, _, _ := strings.Cut(t.tag, versionPlace); len(subject(prefix)) > 2 {
+	if prefix, _, _ := strings.Cut(t.tag, versionPlace); len(source.Subject(prefix)) > 2 {
 		name = strings.TrimSuffix(prefix, "v")
 	}
 	return name

@@ -5,38 +5,16 @@ import (
 	"context"
 	"io"
 	"os"
-	"path"
 	"path/filepath"
 	"runtime"
 	"slices"
-	"strings"
 	"sync"
 
-	"pinbot/internal/adopt/source"
-	"pinbot/internal/base/lazy"
+	"pinbot/internal/pins/source"
 )
 
 // maxFile is the size of the largest file that is searched. Nobody keeps a larger one by hand.
 const maxFile = 1 << 20
-
-// notOurs matches the files that tell of releases, or that another tool keeps.
-var notOurs = lazy.Regexp(`^(?:change(?:s|log)|news|history|readme|release.?notes)(?:\.txt|\.ya?ml|\.json)?$|[.-]lock\.(?:json|ya?ml)$`)
-
-// searchable reports whether a file can hold a pin that a person keeps.
-func searchable(name string) bool {
-	name = strings.ToLower(name)
-	for dir := range strings.SplitSeq(path.Dir(name), "/") {
-		switch dir {
-		case "vendor", "node_modules", "testdata", "fixtures", "changelog", "changelogs", "releasenotes":
-			return false
-		}
-	}
-	switch path.Ext(name) {
-	case ".md", ".mdx", ".markdown", ".rst", ".adoc", ".org", ".html", ".patch", ".diff", ".lock", ".log", ".snap":
-		return false
-	}
-	return !notOurs().MatchString(path.Base(name))
-}
 
 // tree is the files that are searched. Only those that matter stay in memory.
 type tree struct {

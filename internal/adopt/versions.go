@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"pinbot/internal/adopt/source"
 	"pinbot/internal/base/lazy"
+	"pinbot/internal/pins/source"
 	"pinbot/internal/upstream"
 )
 
@@ -28,7 +28,7 @@ func (t *tool) addVersions(f *source.File) {
 		if t.holds(s) || slices.Contains(theirs, s) || longer().MatchString(s.After()[len(t.version):]) || inHash(s) {
 			continue
 		}
-		named := t.names.end(s.Before()) && s.Block() != "orbs" // an orb has versions of its own
+		named := t.isNamedLast(s.Before()) && s.Block() != "orbs" // an orb has versions of its own
 		expected := t.expects(s.Before() + s.After())
 		if !history().MatchString(s.Before()) && (named || expected || t.inAssetName(s) || t.inRecord(s)) {
 			t.addVersion(s)
@@ -41,7 +41,7 @@ func (t *tool) addVersions(f *source.File) {
 // expects reports whether a line asks the tool for its version and tests the answer, as a formula's test does.
 func (t *tool) expects(line string) bool {
 	m := asksVersion().FindStringSubmatch(line)
-	return m != nil && t.names.end(m[1]) && (strings.Contains(line, "assert") || strings.Contains(line, "grep"))
+	return m != nil && t.isNamedLast(m[1]) && (strings.Contains(line, "assert") || strings.Contains(line, "grep"))
 }
 
 func inHash(s source.Spot) bool {
@@ -53,7 +53,7 @@ func (t *tool) isOurs(l source.Link) bool {
 	if l.Repo != "" {
 		return strings.EqualFold(l.Repo, t.upstream) && (l.Tag == t.tag || l.Archive)
 	}
-	return t.names.in(l.URL)
+	return t.names.In(l.URL)
 }
 
 // foreignOrigins returns the copies of the version that go into the URLs of other things.
@@ -79,7 +79,7 @@ func (t *tool) inRecord(s source.Spot) bool {
 	switch {
 	case !ok:
 		return false
-	case subject(key.Name) != "" && !folderKey().MatchString(key.Name):
+	case source.Subject(key.Name) != "" && !folderKey().MatchString(key.Name):
 		return t.usedByURL(key.Name) && t.spells(key.Value)
 	case !folderKey().MatchString(key.Name) && !t.spells(key.Value):
 		return false
@@ -102,17 +102,17 @@ func (t *tool) inRecord(s source.Spot) bool {
 	}
 	// A plain VERSION in a script is as likely to be the project's own, unless it is used with the tool.
 	return ours || folderKey().MatchString(key.Name) || urlKey().MatchString(l.Block()+" "+l.Before()+l.URL) && !labelled().MatchString(key.Before()) ||
-		slices.ContainsFunc(key.Uses(), func(use source.Spot) bool { return t.names.in(use.Before()) })
+		slices.ContainsFunc(key.Uses(), func(use source.Spot) bool { return t.names.In(use.Before()) })
 }
 
 // blockName reports whether s's block has a name, as a package.json does, and whether that is the tool's.
 func (t *tool) blockName(s source.Spot) (named, ours bool) {
 	for _, v := range slices.Concat(s.File.Named("name"), s.File.Named("pname")) {
 		if s.Beside(v.Spot) {
-			named, ours = true, ours || slices.Contains(t.names, subject(v.Value)) || v.Name == "pname" && t.names.in(v.Value)
+			named, ours = true, ours || slices.Contains(t.names, source.Subject(v.Value)) || v.Name == "pname" && t.names.In(v.Value)
 		}
 	}
-	return named, ours || !named && slices.Contains(t.names, subject(s.Section()))
+	return named, ours || !named && slices.Contains(t.names, source.Subject(s.Section()))
 }
 
 // isOuter reports whether the version s is of something else that merely contains the tool's URL l:

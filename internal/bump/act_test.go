@@ -1,6 +1,8 @@
 package bump
 
 import (
+	"crypto/sha256"
+	"fmt"
 	"math/rand/v2"
 	"net/http"
 	"os"
@@ -53,6 +55,21 @@ func TestAPullRequestThatIsClosedDuringTheRunIsNotUsed(t *testing.T) {
 	w.runAndCheck()
 	if len(w.forge.Pulls) != 2 || !strings.HasSuffix(p.Title, "1.1") {
 		t.Errorf("%d pull requests; the first is %q", len(w.forge.Pulls), p.Title)
+	}
+}
+
+func TestAPushDuringTheRunIsNotBlamedForTheOldCommit(t *testing.T) {
+	w, p := proposed(t)
+	w.releases["a"]["1.1"].Upload("tool", []byte("swapped"))
+	w.release("a")
+	w.meanwhile(func() {
+		w.git("checkout", "--quiet", "--detach", "origin/pinbot/a")
+		w.commit("a", fmt.Sprintf("V=1.2\nSUM=%x\n", sha256.Sum256([]byte("a1.2"))))
+		w.git("push", "--quiet", "origin", "HEAD:refs/heads/pinbot/a")
+		w.git("checkout", "--quiet", "main")
+	})
+	if !w.run(Job{}) || len(p.Comments) != 1 || !strings.Contains(p.Comments[0].Body, "A person has changed") {
+		t.Errorf("comments: %v", p.Comments)
 	}
 }
 

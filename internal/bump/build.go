@@ -39,6 +39,7 @@ type draft struct {
 func (s *scratch) fetch(ctx context.Context, m Move, dir string) (*part, error) {
 	s.job.logger(m.Target.Name)("downloading %s", m.Release.Version)
 	fetcher := s.fetcher(m.Target, dir)
+	go fetcher.Source.About(ctx) //nolint:errcheck // the source remembers the answer
 	files, err := fetcher.Assets(ctx, m.Target, m.Release)
 	if err != nil {
 		return nil, err
@@ -50,11 +51,19 @@ func (s *scratch) fetch(ctx context.Context, m Move, dir string) (*part, error) 
 	if err != nil {
 		return nil, err
 	}
-	p := &part{Move: m, release: release, findings: slices.Concat(m.remarks(), release.Describe())}
+	var differences evidence.Findings
 	if old := m.leaves(); old != nil {
-		p.findings = append(p.findings, release.Compare(ctx, old, fetcher)...)
+		differences = release.Compare(ctx, old, fetcher)
+	} else if m.Release.Version == m.Pins.Version && m.Drift == nil {
+		release.KeepsPin()
 	}
-	return p, ctx.Err()
+	names, err := release.CheckNames()
+	if err != nil {
+		return nil, err
+	}
+	project, _ := fetcher.Source.About(ctx) // the release's own links tell of a new owner too
+	findings := slices.Concat(m.remarks(project), names, release.Describe(), differences)
+	return &part{Move: m, release: release, findings: findings}, ctx.Err()
 }
 
 // leaves returns the pinned release, if it is still what was pinned and m moves away from it.
@@ -66,7 +75,7 @@ func (m Move) leaves() *upstream.Release {
 }
 
 // remarks returns what a reviewer should know of a move, whatever its files hold.
-func (m Move) remarks() evidence.Findings {
+func (m Move) remarks(project upstream.Project) evidence.Findings {
 	var findings evidence.Findings
 	if m.Drift != nil {
 		findings = append(findings, evidence.Finding{
@@ -74,6 +83,22 @@ func (m Move) remarks() evidence.Findings {
 			Text:  "The version that is pinned now has changed upstream.",
 			Lines: strings.Split(m.Drift.Text, "\n"),
 		})
+	}
+	configured, _, _ := strings.Cut(m.Target.Upstream.Repo, "/")
+	for _, now := range []string{project.Repo, m.Release.Repo} {
+		if owner, _, _ := strings.Cut(now, "/"); owner != "" && !strings.EqualFold(owner, configured) {
+			findings.Add(evidence.Danger, "%s has a new owner, and is now %s. If you trust them, change upstream in %s.",
+				m.Target.Upstream, now, config.File)
+			break
+		}
+	}
+	if m.Listing.Major(m.Pins.Version, m.Release.Version) {
+		findings.Add(evidence.Look, "This is another major version, from %s to %s. Read its notes.",
+			m.Pins.Version, m.Release.Version)
+	}
+	pinsHash := slices.ContainsFunc(m.Pins.Claims, func(c pins.Claim) bool { return c.SHA256 != "" })
+	if !pinsHash && !slices.ContainsFunc(m.Target.Pins, config.Pin.IsLock) {
+		findings.Add(evidence.Unchecked, "This repository pins no hash for it, so nothing will verify the download.")
 	}
 	if m.NextMajor != nil {
 		findings.Add(evidence.Unchecked, "The next major, %s, follows in a pull request of its own.", m.NextMajor.Version)
@@ -152,16 +177,17 @@ func (d *draft) findings(target string) evidence.Findings {
 }
 
 // review reads the repository as the finished plan leaves it.
-func (s *scratch) review(ctx context.Context, d *draft, c config.Config, dir string) error {
+func (s *scratch) review(ctx context.Context, d *draft, search searcher, dir string) error {
 	for _, p := range d.parts {
-		findings, err := p.release.CheckSamples(d.plan)
+		samples, err := p.release.CheckSamples(d.plan)
 		if err != nil {
 			return err
 		}
-		p.findings = append(p.findings, findings...)
-		if err := s.leftBehind(ctx, p, d, c, dir); err != nil {
+		leftovers, err := s.leftovers(ctx, search, d, p, dir)
+		if err != nil {
 			return err
 		}
+		p.findings = slices.Concat(p.findings, samples, leftovers)
 	}
 	return nil
 }
@@ -192,6 +218,9 @@ func Fill(
 	}
 	release, err := review.Examine(t, r, downloads)
 	if err != nil {
+		return nil, err
+	}
+	if _, err := release.CheckNames(); err != nil {
 		return nil, err
 	}
 	return downloads, edit(t, release, files)

@@ -239,14 +239,15 @@ func (all courses) results(b Branch, d Decision) []Result {
 			r.Notes = append(r.Notes, b.Open.URL+" is to be closed: "+d.Close)
 		case c.Offer != nil:
 			r.PR, r.Verdict = b.Open.URL, b.Open.Record.Verdict
-			if r.Status == Ready && len(d.Attempts) == 0 && !c.movesOn() {
-				r.Status, r.Reason = Proposed, ""
-			}
-			if r.Status == Ready && len(d.Attempts) == 0 {
-				r.Status, r.Reason = Waiting, "for another member of its pull request"
-			}
 		case r.Status == Held && b.last() != nil:
 			r.PR = b.last().URL
+		}
+		switch {
+		case r.Status != Ready || len(d.Attempts) > 0:
+		case c.movesOn():
+			r.Status, r.Reason = Waiting, "for another member of its pull request"
+		default:
+			r.Status, r.Reason = Proposed, ""
 		}
 		results = append(results, r)
 	}

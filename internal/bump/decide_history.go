@@ -23,7 +23,7 @@ type history struct {
 func newHistory(m *Member, b Branch, now time.Time) history {
 	h := history{Member: m, branch: b}
 	pinned := m.Pins.Version.String()
-	if b.Open != nil && m.Offer != nil {
+	if m.Offer != nil {
 		if move := b.Open.Record.Move(m.Target.Name); move.From == pinned && move.Version == m.Offer.Version.String() {
 			h.request = move.Request
 		}
@@ -97,12 +97,12 @@ func (h history) refusal(r *upstream.Release) *Pull {
 	}
 	for _, p := range h.branch.Closed {
 		move := h.moveIn(p)
-		v, ok := version.Parse(move.Version)
-		if !ok || isRefresh != (move.From == move.Version) {
+		v, _ := version.Parse(move.Version) // one that cannot be read declines nothing
+		if isRefresh != (move.From == move.Version) {
 			continue
 		}
 		closed := !p.Merged && !p.Record.Retired
-		reverted := p.InBase && h.Listing.Compare(v, h.Pins.Version) > 0
+		reverted := p.InBase && !isRefresh // or the base would not be below it
 		if (closed || reverted) && (v == r.Version || !isRefresh && h.precedes(r, v, p)) {
 			return p
 		}

@@ -101,8 +101,8 @@ func (c *course) offerAgain(past history) *Move {
 
 // awaitOffer waits for the open pull request's own release, if pinbot.yml now asks it for a file that it lacks.
 func (c *course) awaitOffer() {
-	if c.choice.Await == nil && c.same == nil && c.Offer.Drift == nil && c.Offer.Unknown == nil {
-		c.choice.Await = c.Offer.Release
+	if r := c.Offer.Release; r != nil && len(r.Missing(c.Target)) > 0 {
+		c.choice.Await = cmp.Or(c.choice.Await, r)
 	}
 }
 
@@ -118,12 +118,14 @@ func (c *course) goToNamed(past history, req Request, now time.Time) {
 		c.choice.Overdue = c.Listing.Incomplete([]*upstream.Release{r}, now)
 		c.next = c.same
 	case unaccepted && !req.Repin:
-	case c.same != nil && c.same.Release == r && past.request != nil && past.stands && !req.Repin:
-		c.next = c.same // the same request again
 	default:
 		c.next = c.moveTo(r, req)
 		c.next.Request = newRequest(c.Listing)
 		c.next.DriftAccepted = req.Repin || r.Version != c.Pins.Version
+		if c.same != nil && c.same.Release == r && past.stands && past.request != nil { // the same request again
+			c.next.Request = past.request
+			c.same = c.next
+		}
 	}
 }
 
@@ -195,12 +197,13 @@ func (c *course) waitingFor(r *upstream.Release, now time.Time) string {
 
 // stuckBehind returns an error once a held branch has kept a newer release out for longer than patience.
 func (c *course) stuckBehind(branch string, now time.Time) error {
-	if c.next == nil || c.next == c.same {
+	if c.next == nil {
 		return nil
 	}
 	stuck := slices.DeleteFunc(slices.Clone(c.choice.Wanted), func(r *upstream.Release) bool {
-		return c.Offer != nil && r != c.next.Release && c.Listing.Compare(r.Version, c.Offer.Version) <= 0 ||
-			c.Listing.Major(r.Version, c.next.Release.Version)
+		covered := c.Offer != nil && !c.Listing.Major(r.Version, c.Offer.Version) &&
+			c.Listing.Compare(r.Version, c.Offer.Version) <= 0
+		return covered || c.Listing.Major(r.Version, c.next.Release.Version)
 	})
 	if len(stuck) == 0 || upstream.Since(stuck, now) <= c.Target.MinAge+c.Target.Patience {
 		return nil

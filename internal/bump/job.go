@@ -19,7 +19,7 @@ import (
 )
 
 const (
-	parallelLookups = 25 // each makes two requests at once, and GitHub allows 100
+	parallelLookups = 25 // each makes up to three requests at once, and GitHub allows 100
 	parallelUpdates = 4  // each downloads several files
 )
 

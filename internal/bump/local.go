@@ -14,6 +14,7 @@ import (
 	"pinbot/internal/base/plan"
 	"pinbot/internal/config"
 	"pinbot/internal/pins"
+	"pinbot/internal/pins/leftover"
 )
 
 // survey is the facts about the files on disk. There are no pull requests there, so each target stands alone.
@@ -21,10 +22,12 @@ type survey struct {
 	config config.Config
 	files  plan.Tree
 	facts  []Facts
+	search searcher
 }
 
 func (j *Job) survey(ctx context.Context) (survey, error) {
-	s := survey{files: git.Open(j.Root, j.Env).Files(ctx)}
+	checkout := git.Open(j.Root, j.Env)
+	s := survey{files: checkout.Files(ctx)}
 	var err error
 	s.config, err = j.readConfig(s.files)
 	if err != nil {
@@ -32,7 +35,11 @@ func (j *Job) survey(ctx context.Context) (survey, error) {
 	}
 	units, err := j.pick(s.config, "")
 	o := observer{hosts: j.Hosts, files: s.files, to: j.To}
+	o.owners = pins.NewOwners(s.config.Targets, &plan.Plan{Tree: s.files})
 	s.facts = sideBySide(units, parallelLookups, func(u Unit) Facts { return o.unit(ctx, u) })
+	s.search = newSearcher(s.config, o.owners, membersOf(s.facts), func(keep func(string) bool, visit func(string, []byte)) error {
+		return checkout.Walk(ctx, leftover.MaxFile, keep, visit)
+	})
 	return s, err
 }
 
@@ -179,7 +186,7 @@ func (e *editor) build(ctx context.Context, p *part, dir string) (*draft, error)
 	if err := e.scratch.generateOnCopy(ctx, d, e.survey.config, dir); err != nil || d.isEmpty() {
 		return d, err
 	}
-	if err := e.scratch.review(ctx, d, e.survey.config, dir); err != nil {
+	if err := e.scratch.review(ctx, d, e.survey.search, dir); err != nil {
 		return nil, err
 	}
 	return d, ctx.Err()

@@ -22,10 +22,12 @@ import (
 
 // observer gathers the facts about targets.
 type observer struct {
-	hosts *github.Hosts
-	files plan.Tree
-	to    string
-	// hasher downloads the pinned assets that upstream lists no digest for. Without one, only their sizes are compared.
+	hosts  *github.Hosts
+	files  plan.Tree
+	owners *pins.Owners
+	to     string
+	// hasher downloads the pinned assets that upstream lists no digest for. Only run has one:
+	// the other commands compare their sizes, and make as few requests as they can.
 	hasher *hasher
 }
 
@@ -53,6 +55,9 @@ func (o observer) unit(ctx context.Context, u Unit) Facts {
 func (o observer) member(ctx context.Context, t config.Target) *Member {
 	m := &Member{Target: t}
 	m.Pins, m.Unfilled, m.Broken = readPins(t, &plan.Plan{Tree: o.files})
+	if m.Broken == nil {
+		m.Broken = o.owners.CheckAlone(t)
+	}
 	m.Listing = &upstream.Listing{Target: t, Pin: m.Pins.Version, PinTag: m.Pins.Tag}
 	if m.Broken == nil {
 		m.Unknown = o.askUpstream(ctx, m)
@@ -72,7 +77,7 @@ func (o observer) askUpstream(ctx context.Context, m *Member) (err error) {
 			return err
 		}
 	}
-	m.Notes = o.remarks(m)
+	m.Notes = o.remarks(ctx, m)
 	if o.to != "" {
 		m.Named, err = named(ctx, source, m.Listing, o.to)
 	}
@@ -80,7 +85,7 @@ func (o observer) askUpstream(ctx context.Context, m *Member) (err error) {
 }
 
 // remarks notes what a person may want to change, though nothing is wrong yet.
-func (o observer) remarks(m *Member) []string {
+func (o observer) remarks(ctx context.Context, m *Member) []string {
 	pinned := m.Listing.Pinned()
 	if pinned == nil {
 		return nil
@@ -89,6 +94,11 @@ func (o observer) remarks(m *Member) []string {
 	if now := m.Listing.Releases[0].Repo; now != "" && !strings.EqualFold(now, m.Target.Upstream.Repo) {
 		notes = append(notes, fmt.Sprintf("warning: %s was renamed to %s; change upstream in %s",
 			m.Target.Upstream, now, config.File))
+	}
+	if o.hasher != nil {
+		if project, _ := o.hosts.Source(m.Target.Upstream).About(ctx); project.Archived { // a note is not worth a failure
+			notes = append(notes, fmt.Sprintf("%s is archived, so it will publish no more releases", m.Target.Upstream))
+		}
 	}
 	if o.hasher == nil && len(withoutDigest(m.Pins.Claims, pinned)) > 0 {
 		notes = append(notes, fmt.Sprintf("upstream lists no digests for %s, so only `verify` and `run` can see a swap",

@@ -15,7 +15,7 @@ import (
 )
 
 // observe returns the facts of a unit on the base, with its branch and pull requests.
-func (r *remote) observe(ctx context.Context, o observer, u Unit) (Facts, error) {
+func (r *remote) observe(ctx context.Context, o observer, c config.Config, u Unit) (Facts, error) {
 	f := o.unit(ctx, u)
 	head, err := r.head(u.Branch())
 	if err != nil {
@@ -49,13 +49,14 @@ func (r *remote) observe(ctx context.Context, o observer, u Unit) (Facts, error)
 			m.Offer.Release, m.Offer.Drift, m.Offer.Unknown = o.checkPins(ctx, m.Listing, offered)
 		}
 	}
-	f.Branch.Stale, err = r.isStale(ctx, u, built)
+	stale, others, err := r.isStale(ctx, u, built)
+	f.Branch.Stale = stale || len(others) > 0 && gainedLeftovers(c, o.owners, f.Members, o.files, others)
 	return f, err
 }
 
 // mayMove reports whether a target could need a pull request.
 func mayMove(m *Member) bool {
-	return m.Unfilled || m.Drift != nil || m.Named != nil || len(m.Listing.Followed()) > 0
+	return m.Unfilled || m.Drift != nil || m.Named != nil || m.Offer != nil || len(m.Listing.Followed()) > 0
 }
 
 // pulls returns a branch with its pull requests.
@@ -175,22 +176,22 @@ func (r *remote) offered(t config.Target, b Branch, built git.Commit) pins.State
 }
 
 // isStale reports whether the base has changed a file that went into a commit, or that the commit changes.
-// A merge might then conflict or, worse, not conflict.
-func (r *remote) isStale(ctx context.Context, u Unit, built git.Commit) (bool, error) {
+// A merge might then conflict or, worse, not conflict. If not, it lists the other files that the base has changed.
+func (r *remote) isStale(ctx context.Context, u Unit, built git.Commit) (stale bool, others []string, err error) {
 	if built.ID == "" {
-		return true, nil
+		return true, nil, nil
 	}
 	parent := built.Parents[0]
 	if parent == r.base.ID {
-		return false, nil
+		return false, nil, nil
 	}
 	onBase, err := r.store.Contains(ctx, r.base.ID, parent)
 	if err != nil || !onBase {
-		return true, err
+		return true, nil, err
 	}
 	inputs, err := r.store.Changed(ctx, parent, built.ID)
 	if err != nil {
-		return false, err
+		return false, nil, err
 	}
 	inputs = append(inputs, config.File, pins.Marketplace)
 	for _, t := range u.Targets {
@@ -198,6 +199,9 @@ func (r *remote) isStale(ctx context.Context, u Unit, built git.Commit) (bool, e
 			inputs = append(inputs, file.Value)
 		}
 	}
-	changed, err := r.store.Changed(ctx, parent, r.base.ID, inputs...)
-	return len(changed) > 0, err
+	changed, err := r.store.Changed(ctx, parent, r.base.ID)
+	isInput := func(name string) bool {
+		return slices.ContainsFunc(inputs, func(input string) bool { return plan.Under(name, input) })
+	}
+	return slices.ContainsFunc(changed, isInput), changed, err
 }

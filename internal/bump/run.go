@@ -13,6 +13,7 @@ import (
 	"pinbot/internal/base/plan"
 	"pinbot/internal/config"
 	"pinbot/internal/pins"
+	"pinbot/internal/pins/leftover"
 )
 
 // run is one `pinbot run`, once it has the base.
@@ -24,6 +25,8 @@ type run struct {
 	prover  prover
 	hasher  *hasher
 	numbers *numbers
+	owners  *pins.Owners // of the values on the base
+	search  searcher
 	canPush func() error
 }
 
@@ -83,6 +86,7 @@ func (j *Job) prefetch(ctx context.Context, units []Unit) {
 		for _, t := range u.Targets {
 			source := j.Hosts.Source(t.Upstream)
 			go source.Latest(ctx) //nolint:errcheck // remembered too
+			go source.About(ctx)  //nolint:errcheck // likewise
 			for range source.Releases(ctx) {
 				break
 			}
@@ -117,6 +121,7 @@ func (r *run) all(ctx context.Context, s settings) (Report, error) {
 	} else if j.Prepare == "" {
 		r.prover = &localProver{scratch: r.scratch, store: r.remote.store, config: s.Config}
 	}
+	r.owners = pins.NewOwners(s.Targets, &plan.Plan{Tree: r.remote.store.At(r.remote.base.ID)})
 	r.canPush = sync.OnceValue(func() error { return r.checkPush(ctx, units[0]) })
 
 	var orphans []Unit
@@ -138,9 +143,7 @@ func (r *run) all(ctx context.Context, s settings) (Report, error) {
 
 	// Every unit is decided and numbered before any is built, so that each job of a pipeline gets the same.
 	all := sideBySide(units, parallelLookups, func(u Unit) *work { return r.decide(ctx, u) })
-	for _, w := range all {
-		r.number(w)
-	}
+	r.schedule(ctx, all...)
 	for _, w := range all {
 		results, moved := r.finish(ctx, w)
 		if moved { // by a person, or by another run
@@ -185,8 +188,8 @@ func (j *Job) writes() bool { return !j.DryRun && j.Prepare == "" }
 
 func (r *run) decide(ctx context.Context, u Unit) *work {
 	j := r.job
-	o := observer{hosts: j.Hosts, files: r.remote.store.At(r.remote.base.ID), to: j.To, hasher: r.hasher}
-	facts, err := r.remote.observe(ctx, o, u)
+	o := observer{hosts: j.Hosts, files: r.remote.store.At(r.remote.base.ID), owners: r.owners, to: j.To, hasher: r.hasher}
+	facts, err := r.remote.observe(ctx, o, r.config, u)
 	if err != nil {
 		return &work{facts: facts, err: err}
 	}
@@ -195,11 +198,19 @@ func (r *run) decide(ctx context.Context, u Unit) *work {
 	return &work{facts: facts, decision: Decide(facts, request, time.Now())}
 }
 
-func (r *run) number(w *work) {
-	for _, a := range w.decision.Attempts {
-		bumps, err := r.numbers.reserve(w.facts.Unit.Branch(), targetsOf(a.Moves))
-		w.manifests, w.err = append(w.manifests, bumps), errors.Join(w.err, err)
+// schedule gives each attempt its own version, and readies one search for the leftovers of them all.
+func (r *run) schedule(ctx context.Context, all ...*work) {
+	var members []*Member
+	for _, w := range all {
+		members = append(members, w.facts.Members...)
+		for _, a := range w.decision.Attempts {
+			bumps, err := r.numbers.reserve(w.facts.Unit.Branch(), targetsOf(a.Moves))
+			w.manifests, w.err = append(w.manifests, bumps), errors.Join(w.err, err)
+		}
 	}
+	r.search = newSearcher(r.config, r.owners, members, func(keep func(string) bool, visit func(string, []byte)) error {
+		return r.remote.store.Walk(ctx, r.remote.base.ID, leftover.MaxFile, keep, visit)
+	})
 }
 
 func targetsOf(moves []Move) []config.Target {
@@ -248,8 +259,9 @@ func (r *run) startOver(ctx context.Context, u Unit, first []Result) []Result {
 		return first
 	}
 	numbers.files = &plan.Plan{Tree: remote.store.At(remote.base.ID)}
+	again.owners = pins.NewOwners(r.config.Targets, numbers.files)
 	w := again.decide(ctx, u)
-	again.number(w)
+	again.schedule(ctx, w)
 	results, _ := again.finish(ctx, w)
 	return results
 }

@@ -68,7 +68,7 @@ func (r *run) build(ctx context.Context, u Unit, moves []Move, manifests []pins.
 	if err := r.remote.checkLFS(ctx, d.plan.Paths()); err != nil {
 		return nil, err
 	}
-	if err := r.scratch.review(ctx, d, r.config, dir); err != nil {
+	if err := r.scratch.review(ctx, d, r.search, dir); err != nil {
 		return nil, err
 	}
 	d.commit, err = change.commit(ctx, store, d.plan.Changes)

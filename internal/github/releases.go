@@ -40,11 +40,20 @@ type source struct {
 	requests int
 	done     bool
 
-	latest struct {
-		once    sync.Once
-		release *upstream.Release
-		err     error
-	}
+	latest memo[*upstream.Release]
+	about  memo[upstream.Project]
+}
+
+// memo remembers the answer to a request.
+type memo[T any] struct {
+	once  sync.Once
+	value T
+	err   error
+}
+
+func (m *memo[T]) get(ask func() (T, error)) (T, error) {
+	m.once.Do(func() { m.value, m.err = ask() })
+	return m.value, m.err
 }
 
 // get makes a request about the repository. An organisation's IP allow list refuses a token
@@ -152,8 +161,7 @@ func (s *source) readMore(ctx context.Context) error {
 
 // Latest implements [upstream.Source].
 func (s *source) Latest(ctx context.Context) (*upstream.Release, error) {
-	s.latest.once.Do(func() { s.latest.release, s.latest.err = s.release(ctx, "latest") })
-	return s.latest.release, s.latest.err
+	return s.latest.get(func() (*upstream.Release, error) { return s.release(ctx, "latest") })
 }
 
 // Tagged implements [upstream.Source].
@@ -175,9 +183,11 @@ func (s *source) release(ctx context.Context, which string) (*upstream.Release, 
 
 // About implements [upstream.Source].
 func (s *source) About(ctx context.Context) (upstream.Project, error) {
-	var r repository
-	_, err := s.get(ctx, "", &r)
-	return upstream.Project{Archived: r.Archived}, err
+	return s.about.get(func() (upstream.Project, error) {
+		var r repository
+		_, err := s.get(ctx, "", &r)
+		return upstream.Project{Repo: r.Name, Archived: r.Archived}, err
+	})
 }
 
 // Download implements [upstream.Source].

@@ -2,10 +2,7 @@ package upstream
 
 import (
 	"crypto/sha512"
-	"encoding/hex"
 	"fmt"
-	"io"
-	"os"
 	"path"
 	"regexp"
 	"strings"
@@ -77,7 +74,7 @@ func checkList(t config.Target, asset string, file, list File) error {
 	for _, listed := range sums {
 		got := file.SHA256
 		if len(listed) != len(got) {
-			if got, err = sha512Of(file.Path); err != nil {
+			if got, err = file.digest(sha512.New()); err != nil {
 				return err
 			}
 		}
@@ -87,15 +84,4 @@ func checkList(t config.Target, asset string, file, list File) error {
 		}
 	}
 	return nil
-}
-
-func sha512Of(path string) (string, error) {
-	f, err := os.Open(path)
-	if err != nil {
-		return "", err
-	}
-	defer f.Close()
-	hash := sha512.New()
-	_, err = io.Copy(hash, f)
-	return hex.EncodeToString(hash.Sum(nil)), err
 }

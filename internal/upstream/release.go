@@ -28,6 +28,7 @@ type Source interface {
 
 // Project is what a source knows of its repository.
 type Project struct {
+	Repo     string // OWNER/NAME as the source now calls it; may be empty
 	Archived bool
 }
 

@@ -35,6 +35,7 @@ type Entry struct {
 	Name string      // cleaned, with slashes; upstream's text, so it may point outside
 	Mode fs.FileMode // a hard link is [fs.ModeIrregular]
 	Link string      // a link's target
+	Size int64       // as the archive declares it; 0 for a single compressed file
 }
 
 // format is how an asset is packed.
@@ -189,7 +190,7 @@ func (w *walker) entry(e Entry, size uint64, content io.Reader) error {
 		return ErrLimit
 	}
 	w.bytes -= int64(size)
-	e.Name = path.Clean(e.Name)
+	e.Name, e.Size = path.Clean(e.Name), int64(size)
 	return w.visit(e, content)
 }
 

@@ -52,9 +52,9 @@ func (s *Store) Refs(ctx context.Context, prefix string) ([]string, error) {
 	return names, err
 }
 
-// Changed lists the files that differ between two commits, under paths if any are given.
-func (s *Store) Changed(ctx context.Context, a, b string, paths ...string) ([]string, error) {
-	return s.changed(ctx, a, b, paths)
+// Changed lists the files that differ between two commits.
+func (s *Store) Changed(ctx context.Context, a, b string) ([]string, error) {
+	return s.changed(ctx, a, b, nil)
 }
 
 // MergeBase returns the newest commit that two histories share, or "".

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/base64"
 	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -14,6 +15,7 @@ import (
 type Store struct {
 	runner
 	format  string
+	partial bool // it may lack the files of a commit that it has
 	objects *objectReader
 }
 
@@ -24,6 +26,10 @@ func (c *Checkout) NewStore(ctx context.Context, dir string) (*Store, error) {
 		return nil, err
 	}
 	s := &Store{runner: runner{dir: dir, env: c.env}, format: from.format}
+	for _, sign := range []string{"objects/pack/*.promisor", "shallow"} {
+		found, _ := fs.Glob(os.DirFS(from.gitDir), sign) // the patterns are sound
+		s.partial = s.partial || len(found) > 0
+	}
 	if err := from.create(ctx, s.runner, dir, "--bare"); err != nil {
 		return nil, err
 	}
@@ -120,6 +126,9 @@ func (s *Store) FetchHistory(ctx context.Context, refspecs ...string) error {
 
 // fetchFiles gets the files of a commit that a blobless checkout lacks, so that a workspace need not.
 func (s *Store) fetchFiles(ctx context.Context, commit string) error {
+	if !s.partial {
+		return nil
+	}
 	out, err := s.run(ctx, "rev-list", "--objects", "--quiet", "--no-walk", "--missing=print", commit)
 	if err != nil || out == "" {
 		return err

@@ -42,11 +42,7 @@ func Compare(before, after []Program) (findings evidence.Findings) {
 		}
 	}
 	for _, p := range gone {
-		kind := evidence.Look
-		if p.Library || bundled(p.Path) {
-			kind = evidence.Detail
-		}
-		findings.Add(kind, "the program %s is gone", plain.Line(p.Path))
+		findings.Add(evidence.Detail, "the program %s is gone", plain.Line(p.Path)) // the layout says if that matters
 	}
 	return findings
 }
@@ -55,8 +51,12 @@ func compare(old, p Program, say func(kind evidence.Kind, format string, args ..
 	if old.Format != p.Format || slices.ContainsFunc(old.Archs, func(arch string) bool { return !slices.Contains(p.Archs, arch) }) {
 		say(evidence.Look, "built for %s, was %s", p.Platform(), old.Platform())
 	}
-	if newer(p.Glibc, old.Glibc) {
-		say(evidence.Look, "needs glibc %s, was %s", p.Glibc, cmp.Or(old.Glibc, "none"))
+	for _, what := range slices.Sorted(maps.Keys(p.Floors)) {
+		// Every Mac program has a floor, so an old one that states none shows nothing.
+		unknown := old.Floors[what] == "" && p.Format == formatMachO
+		if newer(p.Floors[what], old.Floors[what]) && !unknown {
+			say(evidence.Look, "needs %s %s, was %s", what, p.Floors[what], cmp.Or(old.Floors[what], "none"))
+		}
 	}
 	if added := slices.DeleteFunc(slices.Clone(p.Libraries), func(name string) bool { return slices.Contains(old.Libraries, name) }); len(added) > 0 {
 		say(evidence.Look, "needs new shared libraries: %s", strings.Join(added, ", "))

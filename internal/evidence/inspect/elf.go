@@ -51,7 +51,7 @@ func readELF(p *Program, r io.ReaderAt, head []byte) error {
 	if p.Libraries, err = f.ImportedLibraries(); err != nil {
 		return err
 	}
-	p.Glibc = glibcFloor(f)
+	p.readFloors(f)
 	p.readGo(r)
 	return nil
 }
@@ -71,21 +71,21 @@ func elfArch(machine elf.Machine, class elf.Class, order binary.ByteOrder) strin
 	}[machine], strings.ToLower(strings.TrimPrefix(machine.String(), "EM_")))
 }
 
-// glibcFloor returns the highest version of glibc that f cannot start without.
-func glibcFloor(f *elf.File) (floor string) {
+// readFloors finds the highest versions of glibc and libstdc++ that f cannot start without.
+func (p *Program) readFloors(f *elf.File) {
+	libraries := map[string]string{"GLIBC": "glibc", "GLIBCXX": "libstdc++", "CXXABI": "the C++ ABI"}
 	needs, _ := f.DynamicVersionNeeds() // a static program has no such table
-	for _, library := range needs {
-		for _, need := range library.Needs {
-			version, ok := strings.CutPrefix(need.Dep, "GLIBC_")
+	for _, file := range needs {
+		for _, need := range file.Needs {
+			prefix, version, _ := strings.Cut(need.Dep, "_")
 			if version == "ABI_DT_RELR" {
 				version = "2.36"
 			}
-			if ok && need.Flags&elf.VER_FLG_WEAK == 0 && newer(version, floor) {
-				floor = version
+			if libraries[prefix] != "" && need.Flags&elf.VER_FLG_WEAK == 0 {
+				p.needs(libraries[prefix], version)
 			}
 		}
 	}
-	return floor
 }
 
 // newer compares versions such as 2.2.5 and 2.34. Anything else is older than both.

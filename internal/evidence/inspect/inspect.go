@@ -5,7 +5,9 @@ import (
 	"archive/zip"
 	"bytes"
 	"cmp"
+	"crypto/sha256"
 	"debug/buildinfo"
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"io"
@@ -28,7 +30,9 @@ type Program struct {
 	GUI     bool     `json:"gui,omitempty"`     // a Windows program with no console
 	Damaged bool     `json:"damaged,omitempty"` // only its first header could be read
 
-	Glibc     string            `json:"glibc,omitempty"` // the oldest version that it runs on
+	SHA256 string `json:"-"` // only of a program in an archive
+
+	Floors    map[string]string `json:"floors,omitempty"` // the oldest glibc, libstdc++ and macOS that it runs on
 	Libraries []string          `json:"libraries,omitempty"`
 	GoVersion string            `json:"go_version,omitempty"`
 	GoModules map[string]string `json:"go_modules,omitempty"` // versions by path
@@ -49,72 +53,113 @@ const (
 // headSize is how much of a file tells its format and first architecture.
 const headSize = 64
 
-// Asset lists the programs in the file at path, which was published as name. Anything that is
-// neither a program nor an archive holds none. An archive that breaks off is an error.
-func Asset(path, name string) ([]Program, error) {
+// Contents is what an asset holds.
+type Contents struct {
+	Programs []Program
+	Entries  []Entry // nil unless it is the archive that its name says
+}
+
+// Entry is a file or a link in an archive.
+type Entry struct {
+	Path       string
+	Size       int64
+	Executable bool // or a link
+	Script     bool // it starts with #!
+}
+
+// Asset reads the file at path, which was published as name. Anything that is
+// neither a program nor an archive holds nothing. An archive that breaks off is an error.
+func Asset(path, name string) (Contents, error) {
 	file, err := os.Open(path)
 	if err != nil {
-		return nil, err
+		return Contents{}, err
 	}
 	defer file.Close()
 	head := make([]byte, headSize)
-	if _, err := io.ReadFull(file, head); errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
-		return nil, nil
-	} else if err != nil {
-		return nil, err
+	n, err := io.ReadFull(file, head)
+	if err != nil && !errors.Is(err, io.EOF) && !errors.Is(err, io.ErrUnexpectedEOF) {
+		return Contents{}, err
 	}
 	switch {
-	case readerFor(head) != nil:
-		return read(nil, file, head, name)
+	case n == headSize && readerFor(head) != nil:
+		programs, err := read(file, head, name)
+		return Contents{Programs: programs}, err
 	case bytes.HasPrefix(head, []byte("PK\x03\x04")): // also .vsix, .whl and the like
-		return inArchive(path, name+".zip")
+		contents, err := inArchive(path, name+".zip")
+		if archive.Packed(name) && !strings.EqualFold(filepath.Ext(name), ".zip") {
+			contents.Entries = nil
+		}
+		return contents, err
 	case archive.Packed(name):
 		return inArchive(path, name)
 	}
-	return nil, nil
+	return Contents{}, nil
 }
 
-func inArchive(path, name string) (programs []Program, err error) {
-	var scratch *os.File // headers point all over a file, and an archive only streams
-	defer func() {
-		if scratch != nil {
-			scratch.Close()
-			os.Remove(scratch.Name())
-		}
-	}()
-	entered := false
-	head := make([]byte, headSize)
-	err = archive.Walk(path, name, func(e archive.Entry, content io.Reader) (err error) {
-		if !e.Mode.IsRegular() {
-			return nil
-		}
-		// A short file is no program, and the walk itself reports an archive that is cut.
-		_, short := io.ReadFull(content, head)
-		if entered = true; short != nil || readerFor(head) == nil {
-			return nil
-		}
-		if scratch == nil {
-			if scratch, err = os.CreateTemp(filepath.Dir(path), "inspect-"); err != nil {
-				return err
-			}
-		}
-		size, err := io.Copy(io.NewOffsetWriter(scratch, 0), io.MultiReader(bytes.NewReader(head), content))
-		if err != nil {
-			return fmt.Errorf("cannot unpack %q: %w", e.Name, err)
-		}
-		if err := scratch.Truncate(size); err != nil {
-			return err
-		}
-		programs, err = read(programs, scratch, head, e.Name)
-		return err
-	})
+func inArchive(path, name string) (Contents, error) {
+	u := unpacker{dir: filepath.Dir(path)}
+	defer u.close()
+	err := archive.Walk(path, name, u.visit)
 	switch {
 	case err == nil:
-		return programs, nil
-	case errors.Is(err, zip.ErrAlgorithm), !entered && !startsAsZip(path) && !errors.Is(err, archive.ErrLimit):
-		return nil, nil // no archive that we can read
+		return u.contents, nil
+	case errors.Is(err, zip.ErrAlgorithm):
+		return Contents{Entries: []Entry{}}, nil // an archive, but not one that we can read
+	case len(u.contents.Entries) == 0 && !startsAsZip(path) && !errors.Is(err, archive.ErrLimit):
+		return Contents{}, nil
 	}
-	return nil, err
+	return Contents{}, err
+}
+
+// unpacker reads an archive's entries.
+type unpacker struct {
+	dir      string
+	scratch  *os.File // headers point all over a program, and an archive only streams
+	contents Contents
+}
+
+func (u *unpacker) close() {
+	if u.scratch != nil {
+		u.scratch.Close()
+		os.Remove(u.scratch.Name())
+	}
+}
+
+func (u *unpacker) visit(e archive.Entry, content io.Reader) (err error) {
+	if e.Mode.IsDir() {
+		return nil
+	}
+	entry := Entry{Path: e.Name, Size: e.Size, Executable: e.Mode&0o111 != 0 || e.Link != ""}
+	head := make([]byte, headSize)
+	n := 0
+	if e.Mode.IsRegular() {
+		n, _ = io.ReadFull(content, head) // the walk itself reports an archive that is cut
+	}
+	entry.Script = bytes.HasPrefix(head, []byte("#!"))
+	u.contents.Entries = append(u.contents.Entries, entry)
+	if n < headSize || readerFor(head) == nil {
+		return nil
+	}
+
+	if u.scratch == nil {
+		if u.scratch, err = os.CreateTemp(u.dir, "inspect-"); err != nil {
+			return err
+		}
+	}
+	hash := sha256.New()
+	size, err := io.Copy(io.MultiWriter(io.NewOffsetWriter(u.scratch, 0), hash), io.MultiReader(bytes.NewReader(head), content))
+	if err != nil {
+		return fmt.Errorf("cannot unpack %q: %w", e.Name, err)
+	}
+	if err := u.scratch.Truncate(size); err != nil {
+		return err
+	}
+	found, err := read(u.scratch, head, e.Name)
+	for _, p := range found {
+		p.SHA256 = hex.EncodeToString(hash.Sum(nil))
+		u.contents.Programs = append(u.contents.Programs, p)
+	}
+	return err
 }
 
 // startsAsZip tells a cut zip, which has lost its index, from a file that never was one.
@@ -146,8 +191,8 @@ func readerFor(head []byte) reader {
 	return nil
 }
 
-// read appends the file to programs, if it is one.
-func read(programs []Program, file *os.File, head []byte, path string) ([]Program, error) {
+// read returns the file as a program, if it is one.
+func read(file *os.File, head []byte, path string) ([]Program, error) {
 	info, err := file.Stat()
 	if err != nil {
 		return nil, err
@@ -160,11 +205,22 @@ func read(programs []Program, file *os.File, head []byte, path string) ([]Progra
 		p.Damaged = err != nil && !errors.Is(err, errRation)
 	}()
 	if p.Format == "" {
-		return programs, nil
+		return nil, nil
 	}
 	slices.Sort(p.Libraries)
 	p.Libraries = slices.Compact(p.Libraries)
-	return append(programs, p), nil
+	return []Program{p}, nil
+}
+
+// needs records that p cannot run on less than a version of something.
+func (p *Program) needs(what, version string) {
+	if !newer(version, p.Floors[what]) {
+		return
+	}
+	if p.Floors == nil {
+		p.Floors = map[string]string{}
+	}
+	p.Floors[what] = version
 }
 
 // readGo adds what the Go linker recorded, if it made the program.

@@ -35,11 +35,11 @@ func asset(t testing.TB, name string, data []byte) ([]Program, error) {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "asset")
 	os.WriteFile(path, data, 0o600)
-	programs, err := Asset(path, name)
+	contents, err := Asset(path, name)
 	if left, _ := os.ReadDir(filepath.Dir(path)); len(left) != 1 {
 		t.Errorf("left behind: %v", left)
 	}
-	return programs, err
+	return contents.Programs, err
 }
 
 func only(t *testing.T, name string, data []byte) Program {
@@ -98,7 +98,7 @@ func TestPrograms(t *testing.T) {
 		data := build(t, platform)
 		built[platform] = data
 		p := only(t, "tool", data)
-		if p.Platform() != platform || p.Size != int64(len(data)) || p.Damaged || p.Library || p.Glibc != "" ||
+		if p.Platform() != platform || p.Size != int64(len(data)) || p.Damaged || p.Library || p.Floors["glibc"] != "" ||
 			!strings.HasPrefix(p.GoVersion, "go") || p.GoModules["golang.org/x/sync"] == "" || library != "" && !slices.Contains(p.Libraries, library) {
 			t.Errorf("%s: got %+v", platform, p)
 		}
@@ -134,6 +134,25 @@ func TestPrograms(t *testing.T) {
 	}
 }
 
+func TestFloors(t *testing.T) {
+	if got := only(t, "tool", build(t, "darwin/arm64")).Floors["macOS on arm64"]; !newer(got, "10.15") {
+		t.Errorf("a Go program needs macOS %q", got)
+	}
+	if runtime.GOOS != "linux" {
+		t.Skip("needs a compiler for Linux")
+	}
+	out := filepath.Join(t.TempDir(), "out")
+	cmd := exec.CommandContext(t.Context(), testenv.Program(t, "g++"), "-x", "c++", "-", "-o", out)
+	cmd.Stdin = strings.NewReader("#include <string>\nint main(int, char** a) { return std::string(a[0]).find('x'); }")
+	if text, err := cmd.CombinedOutput(); err != nil {
+		t.Fatalf("%v: %s", err, text)
+	}
+	data, _ := os.ReadFile(out)
+	if got := only(t, "tool", data).Floors["libstdc++"]; !newer(got, "3.4.20") {
+		t.Errorf("std::string needs libstdc++ %q", got)
+	}
+}
+
 func TestGlibc(t *testing.T) {
 	if runtime.GOOS != "linux" {
 		t.Skip("needs a compiler for Linux")
@@ -151,11 +170,11 @@ func TestGlibc(t *testing.T) {
 	}
 	before := compile("int getpid(); int f() { return getpid(); }")
 	after := compile("int gettid(); double cos(double); double f() { return cos(gettid()); }", "-lm")
-	if before.Glibc == "" {
+	if before.Floors["glibc"] == "" {
 		t.Skip("the C library is not glibc")
 	}
 	want := evidence.Findings{
-		{Kind: evidence.Look, Text: "needs glibc 2.30, was " + before.Glibc},
+		{Kind: evidence.Look, Text: "needs glibc 2.30, was " + before.Floors["glibc"]},
 		{Kind: evidence.Look, Text: "needs new shared libraries: libm.so.6"},
 	}
 	if got := Compare([]Program{before}, []Program{after}); !cmp.Equal(got, want) || !after.Library {
@@ -239,8 +258,8 @@ func BenchmarkAsset(b *testing.B) {
 		os.WriteFile(path, data, 0o600)
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
-				if programs, err := Asset(path, name); len(programs) != 1 {
-					b.Fatal(programs, err)
+				if contents, err := Asset(path, name); len(contents.Programs) != 1 {
+					b.Fatal(contents, err)
 				}
 			}
 		})

@@ -12,8 +12,10 @@ import (
 
 // Load commands that debug/macho has no name for.
 const (
-	loadReexport macho.LoadCmd = 0x8000001f
-	loadUpward   macho.LoadCmd = 0x80000023
+	loadReexport     macho.LoadCmd = 0x8000001f
+	loadUpward       macho.LoadCmd = 0x80000023
+	loadMinMacOS     macho.LoadCmd = 0x24
+	loadBuildVersion macho.LoadCmd = 0x32
 )
 
 const maxCommandBytes = 1 << 20
@@ -95,6 +97,10 @@ func readMachO(p *Program, r io.ReaderAt, head []byte) error {
 			if err := reaches(r, order.Uint64(command[40:])+order.Uint64(command[48:])); err != nil {
 				return err
 			}
+		case kind == loadMinMacOS && size >= 12:
+			p.needsMacOS(order.Uint32(command[8:]))
+		case kind == loadBuildVersion && size >= 16 && order.Uint32(command[8:]) == 1: // for the platform macOS
+			p.needsMacOS(order.Uint32(command[12:]))
 		case kind == macho.LoadCmdSymtab || kind == macho.LoadCmdDysymtab:
 			order.PutUint32(command, 0) // hides it from readGo
 		}
@@ -102,6 +108,11 @@ func readMachO(p *Program, r io.ReaderAt, head []byte) error {
 	}
 	p.readGo(patched{r, header})
 	return nil
+}
+
+// needsMacOS records a floor for the architecture that was read last, as each has its own.
+func (p *Program) needsMacOS(packed uint32) {
+	p.needs("macOS on "+p.Archs[len(p.Archs)-1], fmt.Sprintf("%d.%d", packed>>16, packed>>8&0xff))
 }
 
 // patched is a file with other bytes at its start.

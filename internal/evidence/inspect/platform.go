@@ -22,6 +22,12 @@ func Platform(assetName string) (goos, goarch string) {
 	return goos, archs[0]
 }
 
+// IsVague reports whether an asset's name leaves its architecture open to more than one reading, as "arm" does.
+func IsVague(assetName string) bool {
+	words := platformWords(strings.ToLower(assetName))
+	return !slices.ContainsFunc(words, func(w word) bool { return w.arch != "" && !w.vague })
+}
+
 // A word of a name may give a system, an architecture or both.
 type word struct {
 	os, arch string

@@ -28,6 +28,8 @@ type Asset struct {
 	Name, SHA256 string
 	Path         string `json:"-"` // on this machine
 	Program      string // its path in the archive; empty if the asset is not one, or has no program
+	// MustBeExecutable means that the pinned program was, so that whoever unpacks it will not make it so.
+	MustBeExecutable bool
 }
 
 // ErrNotPinned means that an asset was replaced on its way to the probe, which says nothing of the release.
@@ -129,6 +131,9 @@ func (t Trial) unpack() (string, error) {
 	}
 	if t.Asset.Program != "" {
 		program := filepath.Join(dir, t.Asset.Program)
+		if t.Asset.MustBeExecutable {
+			return program, nil
+		}
 		return program, os.Chmod(program, 0o755) // zip files often keep no modes
 	}
 	var first string

@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"pinbot/internal/base/archive"
 	"pinbot/internal/base/hint"
 	"pinbot/internal/config"
 	"pinbot/internal/evidence"
@@ -25,22 +26,19 @@ type Release struct {
 	Schema *hovergen.Schema // nil without hover
 
 	target   config.Target
-	programs [][]inspect.Program // by file
+	contents []inspect.Contents // by file
+	old      *Release           // what it was compared with; may be nil
 }
 
-// Examine reads a release's files, and fails if one is not what its name says.
+// Examine reads a release's files.
 func Examine(t config.Target, release *upstream.Release, files []upstream.File) (*Release, error) {
-	r := &Release{Release: release, Files: files, target: t, programs: make([][]inspect.Program, len(files))}
+	r := &Release{Release: release, Files: files, target: t, contents: make([]inspect.Contents, len(files))}
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0)) // unpacking takes a core
 	for i, f := range files {
 		group.Go(func() error {
 			if err := r.read(i, f); err != nil {
 				return fmt.Errorf("%s of %s: %w", f.Name, r.Version, err)
-			}
-			if err := inspect.Contradiction(f.Name, r.programs[i]); err != nil {
-				return hint.Add(fmt.Errorf("%s: %w", r.Version, err),
-					"tell upstream; pinbot goes on once the asset is replaced or a newer release is out")
 			}
 			return nil
 		})
@@ -56,7 +54,7 @@ func (r *Release) isSchema(i int) bool { return r.target.Assets[i] == r.target.H
 // read takes f as the target's i'th asset.
 func (r *Release) read(i int, f upstream.File) (err error) {
 	if !r.isSchema(i) {
-		r.programs[i], err = inspect.Asset(f.Path, f.Name)
+		r.contents[i], err = inspect.Asset(f.Path, f.Name)
 		return err
 	}
 	data, err := f.Read(hovergen.MaxSize)
@@ -76,20 +74,65 @@ func (r *Release) Local() probe.Asset {
 			continue
 		}
 		asset := probe.Asset{Name: f.Name, SHA256: f.SHA256, Path: f.Path}
-		for _, p := range inspect.Main(f.Name, r.programs[i]) {
+		for _, p := range inspect.Main(f.Name, r.contents[i].Programs) {
 			if cmp.Or(p.OS, runtime.GOOS) == runtime.GOOS && slices.Contains(p.Archs, runtime.GOARCH) {
 				if p.Path != f.Name {
-					asset.Program = p.Path
+					asset.Program, asset.MustBeExecutable = p.Path, r.wasExecutable(i)
 				}
 				return asset
 			}
 		}
-		fits := len(r.programs[i]) == 0 && cmp.Or(goarch, runtime.GOARCH) == runtime.GOARCH
+		fits := len(r.contents[i].Programs) == 0 && cmp.Or(goarch, runtime.GOARCH) == runtime.GOARCH
 		if fits && (byName.Name == "" || goos != "" && goarch != "") {
 			byName = asset
 		}
 	}
 	return byName
+}
+
+// wasExecutable reports whether the main programs in the old release's i'th asset had their executable bit.
+func (r *Release) wasExecutable(i int) bool {
+	if r.old == nil {
+		return false
+	}
+	old := r.old.contents[i]
+	main := inspect.Main(r.old.Files[i].Name, old.Programs)
+	return len(main) > 0 && slices.ContainsFunc(old.Entries, func(e inspect.Entry) bool {
+		return e.Path == main[0].Path && e.Executable
+	})
+}
+
+// CheckNames fails if a file is not what its name says. It goes by the old release too, where there is one:
+// an upstream's habits are no news.
+func (r *Release) CheckNames() (evidence.Findings, error) {
+	var findings evidence.Findings
+	for i, f := range r.Files {
+		var old inspect.Contents
+		if r.old != nil {
+			old = r.old.contents[i]
+		}
+		err := inspect.Contradiction(f.Name, r.contents[i].Programs)
+		if err != nil && r.old != nil && samePlatform(r.old.Files[i].Name, old, f.Name, r.contents[i]) {
+			if !inspect.IsVague(f.Name) {
+				findings.Add(evidence.Look, "%v. So it was in %s.", err, r.old.Version)
+			}
+			continue
+		}
+		if old.Entries != nil && r.contents[i].Entries == nil && archive.Packed(f.Name) {
+			err = fmt.Errorf("%s is not the archive that its name says", f.Name)
+		}
+		if err != nil {
+			return nil, hint.Add(fmt.Errorf("%s: %w", r.Version, err),
+				"tell upstream; pinbot goes on once the asset is replaced or a newer release is out")
+		}
+	}
+	return findings, nil
+}
+
+// samePlatform reports whether two assets have main programs for one platform, under names for one platform.
+func samePlatform(oldName string, old inspect.Contents, name string, now inspect.Contents) bool {
+	before, after := inspect.Main(oldName, old.Programs), inspect.Main(name, now.Programs)
+	return inspect.Contradiction(oldName, old.Programs) != nil && len(before) > 0 && before[0].Platform() == after[0].Platform()
 }
 
 // Describe says where the hashes come from, which assets hold programs, and which of those no probe here could run.
@@ -104,9 +147,11 @@ func (r *Release) Describe() evidence.Findings {
 	var inspected, foreign, other []string
 	local := r.Local().Name
 	for i, f := range r.Files {
-		if odd := inspect.Foreign(f.Name, r.programs[i]); len(odd) > 0 {
+		programs := r.contents[i].Programs
+		// CheckNames has judged an asset whose main program is the odd one.
+		if odd := inspect.Foreign(f.Name, programs); len(odd) > 0 && inspect.Contradiction(f.Name, programs) == nil {
 			kind := evidence.Unchecked
-			if len(odd) == len(r.programs[i]) {
+			if len(odd) == len(programs) {
 				kind = evidence.Look
 			}
 			findings.Add(kind, "%s bundles %s for another platform, such as %s for %s.",
@@ -114,7 +159,7 @@ func (r *Release) Describe() evidence.Findings {
 		}
 		switch {
 		case r.isSchema(i):
-		case len(r.programs[i]) == 0:
+		case len(r.contents[i].Programs) == 0:
 			other = append(other, f.Name)
 		default:
 			inspected = append(inspected, f.Name)

@@ -38,27 +38,9 @@ var (
 
 // Links returns the file's URLs in order. Releases are those on github.com or on host.
 func (f *File) Links(host string, outside Outside) []Link {
-	if f.Crowded {
-		return nil
-	}
-	return f.linksIn(0, len(f.Code), host, outside)
-}
-
-func (f *File) linksIn(start, end int, host string, outside Outside) (links []Link) {
-	for _, m := range words().FindAllStringIndex(f.Code[start:end], -1) {
-		m[0], m[1] = start+m[0], start+m[1]
-		word := f.Code[m[0]:m[1]]
-		if len(word) > 2048 || !strings.ContainsAny(word, "/${%") {
-			continue
-		}
-		if at := inCommand().FindStringIndex(word); at != nil {
-			links = append(links, f.linksIn(m[0]+at[0]+len("$("), m[1], host, outside)...)
-			continue
-		}
-		e := expansion{outside: outside}
-		l := Link{Spot: Spot{f, m[0]}}
-		l.text = e.expand(l.Spot, word)
-		l.URL, l.Variables = l.text.String(), e.names
+	var links []Link
+	for _, w := range f.Words(outside) {
+		l := Link{Spot: w.Spot, URL: w.Text, Variables: w.Variables, text: w.chars}
 		if l.parse(host) || scheme().MatchString(l.URL) {
 			links = append(links, l)
 		}
