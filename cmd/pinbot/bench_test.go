@@ -76,9 +76,9 @@ func BenchmarkLargeRepository(b *testing.B) {
 	benchJob(b, forge, c, assets("1.1.0"))
 }
 
-// BenchmarkTargets stays below 900, past which GitHub's limit on reads makes pinbot wait a minute.
+// BenchmarkTargets stays below 900 requests, past which GitHub's limit on reads makes pinbot wait a minute.
 func BenchmarkTargets(b *testing.B) {
-	for _, n := range []int{100, 850} {
+	for _, n := range []int{25, 250} {
 		files := map[string]string{"pinbot.yml": "targets:\n"}
 		for i := range n {
 			files[fmt.Sprint(i)] = installer("1.0.0")

@@ -33,15 +33,15 @@ func (r *remote) act(ctx context.Context, f Facts, c conclusion) (published *Pul
 }
 
 func (a *actor) carryOut(ctx context.Context, c conclusion) (*Pull, error) {
+	if a.open != nil && a.open.Dropped {
+		if err := a.repo.Edit(ctx, a.open.Number, github.Edit{State: "open"}); err != nil {
+			return nil, err
+		}
+	}
 	if c.Close != "" {
 		// A branch that is about to be pushed stays: Gitea would act on its deletion too late.
 		keepBranch := a.facts.Branch.Held || c.proven != nil
 		if err := a.close(ctx, c.Close, keepBranch); err != nil {
-			return nil, err
-		}
-	}
-	if a.open != nil && a.open.Dropped {
-		if err := a.repo.Edit(ctx, a.open.Number, github.Edit{State: "open"}); err != nil {
 			return nil, err
 		}
 	}
@@ -70,11 +70,11 @@ func (a *actor) refresh(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if !now.Open && !a.open.Dropped || now.Base != a.open.Base {
+	if !now.Open || now.Base != a.open.Base {
 		return errMoved
 	}
 	record := pr.ReadRecord(a.facts.Unit.Name, now.Title, now.Body, now.Created)
-	a.open = &Pull{Pull: now, Record: record, Dropped: !now.Open}
+	a.open = &Pull{Pull: now, Record: record}
 	return nil
 }
 
@@ -83,7 +83,7 @@ func (a *actor) close(ctx context.Context, why string, keepBranch bool) error {
 	if err := a.refresh(ctx); err != nil {
 		return err
 	}
-	if head := a.open.Head; head != "" && head != a.facts.Branch.Head {
+	if a.open.Head != a.facts.Branch.Head {
 		return errMoved
 	}
 	if err := a.say(ctx, a.open, pr.TopicClosed, "Closing this: "+why); err != nil {
@@ -104,7 +104,7 @@ func (a *actor) close(ctx context.Context, why string, keepBranch bool) error {
 
 // publish pushes a proven commit, and opens or rewrites its pull request.
 func (a *actor) publish(ctx context.Context, proven *outcome) error {
-	if a.open != nil && proven.Replace != "" {
+	if proven.Replace != "" {
 		a.notes = append(a.notes, "closed "+a.open.URL+": "+proven.Replace)
 		if err := a.close(ctx, proven.Replace, true); err != nil {
 			return err
@@ -142,15 +142,17 @@ func newRecord(u Unit, proven *outcome, verdict evidence.Verdict) pr.Record {
 		record.Moves = append(record.Moves, pr.Move{
 			Target: m.Target.Name, From: m.Pins.Version.String(), Version: m.Release.Version.String(), Request: m.Request,
 		})
-		record.Unfinished = record.Unfinished || len(m.Target.Labels)+len(m.Target.Reviewers) > 0
+		if len(m.Target.Labels)+len(m.Target.Reviewers) > 0 {
+			record.Unfinished = true
+		}
 	}
 	return record
 }
 
-// edit writes the open pull request's title and body, unless it has them.
+// edit writes the open pull request's title and body, unless it has that body.
 func (a *actor) edit(ctx context.Context, title string, body pr.Body) error {
 	text := body.String()
-	if title == a.open.Title && text == a.open.Body {
+	if text == a.open.Body {
 		return nil
 	}
 	if err := a.repo.Edit(ctx, a.open.Number, github.Edit{Title: title, Body: text}); err != nil {
@@ -165,9 +167,6 @@ func (a *actor) edit(ctx context.Context, title string, body pr.Body) error {
 // push moves the branch if nobody else has. The empty commit deletes it.
 func (a *actor) push(ctx context.Context, commit string) error {
 	branch, expected := a.facts.Unit.Branch(), a.facts.Branch.Head
-	if commit == expected {
-		return nil
-	}
 	err := a.remote.store.Push(ctx, commit, branch, expected)
 	if err == nil {
 		return nil
@@ -189,7 +188,8 @@ func (a *actor) show(ctx context.Context, notice *pr.Notice) error {
 		return nil
 	}
 	if a.open == nil { // a person's work can outlive its pull request
-		if last := a.facts.Branch.last(); last != nil && notice.Cause == pr.Held {
+		last := a.facts.Branch.last()
+		if last != nil && notice.Cause == pr.Held {
 			return a.say(ctx, last, pr.TopicHeld, notice.Text())
 		}
 		return nil

@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"net/http"
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -128,13 +129,7 @@ func TestASwapIsToldEvenIfItsSuccessorCannotBePushed(t *testing.T) {
 	w, p := proposed(t)
 	w.releases["a"]["1.1"].Upload("tool", []byte("swapped"))
 	w.release("a")
-	w.forge.Intercept = func(out http.ResponseWriter, r *http.Request, serve http.HandlerFunc) {
-		if r.Method == http.MethodPost && strings.HasSuffix(r.URL.Path, "receive-pack") {
-			out.WriteHeader(http.StatusForbidden)
-			return
-		}
-		serve(out, r)
-	}
+	w.refuse("receive-pack", http.StatusForbidden, "no")
 	w.runAndCheck()
 	if !strings.HasSuffix(p.Title, "1.1") {
 		t.Error(p.Title)
@@ -194,8 +189,7 @@ func TestWhereCommandsCannotBeConfinedNoneRuns(t *testing.T) {
 	w, _ := proposed(t)
 	w.commit("pinbot.yml", strings.Replace(w.config(), "assets:", "test: touch "+w.clone+"/ran, assets:", 1))
 	w.git("push", "--quiet", "origin", "main")
-	job := Job{Root: w.clone, Self: "false", Env: []string{"PATH=" + os.Getenv("PATH")}, Log: func(string) {}}
-	job.Hosts, _ = github.NewHosts(github.Settings{APIURL: w.forge.URL, Token: sandbox.Token})
+	job := w.job(Job{Self: "false"})
 	w.forge.Requests()
 	report, _ := job.Run(t.Context())
 	text := hint.Text(report.Results[0].Err)
@@ -208,5 +202,56 @@ func TestWhereCommandsCannotBeConfinedNoneRuns(t *testing.T) {
 	job.Unconfined = true
 	if report, _ := job.Run(t.Context()); report.Results[0].Err != nil {
 		t.Error(report.Results[0].Err)
+	}
+}
+
+// refuse makes the forge answer one kind of POST with a failure.
+func (w *model) refuse(pathEnd string, status int, message string) {
+	w.forge.Intercept = func(out http.ResponseWriter, r *http.Request, serve http.HandlerFunc) {
+		if r.Method == http.MethodPost && strings.HasSuffix(r.URL.Path, pathEnd) {
+			http.Error(out, message, status)
+			return
+		}
+		serve(out, r)
+	}
+}
+
+func TestARefusedPushIsExplainedOnlyIfAWorkflowIsTheCause(t *testing.T) {
+	w, _ := proposed(t)
+	w.release("a")
+	hook := filepath.Join(w.forge.Bare(modelRepo), "hooks", "pre-receive")
+	for cause, wantHint := range map[string]bool{"refusing to update workflow": true, "the disk is full": false} {
+		os.MkdirAll(filepath.Dir(hook), 0o755)
+		os.WriteFile(hook, []byte("#!/bin/sh\necho "+cause+" >&2\nexit 1\n"), 0o755)
+		report, _ := w.job(Job{}).Run(t.Context())
+		text := hint.Text(report.Results[0].Err)
+		if !strings.Contains(text, cause) || strings.Contains(text, github.WorkflowHint) != wantHint {
+			t.Errorf("got %s", text)
+		}
+	}
+}
+
+func TestAPersonsBranchThatNeverHadAPullRequestIsLeftAlone(t *testing.T) {
+	w, _ := proposed(t)
+	w.forge.Pulls = nil
+	w.pushTo("pinbot/a")
+	w.runAndCheck()
+	if len(w.forge.Pulls) != 0 {
+		t.Errorf("%d pull requests", len(w.forge.Pulls))
+	}
+}
+
+func TestAnOldPullRequestIsNotToldOfItsSuccessorsTrouble(t *testing.T) {
+	w, old := proposed(t)
+	old.State = "closed"
+	w.release("a")
+	w.runAndCheck()
+	w.releases["a"]["1.2"].Delete()
+	w.releases["a"]["1.1"].Delete()
+	w.minor++
+	w.publish("a", "2.0")
+	w.refuse("/pulls", http.StatusForbidden, "no")
+	if w.run(Job{}) || len(old.Comments) != 0 {
+		t.Errorf("comments: %v", old.Comments)
 	}
 }

@@ -174,9 +174,8 @@ func (c *course) conclude(past history, now time.Time) {
 	}
 	r.PassedOver = c.choice.PassedOver
 
-	if c.Drift != nil && c.next != nil && c.next.DriftAccepted {
-		r.Notes = append(r.Notes, "warning: "+c.Drift.Text)
-	} else if c.Drift != nil {
+	accepted := c.next != nil && c.next.DriftAccepted
+	if c.Drift != nil && !accepted {
 		r.Err = c.Drift.onBase()
 	}
 	if c.Named == nil {

@@ -233,11 +233,15 @@ func (w *model) end(p *sandbox.Pull) {
 	delete(w.theirs, p.Head.Ref)
 }
 
-// run reports whether the job is green.
-func (w *model) run(job Job) bool {
+func (w *model) job(job Job) *Job {
 	job.Hosts, _ = github.NewHosts(github.Settings{APIURL: w.forge.URL, Token: sandbox.Token})
 	job.Root, job.Env, job.Log = w.clone, []string{"PATH=" + os.Getenv("PATH")}, func(string) {}
-	report, err := job.Run(w.Context())
+	return &job
+}
+
+// run reports whether the job is green.
+func (w *model) run(job Job) bool {
+	report, err := w.job(job).Run(w.Context())
 	if err != nil || report.Err != nil {
 		w.Fatal(err, report.Err)
 	}
