@@ -36,7 +36,8 @@ func (w *model) meanwhile(do func()) {
 	w.forge.Settle()
 }
 
-func (w *model) pushTo(branch string) {
+func (w *model) pushAsAPerson() {
+	const branch = "pinbot/a"
 	w.git("checkout", "--quiet", "--detach", "origin/"+branch)
 	w.commit("review", "")
 	w.theirs[branch] = w.git("rev-parse", "HEAD")
@@ -88,7 +89,7 @@ func TestAPushDuringTheRunKeepsAPullRequestOpen(t *testing.T) {
 	w, p := proposed(t)
 	w.bounded = true
 	w.configure()
-	w.meanwhile(func() { w.pushTo("pinbot/a") })
+	w.meanwhile(func() { w.pushAsAPerson() })
 	w.runAndCheck()
 	if p.State != "open" {
 		t.Errorf("it is %s", p.State)
@@ -107,7 +108,7 @@ func TestWhatAPersonAddsDuringTheRunStays(t *testing.T) {
 
 func TestARemovedTargetKeepsAPersonsBranch(t *testing.T) {
 	w, p := proposed(t)
-	w.pushTo("pinbot/a")
+	w.pushAsAPerson()
 	w.names["a"] = "a2"
 	w.configure()
 	w.checkWritesNothing(Job{Prepare: t.TempDir()})
@@ -149,7 +150,7 @@ func TestAMajorGetsAPullRequestOfItsOwn(t *testing.T) {
 
 func TestAPersonsWorkWithoutAnOpenPullRequestIsMentionedOnce(t *testing.T) {
 	w, p := proposed(t)
-	w.pushTo("pinbot/a")
+	w.pushAsAPerson()
 	p.State = "closed"
 	w.release("a")
 	w.runAndCheck()
@@ -234,7 +235,7 @@ func TestARefusedPushIsExplainedOnlyIfAWorkflowIsTheCause(t *testing.T) {
 func TestAPersonsBranchThatNeverHadAPullRequestIsLeftAlone(t *testing.T) {
 	w, _ := proposed(t)
 	w.forge.Pulls = nil
-	w.pushTo("pinbot/a")
+	w.pushAsAPerson()
 	w.runAndCheck()
 	if len(w.forge.Pulls) != 0 {
 		t.Errorf("%d pull requests", len(w.forge.Pulls))

@@ -34,6 +34,7 @@ func TestDecide(t *testing.T) {
 		{"an incomplete one is waited for", facts(released("1.1"), incomplete("1.1")), "waiting"},
 		{"a complete one below it goes first", facts(released("1.1", "1.2"), incomplete("1.2")), "ready: build 1.1"},
 		{"a missing file is filled in", facts(unfilled), "ready: build 1.0"},
+		{"or waited for", facts(unfilled, incomplete("1.0")), "waiting"},
 		{"but not from swapped bytes", facts(unfilled, pinSwapped), "failed"},
 		{"a swapped pin fails, and the next release is still built", facts(pinSwapped, released("1.1")), "failed: build 1.1"},
 		{"--repin accepts a swap", facts(pinSwapped, repin), "ready: build 1.0 anew"},
@@ -124,6 +125,7 @@ func TestDecide(t *testing.T) {
 		{"with no pull request either", facts(released("1.1"), held, impatient), "failed: held"},
 		{"nor for a fix behind a major", facts(released("2.0", "1.1"), open("2.0"), held, impatient), "failed: held"},
 		{"a later major is not waiting yet", facts(released("1.1", "2.0"), open("1.1"), held, impatient), "held: held"},
+		{"a swap is told while nothing is ready", facts(released("1.1", "1.2"), incomplete("1.2"), open("1.1"), held, offerSwapped), "failed: changed"},
 		{"if anything waits", facts(released("1.1"), open("1.1"), held, impatient), "held: held"},
 
 		// A request made with --to.

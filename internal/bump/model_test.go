@@ -89,16 +89,16 @@ func newModel(t *testing.T, random *rand.Rand) *model {
 }
 
 func (w *model) config() string {
-	text := "targets:\n"
+	text := []byte("targets:\n")
 	for _, tool := range tools {
-		text += fmt.Sprintf("  %s: {upstream: acme/%s, assets: [tool], bump: [plugin.json], "+
+		text = fmt.Appendf(text, "  %s: {upstream: acme/%s, assets: [tool], bump: [plugin.json], "+
 			"pins: [{file: %[2]s, patterns: ['V={version}', 'SUM={sha256}']}]", w.names[tool], tool)
 		if w.bounded {
-			text += ", versions: '<1.1'"
+			text = append(text, ", versions: '<1.1'"...)
 		}
-		text += "}\n"
+		text = append(text, "}\n"...)
 	}
-	return text
+	return string(text)
 }
 
 func (w *model) publish(tool, version string) {
@@ -253,12 +253,12 @@ func (w *model) run(job Job) bool {
 }
 
 func (w *model) state() string {
-	state := w.git("ls-remote", "origin")
+	state := []string{w.git("ls-remote", "origin")}
 	for _, p := range w.forge.Pulls {
 		data, _ := json.Marshal([]any{p.State, p.Title, p.Body, p.Comments})
-		state += string(data)
+		state = append(state, string(data))
 	}
-	return state
+	return strings.Join(state, "\n")
 }
 
 func (w *model) checkWritesNothing(job Job) {

@@ -120,8 +120,8 @@ func isObjectID(text string) bool { return objectID.MatchString(text) }
 
 // fetchCommit returns a commit by its id or its full ref. Its ID is empty if the remote does not give it.
 func (r *remote) fetchCommit(ctx context.Context, name string) git.Commit {
-	if strings.HasPrefix(name, "refs/heads/") {
-		local := "refs/other/" + strings.TrimPrefix(name, "refs/heads/")
+	if branch, isBranch := strings.CutPrefix(name, "refs/heads/"); isBranch {
+		local := "refs/other/" + branch
 		_ = r.store.Fetch(ctx, "+"+name+":"+local) // a failure shows in the read
 		name = local
 	} else if !isObjectID(name) {

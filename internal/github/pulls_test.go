@@ -49,7 +49,8 @@ func TestARefusalWithNoMessageNamesTheField(t *testing.T) {
 			serve(w, r)
 			return
 		}
-		http.Error(w, `{"message": "Validation Failed", "errors": [{"field": "base", "code": "invalid"}]}`, 422)
+		http.Error(w, `{"message": "Validation Failed", "errors": [{"field": "base", "code": "invalid"}]}`,
+			http.StatusUnprocessableEntity)
 	}
 	_, err := repo.Open(t.Context(), "main", "gone", "title", "body")
 	if err == nil || !strings.HasSuffix(err.Error(), "Validation Failed; base is invalid") {

@@ -81,13 +81,13 @@ func (f Forms) Tags(v Version) []string {
 
 // VersionPattern is [Pattern] with the numbered suffixes of these forms.
 func (f Forms) VersionPattern() string {
-	pattern := Pattern
+	pieces := []string{Pattern}
 	for _, form := range f.parts() {
 		if form.word != "" {
-			pattern += `(?:` + regexp.QuoteMeta(form.word) + `\d+)?`
+			pieces = append(pieces, `(?:`+regexp.QuoteMeta(form.word)+`\d+)?`)
 		}
 	}
-	return pattern
+	return strings.Join(pieces, "")
 }
 
 // TagPattern is a regular expression, without groups, for a tag of these forms.
