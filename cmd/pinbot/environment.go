@@ -12,6 +12,7 @@ import (
 	"pinbot/internal/bump"
 	"pinbot/internal/config"
 	"pinbot/internal/github"
+	"pinbot/internal/upstream"
 )
 
 // credentialVariables never reach git or a command of the user's.
@@ -36,21 +37,25 @@ func (a *app) connect(job *bump.Job) (err error) {
 	if err != nil {
 		return err
 	}
+	job.Env = git.Detach(slices.DeleteFunc(proc.Without(a.env, a.secrets()...), func(entry string) bool {
+		name, _, _ := strings.Cut(entry, "=")
+		return slices.Contains(credentialVariables, name)
+	}))
 	job.Hosts, err = github.NewHosts(github.Settings{
 		APIURL:      a.variable("GITHUB_API_URL"),
 		Token:       a.token(),
 		PublicToken: a.variable("GITHUB_COM_TOKEN"),
 		Log:         a.ui.log,
+		Env:         job.Env,
 	})
 	if err != nil {
 		return bump.Usagef("%w", err)
 	}
-	job.Env = git.Detach(slices.DeleteFunc(proc.Without(a.env, a.secrets()...), func(entry string) bool {
-		name, _, _ := strings.Cut(entry, "=")
-		return slices.Contains(credentialVariables, name)
-	}))
 	job.Self, err = os.Executable()
 	job.Runtime = cmp.Or(a.variable("PINBOT_LSP"), job.Self)
+	if cache, err := os.UserCacheDir(); err == nil {
+		job.Memory = upstream.Memory(filepath.Join(cache, "pinbot"))
+	}
 	job.JobURL = a.jobURL()
 	job.OnActions = a.variable("GITHUB_ACTIONS") == "true" && a.variable("GITEA_ACTIONS") == ""
 	job.Log, job.Progress = a.ui.log, a.ui.progress

@@ -19,6 +19,7 @@ import (
 	"pinbot/internal/base/plain"
 	"pinbot/internal/base/plan"
 	"pinbot/internal/bump"
+	"pinbot/internal/evidence"
 )
 
 // setup is one run of init or of init plugin.
@@ -40,7 +41,7 @@ func (a *app) initCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "init",
 		Short: "Find this repository's pins, and write pinbot.yml and the schedule",
-		Long: `init looks in the tracked files for the URLs of GitHub releases, and for their versions, hashes and sizes.
+		Long: `init looks in the tracked files for the URLs of downloads, and for their versions, hashes and sizes.
 It changes none of those files. Run again, it adds only what is new.`,
 		Example: `  pinbot init
   pinbot init --dry-run
@@ -142,11 +143,20 @@ func (s *setup) adopt(ctx context.Context) error {
 	for _, found := range report.Found {
 		s.show(found)
 	}
-	for _, note := range report.Notes {
-		s.ui.say(plain.Line(note.Where) + ": " + note.Text)
+	for _, left := range report.Left {
+		s.ui.say(plain.Line(left.String()))
+	}
+	kept := report.Known
+	for _, found := range report.Found {
+		if !found.Joins || kept == 0 {
+			kept++
+		}
 	}
 	if len(report.Found) == 0 {
 		s.ui.say(fmt.Sprintf("found no new pin in %s", counted(len(tracked), "tracked file", "tracked files")))
+	}
+	if all := kept + len(report.Left); all > 0 {
+		s.ui.say(fmt.Sprintf("keeps %d of %s", kept, counted(all, "download", "downloads")))
 	}
 	if report.Failed {
 		s.status = exitFailed
@@ -155,12 +165,24 @@ func (s *setup) adopt(ctx context.Context) error {
 }
 
 func (s *setup) show(found adopt.Found) {
-	s.ui.say(fmt.Sprintf("%s: %s %s, %s", found.Target.Name, found.Target.Upstream, found.Version, counted(len(found.Target.Assets), "asset", "assets")))
+	t := found.Target
+	title := fmt.Sprintf("%s: %s %s, %s", t.Name, t.Upstream, found.Version, counted(len(t.Assets), "asset", "assets"))
+	if !found.Hashed {
+		title += "; no hash protects it"
+	}
+	s.ui.say(plain.Line(title))
 	for _, file := range slices.Sorted(maps.Keys(found.Places)) {
 		p := found.Places[file]
-		counts := []string{counted(p.Versions, "version", "versions"), counted(p.Hashes, "hash", "hashes"), counted(p.Sizes, "size", "sizes")}
-		counts = slices.DeleteFunc(counts, func(c string) bool { return c[0] == '0' })
+		counts := slices.DeleteFunc([]string{
+			counted(p.Versions, "version", "versions"), counted(p.Hashes, "hash", "hashes"), counted(p.Sizes, "size", "sizes"),
+		}, func(count string) bool { return count[0] == '0' })
 		s.ui.say("  " + plain.Line(file) + ": " + strings.Join(counts, ", "))
+	}
+	if len(found.Unhashed) > 0 {
+		s.ui.say("  no hash protects " + plain.Line(evidence.Few(found.Unhashed)))
+	}
+	if len(found.Looks) > 0 {
+		s.ui.say("  a bump will ask for a look at " + plain.Line(evidence.Few(found.Looks)))
 	}
 }
 

@@ -81,7 +81,7 @@ func (u *ui) progress(name string, size int64) func(done int64) {
 	if u.downloads++; u.bars == nil {
 		u.bars = mpb.New(mpb.WithOutput(u.stderr), mpb.WithWidth(30))
 	}
-	bar := u.bars.AddBar(size, mpb.BarRemoveOnComplete(),
+	bar := u.bars.AddBar(max(size, 0), mpb.BarRemoveOnComplete(),
 		mpb.PrependDecorators(decor.Name("  "+plain.Line(name), decor.WCSyncSpaceR)),
 		mpb.AppendDecorators(decor.CountersKiloByte("% .1f / % .1f")))
 	return func(done int64) {

@@ -1,16 +1,19 @@
 // Package adopt finds the pins that a repository already has, and writes the configuration for them.
 //
-// It goes by value, not by syntax: a URL names a release, and that release's version, sizes and
-// hashes are then looked for in the files.
+// It goes by value, not by syntax, in five stages:
+//
+//	find     the URLs of files, with their variables filled in        → link
+//	resolve  each one's version, and where that is written            → link
+//	match    the release, and its hashes in the repository's files    → match, claim
+//	choose   the patterns for those places                            → proposal
+//	prove    each target by a trial bump                              → Found or Left
 package adopt
 
 import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io/fs"
-	"net/url"
 	"slices"
 	"strings"
 
@@ -40,9 +43,9 @@ type Downloads struct {
 	Progress upstream.Progress // optional
 }
 
-// Fetcher returns the fetcher for an upstream.
-func (d Downloads) Fetcher(u config.Upstream) upstream.Fetcher {
-	return upstream.Fetcher{Source: d.Hosts.Source(u), Dir: d.Dir, Progress: d.Progress}
+// Fetcher returns the fetcher for a target's upstream.
+func (d Downloads) Fetcher(t config.Target) upstream.Fetcher {
+	return upstream.Fetcher{Source: d.Hosts.Sources.For(t), Dir: d.Dir, Progress: d.Progress}
 }
 
 // Upstream spells a repository's site as pinbot.yml should: not at all, if it is the one that ours is on.
@@ -53,104 +56,119 @@ func (d Downloads) Upstream(u config.Upstream) config.Upstream {
 	return u
 }
 
-// Report is what a search found.
-type Report struct {
-	Found  []Found
-	Notes  []Note
-	Failed bool // an upstream could not be asked, so another try may find more
-}
-
-// Found is a new target, or more pins for one that is there.
-type Found struct {
-	Target  config.Target
-	Version string
-	Places  map[string]Places // by file
-	Joins   bool
-}
-
-// Places counts the values in a file that a bump moves.
-type Places struct{ Versions, Hashes, Sizes int }
-
-// Note says what was left out, and why.
-type Note struct{ Where, Text string }
-
 // Run finds the pins that pinbot.yml lacks, and plans its new text.
 func (s Search) Run(ctx context.Context) (Report, error) {
-	existing, err := Existing(s.Files)
+	existing, err := readConfig(s.Files)
 	if err != nil {
 		return Report{}, err
 	}
-	home, err := url.Parse(s.Downloads.Hosts.HomeSite())
-	if err != nil {
-		return Report{}, err
-	}
-	r := &repository{host: home.Hostname(), existing: existing}
-	if data, err := s.Files.ReadFile(config.File); err == nil {
-		c, _ := config.Parse(data) // Existing has read it
-		r.exclude = c.Exclude
-	}
-	r.read(ctx, s.Files.Root, s.Tracked)
-	tools := r.tools()
+	owners := pins.NewOwners(existing.Targets, s.Files)
+	r := readRepository(ctx, s.Files.Root, s.Tracked, existing, s.Downloads.Hosts.HomeSite())
 
-	var group errgroup.Group
-	group.SetLimit(parallelLookups)
-	for _, t := range tools {
-		group.Go(func() error {
-			t.identify(ctx, s.Downloads)
-			return nil
-		})
-	}
-	if _ = group.Wait(); ctx.Err() != nil {
+	releases, known, problems := r.sortLinks(newCoverage(existing.Targets, owners, s.Downloads))
+	claims, more := s.matchAll(ctx, r, releases)
+	problems = append(problems, more...)
+	if ctx.Err() != nil {
 		return Report{}, ctx.Err()
 	}
+	proposals, more := s.proposeAll(claims, existing.Targets, owners)
+	problems = append(problems, more...)
 
-	for _, t := range tools {
-		t.claim()
-	}
-	var report Report
+	report := Report{Known: known}
 	var added []config.Target
-	for _, t := range tools {
-		if ctx.Err() != nil {
-			return Report{}, ctx.Err()
-		}
-		found, ok := t.adopt(tools, slices.Concat(existing, added), s.Files)
-		r.notes, report.Failed = append(r.notes, t.notes...), report.Failed || t.failed
-		if !ok {
+	for i, trial := range tryAll(ctx, proposals, existing, s.Files, r.tree) {
+		if trial.problem != nil {
+			problems = append(problems, trial.problem)
 			continue
 		}
-		if report.Found = append(report.Found, found); !found.Joins {
+		found := proposals[i].found(trial)
+		report.Found = append(report.Found, found)
+		if !found.Joins {
 			added = append(added, found.Target)
 		} else if err := join(s.Files, found.Target); err != nil {
 			return Report{}, err
 		}
 	}
-	report.Notes = r.notes.sorted()
-	return report, Add(s.Files, added...)
+	report.Left = leftOut(problems)
+	report.Failed = slices.ContainsFunc(problems, func(p *problem) bool { return p.passing })
+	return report, cmp.Or(ctx.Err(), Add(s.Files, added...))
 }
 
-// Existing returns the targets of pinbot.yml, which may be missing or have none yet.
-func Existing(files pins.Reader) ([]config.Target, error) {
-	data, err := files.ReadFile(config.File)
-	if errors.Is(err, fs.ErrNotExist) || err == nil && isEmpty(data) {
-		return nil, nil
-	} else if err != nil {
-		return nil, err
+// matchAll asks for the releases side by side.
+func (s Search) matchAll(ctx context.Context, r *repository, releases [][]*link) (claims []*claim, problems []*problem) {
+	matches, failures := make([]*match, len(releases)), make([]*problem, len(releases))
+	var group errgroup.Group
+	group.SetLimit(parallelLookups)
+	for i, links := range releases {
+		group.Go(func() error {
+			matches[i], failures[i] = matchRelease(ctx, s.Downloads, r.tree, links)
+			return nil
+		})
 	}
-	c, err := config.Parse(data)
+	_ = group.Wait() // the failures have the errors
+	for i, links := range releases {
+		if failures[i] == nil {
+			claims = append(claims, newClaim(matches[i], r))
+			continue
+		}
+		failures[i].what = links[0].title()
+		for _, l := range links {
+			failures[i].also = append(failures[i].also, l.Spot)
+		}
+		problems = append(problems, failures[i])
+	}
+	return claims, problems
+}
+
+func (s Search) proposeAll(claims []*claim, existing []config.Target, owners *pins.Owners) ([]*proposal, []*problem) {
+	claimed := map[source.Spot]bool{}
+	for _, c := range claims {
+		for f, places := range c.places {
+			c.places[f] = slices.DeleteFunc(places, func(p place) bool { return isOwned(owners, p.Spot) })
+			for _, p := range c.places[f] {
+				claimed[p.Spot] = true
+			}
+		}
+	}
+	isKept := func(at source.Spot) bool { return claimed[at] || isOwned(owners, at) }
+
+	var proposals []*proposal
+	var problems []*problem
+	for _, c := range claims {
+		p, more := c.propose(existing, s.Files, isKept)
+		problems = append(problems, more...)
+		if p != nil {
+			proposals = append(proposals, p)
+		}
+	}
+	taken := slices.Clone(existing)
+	for _, p := range proposals {
+		if p.joins == 0 {
+			p.name(proposals, taken)
+			taken = append(taken, p.target)
+		}
+	}
+	return proposals, problems
+}
+
+// readConfig reads pinbot.yml, which may be missing or have no targets yet.
+func readConfig(files pins.Reader) (config.Config, error) {
+	data, err := files.ReadFile(config.File)
+	if errors.Is(err, fs.ErrNotExist) {
+		return config.Config{}, nil
+	}
+	if err != nil {
+		return config.Config{}, err
+	}
+	c, err := config.ParseDraft(data)
+	for i, t := range c.Targets {
+		c.Targets[i] = pins.NameFiles(t, files)
+	}
+	return c, err
+}
+
+// Existing returns the targets of pinbot.yml.
+func Existing(files pins.Reader) ([]config.Target, error) {
+	c, err := readConfig(files)
 	return c.Targets, err
-}
-
-type notes []Note
-
-func (n *notes) add(at source.Spot, format string, args ...any) {
-	*n = append(*n, Note{at.String(), fmt.Sprintf(format, args...)})
-}
-
-// sorted orders the notes by file and line, without repeats.
-func (n notes) sorted() []Note {
-	file := func(n Note) string { return strings.TrimRight(n.Where, "0123456789") }
-	slices.SortStableFunc(n, func(a, b Note) int {
-		return cmp.Or(cmp.Compare(file(a), file(b)), len(a.Where)-len(b.Where), cmp.Compare(a.Where, b.Where))
-	})
-	return slices.Compact(n)
 }

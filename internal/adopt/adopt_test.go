@@ -2,8 +2,10 @@ package adopt_test
 
 import (
 	"crypto/sha256"
+	"crypto/sha512"
 	"encoding/base64"
 	"fmt"
+	"net/http"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -26,7 +28,8 @@ import (
 // In a case's files, «…» marks each value that an update must move, and nothing else may change:
 // «v» is acme/tool's version and «o» is acme/other's, which is the same number until the update.
 // «sha A», «SHA A», «sri A», «nix A» and «size A» describe an asset, with V for the version in its name.
-// «old sha A» is a hash that must stay.
+// «old sha A» is a hash that must stay. «minor», «joined» and «stamp» are parts and spellings of the version.
+// The file "web" lists URLs to serve: a download, by the name in its hashes, or a page and its text.
 var mark = regexp.MustCompile(`«(old )?(\w+) ?(.*?)»`)
 
 type release struct{ tool, other string }
@@ -45,6 +48,8 @@ func (r release) bytes(asset string) []byte {
 	return []byte(strings.Repeat(asset+v, 20+len(v)))
 }
 
+func (r release) stamp() string { return fmt.Sprint(20260100 + len(r.tool)) }
+
 func (r release) fill(text string) string {
 	return mark.ReplaceAllStringFunc(text, func(s string) string {
 		m, r := mark.FindStringSubmatch(s), r
@@ -53,6 +58,8 @@ func (r release) fill(text string) string {
 		}
 		sum := sha256.Sum256(r.bytes(m[3]))
 		return map[string]string{
+			"sha512": fmt.Sprintf("%x", sha512.Sum512(r.bytes(m[3]))), "minor": r.tool[:strings.LastIndexByte(r.tool, '.')],
+			"joined": strings.ReplaceAll(r.tool, ".", "_"), "stamp": r.stamp(),
 			"v": r.tool, "o": r.other, "size": strconv.Itoa(len(r.bytes(m[3]))),
 			"nix": nixBase32(sum), "sha": fmt.Sprintf("%x", sum), "SHA": fmt.Sprintf("%X", sum), "sri": "sha256-" + base64.StdEncoding.EncodeToString(sum[:]),
 		}[m[2]]
@@ -73,10 +80,13 @@ type fixture struct {
 	root    string
 	tracked []string
 	digests bool
+
+	repositories string
 }
 
 func newFixture(t testing.TB, digests bool) *fixture {
-	f := &fixture{TB: t, forge: sandbox.Start(t.TempDir()), root: t.TempDir(), digests: digests}
+	f := &fixture{TB: t, repositories: t.TempDir(), root: t.TempDir(), digests: digests}
+	f.forge = sandbox.Start(f.repositories)
 	t.Cleanup(f.forge.Close)
 	f.publish(before, 2*time.Hour)
 	f.publish(after, time.Hour)
@@ -109,8 +119,17 @@ func (f *fixture) read(name string) string {
 	return string(data)
 }
 
+// gitEnv makes git find every https:// repository among the sandbox's.
+func (f *fixture) gitEnv() []string {
+	return []string{
+		"PATH=" + os.Getenv("PATH"), "GIT_CONFIG_COUNT=2",
+		"GIT_CONFIG_KEY_0=url." + f.repositories + "/.insteadOf", "GIT_CONFIG_VALUE_0=https://github.com/",
+		"GIT_CONFIG_KEY_1=url." + f.repositories + "/.insteadOf", "GIT_CONFIG_VALUE_1=https://",
+	}
+}
+
 func (f *fixture) hosts() *github.Hosts {
-	hosts, err := github.NewHosts(github.Settings{Transport: f.forge})
+	hosts, err := github.NewHosts(github.Settings{Transport: f.forge, Env: f.gitEnv()})
 	if err != nil {
 		f.Fatal(err)
 	}
@@ -167,14 +186,47 @@ func TestCases(t *testing.T) {
 	}
 }
 
+// serve plays the hosts of a case, for both releases.
+func (f *fixture) serve(lines string) {
+	bodies := map[string][]byte{}
+	for _, r := range []release{before, after} {
+		for line := range strings.Lines(r.fill(lines)) {
+			url, rest, _ := strings.Cut(strings.TrimSpace(line), " ")
+			switch kind, text, _ := strings.Cut(rest, " "); kind {
+			case "page":
+				bodies[url] = append(bodies[url], text+"\n"...)
+			case "tag":
+				f.forge.Host(url, map[string]string{"file": ""})
+				sandbox.Git(f.forge.Bare(url), "tag", text, "main")
+			case "release":
+				tag, asset, _ := strings.Cut(text, " ")
+				f.forge.Publish(url, tag, time.Duration(9-len(r.tool))*time.Hour, map[string][]byte{asset: r.bytes("file")})
+			default:
+				bodies[url] = r.bytes(kind)
+			}
+		}
+	}
+	f.forge.Intercept = func(w http.ResponseWriter, r *http.Request, serve http.HandlerFunc) {
+		if body, ok := bodies["https://"+r.Host+r.URL.RequestURI()]; ok {
+			w.Write(body)
+		} else {
+			serve(w, r)
+		}
+	}
+}
+
 func runCase(f *fixture, archive *txtar.Archive, save func(string) string) {
+	if web := archive.Files[0]; web.Name == "web" {
+		f.serve(string(web.Data))
+		archive.Files = archive.Files[1:]
+	}
 	for _, file := range archive.Files {
-		f.write(file.Name, save(before.fill(string(file.Data))))
+		f.write(before.fill(file.Name), save(before.fill(string(file.Data))))
 	}
 	report := f.init()
 	written := f.read(config.File)
 	f.Logf("%s:\n%s", config.File, written)
-	checkNotes(f, string(archive.Comment), report.Notes)
+	checkNotes(f, string(archive.Comment), report)
 	if f.init(); f.read(config.File) != written {
 		f.Errorf("a second run wrote more:\n%s", f.read(config.File))
 	}
@@ -182,17 +234,29 @@ func runCase(f *fixture, archive *txtar.Archive, save func(string) string) {
 		f.update()
 	}
 	for _, file := range archive.Files {
-		if diff := cmp.Diff(save(after.fill(string(file.Data))), f.read(file.Name)); diff != "" {
+		if diff := cmp.Diff(save(after.fill(string(file.Data))), f.read(after.fill(file.Name))); diff != "" {
 			f.Errorf("%s (-want +got):\n%s", file.Name, diff)
 		}
 	}
 }
 
-func checkNotes(t testing.TB, comment string, notes []adopt.Note) {
+func checkNotes(t testing.TB, comment string, report adopt.Report) {
+	var notes []string
+	for _, left := range report.Left {
+		notes = append(notes, left.String())
+	}
+	for _, found := range report.Found {
+		for _, where := range found.Unhashed {
+			notes = append(notes, "no hash protects "+where)
+		}
+		if len(found.Looks) > 0 {
+			notes = append(notes, "look at "+strings.Join(found.Looks, ", "))
+		}
+	}
 	want := regexp.MustCompile(`(?m)^note: (.*)`).FindAllStringSubmatch(comment, -1)
 	for i, note := range notes {
-		if got := note.Where + ": " + note.Text; i >= len(want) || !strings.HasPrefix(got, want[i][1]) {
-			t.Errorf("unwanted note: %s", got)
+		if i >= len(want) || !strings.HasPrefix(note, want[i][1]) {
+			t.Errorf("unwanted note: %s", note)
 		}
 	}
 	if len(notes) < len(want) {
@@ -272,10 +336,34 @@ func TestSecondRun(t *testing.T) {
 	}
 }
 
+func TestReleaseLinesStayApart(t *testing.T) {
+	f := newFixture(t, true)
+	f.write("1.2/get.sh", "curl https://github.com/acme/tool/releases/download/v1.2.3/tl_Linux_x86_64")
+	f.write("1.10/get.sh", "curl https://github.com/acme/tool/releases/download/v1.10.0/tl_Linux_x86_64")
+	f.write("lagging.sh", "curl https://github.com/acme/other/releases/download/1.2.3/other-linux")
+	f.write("recent.sh", "curl https://github.com/acme/other/releases/download/2.0.0/other-linux")
+	var got []string
+	for _, found := range f.init().Found {
+		got = append(got, fmt.Sprint(found.Target.Name, " ", found.Target.Versions))
+	}
+	if diff := cmp.Diff([]string{"tool-1.10 ~1.10", "tool-1.2 ~1.2", "other <nil>", "other-2 <nil>"}, got); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestWhatIsExcludedDoesNotComeBack(t *testing.T) {
+	f := newFixture(t, true)
+	f.write(config.File, "exclude: [old]\n")
+	f.write("old/get.sh", installer("acme/tool", "v«v»", "tl_Linux_x86_64"))
+	if report := f.init(); len(report.Found)+len(report.Left) > 0 {
+		t.Errorf("got %+v", report)
+	}
+}
+
 func TestCrowdedFileIsLeftOut(t *testing.T) {
 	f := newFixture(t, true)
 	f.write("table.sh", strings.Repeat(installer("acme/tool", "v«v»", "tl_Linux_x86_64"), 1001))
-	if report := f.init(); len(report.Found) > 0 || len(report.Notes) != 1 || !strings.Contains(report.Notes[0].Text, "over the limit") {
+	if report := f.init(); len(report.Found) > 0 || len(report.Left) != 1 || !strings.Contains(report.Left[0].Reason, "over the limit") {
 		t.Errorf("got %+v", report)
 	}
 }
@@ -297,7 +385,7 @@ func BenchmarkManyTools(b *testing.B) {
 			for b.Loop() {
 				os.Remove(filepath.Join(f.root, config.File))
 				if report := f.init(); len(report.Found) != 300 {
-					b.Fatal(report.Notes)
+					b.Fatal(report.Left)
 				}
 			}
 		})

@@ -8,6 +8,7 @@ import (
 
 	"pinbot/internal/base/lazy"
 	"pinbot/internal/base/plain"
+	"pinbot/internal/pins"
 	"pinbot/internal/pins/source"
 )
 
@@ -17,8 +18,7 @@ const reach = 1000
 var (
 	patternWord = lazy.Regexp(`[^\s,]*?/releases/|[^\s,]*,|[^\s,]+`)
 	// volatile is what someone else will change, after which a pattern with it would match no more.
-	volatile    = lazy.Regexp(`\d\.\d+\.\d|[0-9a-fA-F]{32}|sha\d+-[0-9A-Za-z+/]{20}|\d{6}|\pC`)
-	placeholder = lazy.Regexp(`(^|[^$#{])\{(?:version|asset|sha256|sri|size)\}`)
+	volatile = lazy.Regexp(`\d\.\d+\.\d|[0-9a-fA-F]{32}|sha\d+-[0-9A-Za-z+/]{20}|\d{6}|\pC`)
 )
 
 // candidate is a pattern, and how much a reader or a later edit would mind it.
@@ -94,7 +94,7 @@ func (w *writer) candidate(p place, start, end int) (c candidate, ok bool) {
 		} else if owner = cmp.Or(owner, m.asset); m.end > end || m.asset != "" && m.asset != owner {
 			return c, false
 		}
-		if m.placeholder == "{asset}" {
+		if m.kind == assetName {
 			c.asset = true
 		} else if m.asset != "" {
 			c.owner = owner
@@ -102,13 +102,13 @@ func (w *writer) candidate(p place, start, end int) (c candidate, ok bool) {
 		literal.Write(w.file.Data[done:m.At])
 		literal.WriteByte(' ')
 		text.Write(w.file.Data[done:m.At])
-		text.WriteString(m.placeholder)
+		text.WriteString(m.placeholder())
 		done = m.end
 	}
 	literal.Write(w.file.Data[done:end])
 	text.Write(w.file.Data[done:end])
 	around := strings.Join(strings.Fields(literal.String()), " ")
-	if volatile().MatchString(around) || placeholder().MatchString(around) {
+	if volatile().MatchString(around) || pins.HasPlaceholder(around) {
 		return c, false
 	}
 	c.text = strings.Join(strings.Fields(text.String()), " ")
@@ -134,7 +134,7 @@ func (w *writer) penalty(p place, c candidate, around string, start, end int) (c
 	if strings.HasSuffix(c.text, "/releases/") { // half a URL
 		cost += 100
 	}
-	if p.placeholder == sizePlace && !strings.Contains(c.text, "{sha256}") {
+	if p.kind == pins.Size && !strings.Contains(c.text, "{sha256}") {
 		cost += 60
 	}
 	switch {

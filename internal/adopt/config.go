@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -12,14 +13,13 @@ import (
 	"go.yaml.in/yaml/v4"
 
 	"pinbot/internal/base/hint"
-	"pinbot/internal/base/lazy"
 	"pinbot/internal/base/plain"
 	"pinbot/internal/base/plan"
 	"pinbot/internal/config"
 )
 
 const preamble = `# The releases that pinbot keeps current: try ` + "`pinbot check`" + ` and ` + "`pinbot update --dry-run`" + `.
-# A pattern is a file's own text, with {version}, {asset}, {sha256}, {sri} or {size} where a value is.
+# A pattern is a file's own text, with {version}, {asset}, {sha256}, {size} or the like where a value is.
 # Give a target a ` + "`test:`" + ` command, and each new release must pass it before it is proposed.
 `
 
@@ -69,16 +69,7 @@ func countPins(targets []config.Target) (n int) {
 	return n
 }
 
-// isEmpty reports whether a configuration has no target yet.
-func isEmpty(data []byte) bool {
-	var doc map[string]map[string]any
-	return yaml.Load(data, &doc) == nil && len(doc["targets"]) == 0 && len(doc) <= 1 || strings.TrimSpace(onlyComments().ReplaceAllString(string(plain.TrimBOM(data)), "")) == ""
-}
-
-var (
-	onlyComments = lazy.Regexp(`(?m)^(?:\s*#.*|---)`)
-	documentEnd  = lazy.Regexp(`(?m)^(?:---|\.\.\.)\s`)
-)
+var documentEnd = regexp.MustCompile(`(?m)^(?:---|\.\.\.)\s`)
 
 // insertion returns the text to add to a configuration, in its manner, and the offset for it.
 func insertion(doc string, added []config.Target, joins bool) (at int, text string) {
@@ -115,7 +106,7 @@ func insertion(doc string, added []config.Target, joins bool) (at int, text stri
 		return len(doc), newline + blocks(added, 2)
 	}
 	text = "\n" + blocks(added, max(targets.Content[0].Column-1, 1))
-	if end := documentEnd().FindStringIndex(doc[at:] + "\n"); end != nil {
+	if end := documentEnd.FindStringIndex(doc[at:] + "\n"); end != nil {
 		return at + end[0], text
 	}
 	return len(doc), newline + text

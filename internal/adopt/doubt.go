@@ -6,154 +6,163 @@ import (
 	"slices"
 	"strings"
 
-	"pinbot/internal/base/lazy"
 	"pinbot/internal/pins/source"
 	"pinbot/internal/upstream"
+	"pinbot/internal/upstream/version"
 )
 
-const crowded = "left out: the file is over the limit of 1,000 hashes, URLs or values of a variable, or 5,000 copies of a version"
+// A file is left out whole if a bump would leave something behind in it, or move something else.
 
-// doubt is a reason why moving the tool's values in a file would break it.
-type doubt struct {
-	source.Spot
-	why string
+func crowdedFile(f *source.File) *problem {
+	return problemAt(source.Spot{File: f},
+		"the file is over the limit of 1,000 hashes, URLs or values of a variable, or 5,000 copies of a version",
+		"write its targets by hand")
 }
 
-func (d *doubt) Error() string { return d.why }
-
-func doubtf(at source.Spot, format string, args ...any) *doubt {
-	return &doubt{at, fmt.Sprintf(format, args...)}
-}
-
-// doubt returns nil if a bump would leave nothing behind in f, and move nothing else.
-func (t *tool) doubt(f *source.File, tools []*tool) *doubt {
-	if t.crowds(f) {
-		return doubtf(source.Spot{File: f}, crowded)
+// doubt returns what speaks against moving c's values in f, or nil. isKept says whether a hash belongs to any target.
+func (c *claim) doubt(f *source.File, isKept func(source.Spot) bool) *problem {
+	if c.crowds(f) {
+		return crowdedFile(f)
 	}
-	if strings.Contains(t.version, ".") && len(source.Occurrences(f.Name, t.version)) > 0 {
-		return doubtf(source.Spot{File: f}, "unsupported: the file is named after the version of %s, and pinbot renames nothing", t.upstream)
+	holdsURL := slices.ContainsFunc(c.downloads, func(l *link) bool { return slices.Contains(l.files(), f) })
+	if isNamedAfter(path.Dir(f.Name), c.release.Version) || holdsURL && isNamedAfter(f.Name, c.release.Version) {
+		return problemAt(source.Spot{File: f}, "the file is named after this version", "add it to `exclude`, or rename it")
 	}
-	for _, l := range t.linksOf(f) {
-		origins, _ := l.Origins(t.version)
-		switch {
-		case t.isOurs(l) && l.Repo != "" && l.Version != "" && l.Version != t.version:
-			return doubtf(l.Spot, "left out: the file pins more than one version of %s", t.upstream)
-		case !t.isOurs(l) && slices.ContainsFunc(origins, t.holds):
-			return doubtf(l.Spot, "left out: this URL shares its version with %s, and would move with it", t.upstream)
-		}
-	}
-	for _, l := range t.urls {
-		if l.File != f {
-			continue
-		}
-		assets := t.matching(l.Asset, f)
-		if len(assets) == 0 && !Vouches(l.Asset) && len(t.matching(l.Family, f)) == 0 {
-			return doubtf(l.Spot, "left out: %s %s has no asset %s", t.upstream, t.version, l.Asset)
-		}
-		if len(assets) > 0 && t.respelt(assets[0]) {
-			return doubtf(l.Spot, "unsupported: %s spells the version another way than its tag does", assets[0])
+	for _, l := range c.repository.linksIn(f) {
+		if p := c.doubtLink(l); p != nil {
+			return p
 		}
 	}
 	for _, h := range f.Hashes {
-		if !held(tools, h.Spot) && t.owns(h) {
-			return doubtf(h.Spot, "unsupported: %s", t.explain(h))
+		if !isKept(h.Spot) && c.mayOwn(h) {
+			return c.unexplained(h)
 		}
 	}
-	return t.hashElsewhere(f, tools)
-}
-
-// hashElsewhere finds a hash that cannot be moved, in a file that f reads for its download.
-func (t *tool) hashElsewhere(f *source.File, tools []*tool) *doubt {
-	i := slices.IndexFunc(t.urls, func(l link) bool { return l.File == f })
-	if i < 0 {
-		return nil
-	}
-	unpacks := t.urls[i].Block() == "fetchzip"
-	for _, data := range t.dataFiles(f) {
-		for _, h := range data.Hashes {
-			line := h.Before() + h.After()
-			about := unpacks || t.names.In(path.Base(data.Name)) || slices.ContainsFunc(t.release.Assets, func(a upstream.Asset) bool { return strings.Contains(line, a.Name) })
-			if about && !held(tools, h.Spot) {
-				return doubtf(t.urls[i].Spot, "unsupported: in %s, %s", h.Spot, t.explain(h))
-			}
+	for _, h := range c.hashesReadBy(f) {
+		if !isKept(h.Spot) {
+			p := c.unexplained(h)
+			p.Spot, p.reason = source.Spot{File: f}, "in "+h.String()+", "+p.reason
+			return p
 		}
 	}
 	return nil
 }
 
-func (t *tool) crowds(f *source.File) bool {
-	return f.Crowded || strings.Contains(t.version, ".") && strings.Count(f.Code, t.version) > 5*source.MaxAlike
+func (c *claim) doubtLink(l *link) *problem {
+	// Two lines of a tool each have their own variable. A table has none.
+	isInPlace := func(p place) bool { return p.File == l.File && p.Line() == l.Line() }
+	switch {
+	case c.isOtherRelease(l) && slices.ContainsFunc(l.origins, isInPlace):
+		p := problemAt(l.Spot, "the file has several versions of it", "write a target for each, with `versions`")
+		p.what = l.toolName() // so that a table takes one line
+		return p
+	case !c.isOurs(l) && l.isFetched() && slices.ContainsFunc(spotsOf(l.origins), c.holds):
+		return problemAt(l.Spot, "another download shares its version", "give each its own variable")
+	case c.isOurs(l) && !l.mirror && len(c.leadsTo[l]) == 0 && !Vouches(l.fileName().Text):
+		if !l.listed {
+			return problemAt(l.Spot, "found no file at "+l.Text, "check that it is an https:// URL, or write the target by hand")
+		}
+		return problemAt(l.Spot, fmt.Sprintf("the release has no file %s", l.shapes()[0]), "check the URL")
+	}
+	return nil
 }
 
-// respelt reports whether an asset's name has 1.2.3 only as 1_2_3, 1-2-3 or 123.
-func (t *tool) respelt(asset string) bool {
-	return t.template(asset) == asset && slices.ContainsFunc([]string{"_", "-", ""}, func(joint string) bool {
-		other := strings.ReplaceAll(t.version, ".", joint)
-		return len(other) > 2 && len(source.Occurrences(asset, other)) > 0
-	})
+// mayOwn reports whether a hash that is no file's may be there for one of c's downloads.
+func (c *claim) mayOwn(h source.Hash) bool {
+	key, isValue := h.Key()
+	label := key.Name
+	if !isValue { // as in a list of checksums
+		label = h.Before() + " " + h.After()[min(len(h.Text), len(h.After())):]
+	}
+	links := c.repository.linksIn(h.File)
+	if (isValue || len(links) == 0) && c.names.In(label) {
+		return true
+	}
+
+	at := h.Spot
+	if isValue && len(key.Uses()) > 0 {
+		at = key.Uses()[0]
+	}
+	l, found := source.Nearest(at, links)
+	isInItsBlock := found && at.Shared(l.Spot) >= at.Indent()
+	switch {
+	case c.isNamedAfterOther(label, links):
+		return false
+	case isInItsBlock:
+		return c.isOurs(l)
+	case !found && source.HashSubject(label) != "" && !isValue:
+		return false
+	default: // a block with no download is about something else if it has a version or a name of its own
+		p, ok := source.Nearest(at, c.places[h.File])
+		return ok && !c.hasOwnIdentity(at, p) && (!found || c.isOurs(l))
+	}
 }
 
-// owns reports whether a hash that is no asset's may be there for the tool's download.
-func (t *tool) owns(h source.Hash) bool {
-	at, links := h.Spot, slices.DeleteFunc(slices.Clone(t.linksOf(h.File)), isPage)
-	if key, ok := h.Key(); ok {
-		if t.names.In(key.Name) {
-			return true
-		}
-		if whose := (source.Names{source.HashSubject(key.Name)}); whose[0] != "" && t.elsewhere(whose, h.File) {
-			return false
-		}
-		if uses := key.Uses(); len(uses) > 0 {
-			at = uses[0]
-		}
+// isNamedAfterOther reports whether a hash's label names another download or version of its file.
+func (c *claim) isNamedAfterOther(label string, links []*link) bool {
+	whose := source.HashSubject(label)
+	isIts := func(l *link) bool {
+		return !c.isOurs(l) && strings.Contains(strings.Join(source.SplitName(l.Text), ""), whose)
 	}
-	if line := h.Before() + " " + h.After()[min(len(h.Text), len(h.After())):]; len(links) == 0 && source.HashSubject(line) != "" { // a list of checksums
-		return t.names.In(line)
-	}
-	// A block with no download in it is about something else, if it has a version or a name of its own.
-	l, ok := source.Nearest(at, links)
-	if !ok || at.Shared(l.Spot) < at.Indent() {
-		if p, ok := source.Nearest(at, t.places[h.File]); !ok || t.ownRecord(at, p) {
-			return false
-		}
-	}
-	if at == h.Spot && ok && h.Indent() == 0 { // in a script, it is for what follows if a version is set in between
-		if v, found := source.Nearest(at, slices.DeleteFunc(slices.Clone(h.File.Variables), func(v source.Variable) bool { return !isVersion(v) })); found && v.At > l.At {
-			return t.holds(source.Spot{File: v.File, At: v.At + len(v.Value) - 1})
-		}
-	}
-	return !ok || t.isOurs(l) && (l.Repo != "" || strings.Contains(l.URL, t.version))
+	return whose != "" && slices.ContainsFunc(links, isIts)
 }
 
-// ownRecord reports whether at is in a block with another version, and without the tool's place p.
-func (t *tool) ownRecord(at source.Spot, p place) bool {
+// hasOwnIdentity reports whether at is in a block with a version or a name, and without the tool's place p.
+func (c *claim) hasOwnIdentity(at source.Spot, p place) bool {
 	return slices.ContainsFunc(at.File.Variables, func(v source.Variable) bool {
-		return source.HoldsVersion(v.Name) && strings.ContainsAny(v.Value, "0123456789") && v.Covers(at) && !v.Covers(p.Spot) && !t.holds(source.Spot{File: v.File, At: v.At + len(v.Value) - 1})
+		isVersion := source.HoldsVersion(v.Name) && strings.ContainsAny(v.Value, "0123456789")
+		isName := slices.Contains([]string{"name", "image", "repository"}, v.Name) && !c.names.In(v.Value)
+		isOurs := c.holds(source.Spot{File: v.File, At: v.At + len(v.Value) - 1})
+		return (isVersion || isName) && v.Covers(at) && !v.Covers(p.Spot) && !isOurs
 	})
 }
 
-var (
-	pageKey = lazy.Regexp(`(?i)home|licen[cs]e|changelog|website|documentation|bugs|schema|label|description`)
-	fileURL = lazy.Regexp(`://[^/]+/.*(?:[\d*]|\.\w+$)`)
-)
-
-// isPage reports whether a URL is for people to read, so that no hash can be its.
-func isPage(l source.Link) bool {
-	return l.Repo == "" && (pageKey().MatchString(l.Before()) || !fileURL().MatchString(l.URL) || strings.HasSuffix(l.URL, ".html"))
-}
-
-// elsewhere reports whether a file has a URL or a version of something else by that name.
-func (t *tool) elsewhere(name source.Names, f *source.File) bool {
-	return slices.ContainsFunc(t.linksOf(f), func(l source.Link) bool {
-		return !t.isOurs(l) && strings.Contains(strings.Join(source.SplitName(l.URL), ""), name[0])
-	}) || slices.ContainsFunc(f.Variables, func(v source.Variable) bool {
-		return source.HoldsVersion(v.Name) && name.End(v.Name) && !t.usedByURL(v.Name)
-	})
-}
-
-func (t *tool) explain(h source.Hash) string {
-	if h.SHA256 == "" {
-		return "this hash is not a SHA-256 in hex, SRI or Nix's base 32"
+// hashesReadBy returns the hashes about the release in the files that f reads for its download.
+func (c *claim) hashesReadBy(f *source.File) []source.Hash {
+	i := slices.IndexFunc(c.downloads, func(l *link) bool { return l.File == f })
+	if i < 0 {
+		return nil
 	}
-	return fmt.Sprintf("this hash is of no asset of %s %s. It may be of unpacked files (fetchzip) or a source archive, or out of date", t.upstream, t.version)
+	unpacks := c.downloads[i].Block() == "fetchzip"
+	var hashes []source.Hash
+	for _, data := range c.repository.dataFiles(f) {
+		for _, h := range data.Hashes {
+			line := h.Before() + h.After()
+			isNamed := func(a upstream.Asset) bool { return strings.Contains(line, version.FileName(a.Name)) }
+			if unpacks || c.names.In(path.Base(data.Name)) || slices.ContainsFunc(c.release.Assets, isNamed) {
+				hashes = append(hashes, h)
+			}
+		}
+	}
+	return hashes
+}
+
+func (c *claim) unexplained(h source.Hash) *problem {
+	if h.Hex == "" {
+		return problemAt(h.Spot, "the hash is neither a SHA-256 nor a SHA-512", "change to one of those")
+	}
+	return problemAt(h.Spot, "the hash is of none of its files; it may be out of date, or of unpacked files",
+		"mend the hash, or use fetchurl in place of fetchzip")
+}
+
+// drop leaves out a file, and those that it shares a version with.
+func (c *claim) drop(f *source.File) {
+	// Nothing says which URL a list of hashes is for. With one, all the files move or none does.
+	isList := func(f *source.File) bool {
+		return slices.ContainsFunc(c.places[f], place.isHash) &&
+			!slices.ContainsFunc(c.downloads, func(l *link) bool { return slices.Contains(l.files(), f) })
+	}
+	hasList := slices.ContainsFunc(c.files(), isList)
+	delete(c.places, f)
+	var others []*source.File
+	c.downloads = slices.DeleteFunc(slices.Clone(c.downloads), func(l *link) bool {
+		goes := hasList || slices.Contains(l.files(), f)
+		if goes {
+			others = append(others, l.files()...)
+		}
+		return goes
+	})
+	for _, other := range others {
+		c.drop(other)
+	}
 }

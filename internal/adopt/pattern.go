@@ -1,25 +1,29 @@
 package adopt
 
 import (
+	"path"
 	"slices"
 	"strings"
 
 	"pinbot/internal/config"
 	"pinbot/internal/pins"
 	"pinbot/internal/pins/source"
+	"pinbot/internal/upstream/version"
 )
 
 // writer finds the patterns for the places in one file.
 type writer struct {
-	*tool
+	*claim
 	target config.Target
 	file   *source.File
 	marks  []place // the places, and the assets' names, that patterns show as placeholders
+	// templates has the names of the target's assets in pinbot.yml, by their names in the release.
+	templates map[string]string
 }
 
-// pins returns patterns that match all of the tool's places in f and nothing else.
-func (t *tool) pins(target config.Target, f *source.File) ([]config.Pin, *doubt) {
-	w := newWriter(t, target, f)
+// pinsFor returns patterns that match all of c's places in f and nothing else.
+func (c *claim) pinsFor(target config.Target, f *source.File) ([]config.Pin, *problem) {
+	w := newWriter(c, target, f)
 	type choice struct {
 		config.Pin
 		values []pins.Value
@@ -27,13 +31,13 @@ func (t *tool) pins(target config.Target, f *source.File) ([]config.Pin, *doubt)
 	var chosen []choice
 	done := map[int]bool{}
 	// The pattern for a size often holds a hash too, and that for a hash a version.
-	for _, p := range slices.SortedStableFunc(slices.Values(t.places[f]), func(a, b place) int { return rank(a) - rank(b) }) {
+	for _, p := range slices.SortedStableFunc(slices.Values(c.places[f]), func(a, b place) int { return rank(a) - rank(b) }) {
 		if done[p.At] {
 			continue
 		}
 		pin, values := w.pin(p)
 		if values == nil {
-			return nil, doubtf(p.Spot, "left out: no text near this %s tells it from the others in the file", strings.Trim(p.placeholder, "{}"))
+			return nil, problemAt(p.Spot, "no text near this "+string(p.kind)+" tells it from the others", "put a name beside it")
 		}
 		for _, v := range values {
 			done[v.Start] = true
@@ -55,21 +59,36 @@ func (t *tool) pins(target config.Target, f *source.File) ([]config.Pin, *doubt)
 }
 
 func rank(p place) int {
-	return slices.Index([]bool{p.placeholder == sizePlace, p.isHash(), true}, true)
+	return slices.Index([]bool{p.kind == pins.Size, p.isHash(), true}, true)
 }
 
-func newWriter(t *tool, target config.Target, f *source.File) *writer {
-	w := &writer{tool: t, target: target, file: f}
-	for _, asset := range slices.SortedStableFunc(slices.Values(target.Assets), func(a, b string) int { return len(b) - len(a) }) {
-		name := t.release.Name(asset)
-		for _, s := range f.Find(name) {
-			// A bare name such as "tool" is as likely to be the command.
-			if end := s.At + len(name); len(source.SplitName(name)) > 1 && !inWord(f.Code, s.At) && !inWord(f.Code, end) {
-				w.mark(place{s, end, "{asset}", name})
+// assetName marks where a file names an asset.
+const assetName pins.Kind = "asset"
+
+func (p place) placeholder() string {
+	if p.kind == pins.Version {
+		return p.spelling.Placeholder()
+	}
+	return "{" + string(p.kind) + "}"
+}
+
+func newWriter(c *claim, target config.Target, f *source.File) *writer {
+	w := &writer{claim: c, target: target, file: f, templates: map[string]string{}}
+	longestFirst := func(a, b string) int { return len(b) - len(a) }
+	for _, asset := range slices.SortedStableFunc(slices.Values(target.Assets), longestFirst) {
+		name := c.release.Name(asset)
+		w.templates[name] = asset
+		for _, written := range slices.Compact([]string{name, version.FileName(name)}) {
+			for _, s := range f.Find(written) {
+				end := s.At + len(written)
+				// A bare name such as "tool" is as likely to be the command.
+				if len(source.SplitName(written)) > 1 && !inWord(f.Code, s.At) && !inWord(f.Code, end) {
+					w.mark(place{Spot: s, end: end, kind: assetName, asset: name})
+				}
 			}
 		}
 	}
-	for _, p := range t.places[f] {
+	for _, p := range c.places[f] {
 		w.mark(p)
 	}
 	slices.SortFunc(w.marks, func(a, b place) int { return a.At - b.At })
@@ -87,19 +106,28 @@ func (w *writer) pin(p place) (config.Pin, []pins.Value) {
 	for c := range w.candidates(p) {
 		pin := config.Pin{File: config.Text{Value: w.file.Name}, Patterns: []config.Text{{Value: c.text}}}
 		if !c.asset && len(w.target.Assets) > 1 {
-			pin.Asset = w.template(c.owner)
+			pin.Asset = w.templates[c.owner]
+		}
+		if isNamedAfter(path.Base(w.file.Name), w.release.Version) {
+			pin.Template = Template(w.file.Name, w.release.Version)
 		}
 		values, err := pins.Locate(w.target, pin, w.file.Data)
-		if err == nil && slices.Contains(values, w.value(p)) && !slices.ContainsFunc(values, func(v pins.Value) bool {
-			i, ok := slices.BinarySearchFunc(w.places[w.file], v.Start, func(p place, at int) int { return p.At - at })
-			return !ok || w.value(w.places[w.file][i]) != v
-		}) {
+		isP := func(v pins.Value) bool { return v.Start == p.At }
+		if err == nil && slices.ContainsFunc(values, isP) && !slices.ContainsFunc(values, w.isForeign) {
 			return pin, values
 		}
 	}
 	return config.Pin{}, nil
 }
 
-func (w *writer) value(p place) pins.Value {
-	return pins.Value{Start: p.At, End: p.end, Kind: strings.Trim(p.placeholder, "{}"), Asset: w.template(p.asset)}
+// isForeign reports whether a pattern has matched something that is not one of the places.
+func (w *writer) isForeign(v pins.Value) bool {
+	places := w.places[w.file]
+	i, ok := slices.BinarySearchFunc(places, v.Start, func(p place, at int) int { return p.At - at })
+	if !ok {
+		return true
+	}
+	p := places[i]
+	sameAsset := v.Asset == w.templates[p.asset] || p.kind == pins.Stamp // assets may share a stamp
+	return p.end != v.End || p.kind != v.Kind || p.spelling != v.Spelling || !sameAsset
 }

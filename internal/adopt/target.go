@@ -1,218 +1,202 @@
 package adopt
 
 import (
-	"maps"
+	"cmp"
 	"path"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
-	"pinbot/internal/base/lazy"
-	"pinbot/internal/base/plan"
+	"github.com/Masterminds/semver/v3"
+
 	"pinbot/internal/config"
 	"pinbot/internal/pins"
-	"pinbot/internal/pins/lock"
 	"pinbot/internal/pins/source"
 	"pinbot/internal/upstream/version"
 )
 
-// adopt returns the target for the files that are safe to move.
-func (t *tool) adopt(tools []*tool, taken []config.Target, files *plan.Plan) (Found, bool) {
-	for len(t.urls) > 0 && t.release != nil {
-		found, d := t.target(tools, taken, files)
-		if d == nil {
-			t.noteUnhashed(found.Target)
-			t.noteStrays(tools)
-			return found, true
+// The fourth stage turns a claim into a target: its assets, its patterns, its name and its release line.
+
+// proposal is a target that awaits its trial.
+type proposal struct {
+	*claim
+	target config.Target
+	joins  int // if the target is in pinbot.yml already, how many pins it has there
+}
+
+// propose returns the target for the files that are safe to move, or nil, and the problems of the others.
+func (c *claim) propose(existing []config.Target, files pins.Reader, isKept func(source.Spot) bool) (*proposal, []*problem) {
+	var problems []*problem
+	for len(c.downloads) > 0 {
+		p, doubt := c.proposeAll(existing, files, isKept)
+		if doubt == nil {
+			return p, problems
 		}
-		t.notes.add(d.Spot, "%s", d.why)
-		had := t.sorted()
-		t.drop(d.File)
-		for _, f := range had {
-			if _, stays := t.places[f]; f != d.File && (!stays || len(t.urls) == 0) {
-				t.notes = append(t.notes, Note{f.Name, "left out: its pin of " + t.upstream + " has to move together with " + d.File.Name})
+		doubt.what = cmp.Or(doubt.what, c.downloads[0].title())
+		before := c.downloads
+		c.drop(doubt.File)
+		for _, l := range before {
+			if !c.isOurs(l) {
+				doubt.also = append(doubt.also, l.Spot)
 			}
 		}
+		problems = append(problems, doubt)
 	}
-	return Found{}, false
+	return nil, problems
 }
 
-// drop leaves out a file, and those that it shares a version with.
-func (t *tool) drop(f *source.File) {
-	// Which URL a list of hashes is for, nothing says: with one, all the files move or none does.
-	list := slices.ContainsFunc(t.sorted(), func(f *source.File) bool {
-		return count(t.places[f]).Hashes > 0 && !slices.ContainsFunc(t.urls, func(l link) bool { return slices.Contains(l.files(), f) })
-	})
-	delete(t.places, f)
-	var others []*source.File
-	t.urls = slices.DeleteFunc(t.urls, func(l link) bool {
-		goes := list || slices.Contains(l.files(), f)
-		if goes {
-			others = append(others, l.files()...)
-		}
-		return goes
-	})
-	for _, other := range others {
-		t.drop(other)
-	}
-}
-
-func (t *tool) sorted() []*source.File {
-	return slices.SortedFunc(maps.Keys(t.places), func(a, b *source.File) int { return strings.Compare(a.Name, b.Name) })
-}
-
-func (t *tool) target(tools []*tool, taken []config.Target, files *plan.Plan) (Found, *doubt) {
-	for _, f := range t.sorted() {
-		if d := t.doubt(f, tools); d != nil {
-			return Found{}, d
+func (c *claim) proposeAll(existing []config.Target, files pins.Reader, isKept func(source.Spot) bool) (*proposal, *problem) {
+	for _, f := range c.files() {
+		if doubt := c.doubt(f, isKept); doubt != nil {
+			return nil, doubt
 		}
 	}
-	target := config.Target{Upstream: config.Upstream{Site: t.site, Repo: t.upstream}, Tag: version.Only(t.tag), Assets: t.neededAssets()}
-	if len(target.Assets) == 0 {
-		return Found{}, doubtf(t.urls[0].Spot, "left out: cannot tell which assets of %s are used", t.upstream)
+	p := &proposal{claim: c, target: c.match.target}
+	p.target.Assets = c.neededAssets()
+	if len(p.target.Assets) == 0 {
+		return nil, problemAt(c.downloads[0].Spot, "cannot tell which of its files are used", "write the target by hand")
 	}
-	found := Found{Version: t.version, Places: map[string]Places{}}
-	if i := slices.IndexFunc(t.existing, func(old config.Target) bool { return t.joins(old, target, files) }); i >= 0 {
-		target, found.Joins = t.existing[i], true
-	} else {
-		target.Name = FreeName(t.name(), taken)
+	if i := slices.IndexFunc(existing, func(old config.Target) bool { return p.canJoin(old, files) }); i >= 0 {
+		p.target, p.joins = existing[i], len(existing[i].Pins)
 	}
-	old := len(target.Pins)
-	for _, f := range t.sorted() {
-		more, d := t.pins(target, f)
-		if d != nil {
-			return Found{}, d
+	for _, f := range c.files() {
+		more, doubt := c.pinsFor(p.target, f)
+		if doubt != nil {
+			return nil, doubt
 		}
-		if target.Pins = slices.Concat(target.Pins, more); len(more) > 0 {
-			found.Places[f.Name] = count(t.places[f])
-		}
+		p.target.Pins = slices.Concat(p.target.Pins, more)
 	}
-	if err := t.prove(target, files); err != nil {
-		return Found{}, doubtf(t.urls[0].Spot, "left out: %s", strings.TrimPrefix(err.Error(), config.Line(0).Where()+": "))
-	}
-	target.Pins = target.Pins[old:]
-	found.Target = target
-	return found, nil
+	return p, nil
 }
 
-func count(places []place) Places {
-	var n [3]int
-	for _, p := range places {
-		n[rank(p)]++
-	}
-	return Places{Sizes: n[0], Hashes: n[1], Versions: n[2]}
-}
-
-// neededAssets lists the assets with a pinned hash, or if there is none, those that the URLs name.
-func (t *tool) neededAssets() (assets []string) {
-	for _, f := range t.sorted() {
-		for _, p := range t.places[f] {
+func (c *claim) hashedAssets() []string {
+	var assets []string
+	for _, f := range c.files() {
+		for _, p := range c.places[f] {
 			if p.isHash() {
-				assets = append(assets, t.template(p.asset))
+				assets = append(assets, p.asset)
 			}
-		}
-	}
-	if len(assets) == 0 {
-		for _, l := range t.urls {
-			for _, asset := range t.named(l) {
-				assets = append(assets, t.template(asset))
-			}
-		}
-	}
-	return slices.Compact(slices.Sorted(slices.Values(assets)))
-}
-
-var (
-	commonPlatform  = lazy.Regexp(`(?i)linux|darwin|macos`)
-	commonProcessor = lazy.Regexp(`(?i)amd64|x86.64|x64|arm64|aarch64`)
-)
-
-// named lists the assets that a URL can lead to. Where a gap admits many, it keeps the likely
-// ones: to wait for a rare platform that upstream then drops would fail the job for nothing.
-func (t *tool) named(l link) []string {
-	if l.Asset == "" && slices.ContainsFunc(t.urls, func(l link) bool { return l.Asset != "" }) {
-		return nil
-	}
-	assets := t.matching(l.Asset, l.File)
-	if len(assets) == 0 {
-		assets = t.matching(l.Family, l.File)
-	}
-	code := strings.ToLower(l.File.Code)
-	for _, unlikely := range []func(string) bool{
-		func(a string) bool { return unmentioned(a, code) > 0 },
-		func(a string) bool { return !commonPlatform().MatchString(a) || !commonProcessor().MatchString(a) },
-	} {
-		if likely := slices.DeleteFunc(slices.Clone(assets), unlikely); len(likely) > 0 {
-			return likely
 		}
 	}
 	return assets
 }
 
-// noteUnhashed tells of a download that is not among the assets, as other assets have a hash and it has none.
-func (t *tool) noteUnhashed(target config.Target) {
-	for _, l := range t.urls {
-		named := t.named(l)
-		if len(named) == 1 && !Vouches(named[0]) && !slices.Contains(target.Assets, t.template(named[0])) {
-			t.notes.add(l.Spot, "%s has no pinned hash, so pinbot moves this URL without checking that it exists", named[0])
+// neededAssets lists the assets with a pinned hash, or if there is none, those that the URLs name.
+func (c *claim) neededAssets() []string {
+	names := c.hashedAssets()
+	if len(names) == 0 {
+		for _, l := range c.downloads {
+			names = append(names, c.likelyAssets(l)...)
 		}
 	}
+	var assets []string
+	for _, name := range distinct(names) {
+		assets = append(assets, c.template(name))
+	}
+	return slices.Compact(slices.Sorted(slices.Values(assets)))
 }
 
-func (t *tool) noteStrays(tools []*tool) {
-	for _, s := range t.strays {
-		if _, pinned := t.places[s.File]; pinned && !held(tools, s) {
-			t.notes.add(s, "left alone: nothing ties this %s to a release", t.version)
+var (
+	commonSystem    = regexp.MustCompile(`(?i)linux|darwin|macos`)
+	commonProcessor = regexp.MustCompile(`(?i)amd64|x86.64|x64|arm64|aarch64`)
+)
+
+// likelyAssets lists the files that a URL can lead to. Where a gap admits many, it keeps the likely
+// ones: to wait for a rare platform that upstream then drops would fail the job for nothing.
+func (c *claim) likelyAssets(l *link) []string {
+	hasName := func(l *link) bool { return l.fileName().Text != "" }
+	if !hasName(l) && slices.ContainsFunc(c.downloads, hasName) {
+		return nil
+	}
+	code := strings.ToLower(l.File.Code + l.Text)
+	isUnmentioned := func(a string) bool { return unmentioned(a, code+c.version()) > 0 }
+	isRare := func(a string) bool { return !commonSystem.MatchString(a) || !commonProcessor.MatchString(a) }
+	for _, unlikely := range []func(string) bool{isUnmentioned, isRare} {
+		if likely := slices.DeleteFunc(slices.Clone(c.leadsTo[l]), unlikely); len(likely) > 0 {
+			return likely
 		}
 	}
+	return c.leadsTo[l]
 }
 
-func held(tools []*tool, s source.Spot) bool {
-	return slices.ContainsFunc(tools, func(t *tool) bool { return t.holds(s) })
-}
-
-// joins reports whether old pins the same release, with all the assets that target needs.
-func (t *tool) joins(old, target config.Target, files pins.Reader) bool {
-	if !strings.EqualFold(old.Upstream.String(), target.Upstream.String()) || slices.ContainsFunc(target.Assets, func(a string) bool { return !slices.Contains(old.Assets, a) }) {
+// canJoin reports whether old pins the same release, with all the assets that p needs.
+func (p *proposal) canJoin(old config.Target, files pins.Reader) bool {
+	isNew := func(asset string) bool { return !slices.Contains(old.Assets, asset) }
+	if !strings.EqualFold(old.Upstream.String(), p.target.Upstream.String()) || slices.ContainsFunc(p.target.Assets, isNew) {
 		return false
 	}
 	s, err := pins.Read(old, files)
-	hashed := slices.ContainsFunc(t.sorted(), func(f *source.File) bool { return count(t.places[f]).Hashes > 0 })
-	return err == nil && s.Version.String() == t.version && slices.Contains(old.Tag.Tags(s.Version), t.release.Tag) &&
-		(len(s.Claims) > 0 || !hashed || len(old.Assets) == len(target.Assets))
+	sameRelease := err == nil && s.Version == p.release.Version && slices.Contains(old.Tag.Tags(s.Version), p.release.Tag)
+	// A target has a hash for all of its assets, or for none.
+	return sameRelease && (len(s.Claims) > 0 || len(p.hashedAssets()) == 0 || len(old.Assets) == len(p.target.Assets))
 }
 
-var unfitForName = lazy.Regexp(`[^a-z0-9_]+`)
-
-// name is the repository's, or in one with many tools, the tag's.
-func (t *tool) name() string {
-	name := path.Base(t.upstream)
-	if prefix, _, _ := strings.Cut(t.tag, versionPlace); len(source.Subject(prefix)) > 2 {
-		name = strings.TrimSuffix(prefix, "v")
+// name gives a new target its name, and keeps it on its release line if it is on one.
+func (p *proposal) name(all []*proposal, taken []config.Target) {
+	name := cmp.Or(p.downloads[0].toolName(), p.target.Upstream.Name(), "download")
+	for _, form := range p.target.Tag { // a repository with many tools has their names in its tags
+		if prefix, _, _ := strings.Cut(form, "{"); len(source.Subject(prefix)) > 2 {
+			name = strings.TrimSuffix(prefix, "v")
+		}
 	}
-	return name
+	if line := p.line(all); line != "" {
+		p.target.Versions, _ = semver.NewConstraint("~" + line)
+		name = strings.TrimRight(name, "-_/") + "-" + line
+	}
+	p.target.Name = FreeName(name, taken)
 }
+
+var versionedFolder = regexp.MustCompile(`(?:^|/)v?\d+(?:\.[\dx]+)*/|@\d`)
+
+// line returns the release line that p must stay on, such as "4.1" or "4", or "".
+// The path of a file may name it. Or the repository keeps a newer line beside it on purpose.
+func (p *proposal) line(all []*proposal) string {
+	v := p.release.Version
+	major, minor := version.Spelling("1").Of(v), version.Spelling("1.2").Of(v)
+	isVersioned := false
+	for _, l := range p.downloads {
+		name := l.File.Name
+		namesMajor := slices.Contains(strings.Split(path.Dir(name), "/"), major) || strings.Contains(name, "@"+major+".")
+		switch {
+		case minor != v.String() && len(source.Occurrences(name, minor)) > 0:
+			return minor
+		case namesMajor && major != v.String():
+			return major
+		}
+		isVersioned = isVersioned || versionedFolder.MatchString(name)
+	}
+
+	line := ""
+	for _, other := range all {
+		its := other.release.Version
+		sharesFile := slices.ContainsFunc(other.downloads, func(l *link) bool {
+			_, takesPart := p.places[l.File]
+			return takesPart
+		})
+		switch {
+		case other.downloads[0].family() != p.downloads[0].family() || its.Compare(v) <= 0 || !isVersioned && !sharesFile:
+		case its.Number(0) != v.Number(0):
+			line = cmp.Or(line, major)
+		case its.Number(1) != v.Number(1) && minor != v.String():
+			line = minor
+		}
+	}
+	return line
+}
+
+var unfitForName = regexp.MustCompile(`[^a-z0-9_]+`)
+
+var dotInNumber = regexp.MustCompile(`-(\d+)-(\d+)$`)
 
 // FreeName makes a target's name that none of existing has.
 func FreeName(base string, existing []config.Target) string {
-	base = strings.Trim(unfitForName().ReplaceAllString(strings.ToLower(base), "-"), "-")
+	base = strings.Trim(unfitForName.ReplaceAllString(strings.ToLower(base), "-"), "-")
+	base = dotInNumber.ReplaceAllString(base, "-$1.$2")
 	name := base
-	for n := 2; slices.ContainsFunc(existing, func(t config.Target) bool { return strings.EqualFold(t.Name, name) }); n++ {
+	isTaken := func(t config.Target) bool { return strings.EqualFold(t.Name, name) }
+	for n := 2; slices.ContainsFunc(existing, isTaken); n++ {
 		name = base + "-" + strconv.Itoa(n)
 	}
 	return name
-}
-
-// prove moves the target to a made-up release on a copy of the files. Write reads every pin back.
-func (t *tool) prove(target config.Target, files *plan.Plan) error {
-	next := lock.Lock{Version: "9" + t.version, Assets: map[string]lock.Asset{}}
-	next.Tag = strings.Replace(t.release.Tag, t.version, next.Version, 1)
-	for i, asset := range target.Assets {
-		sum := strings.Repeat("a", 60) + strconv.Itoa(1000+i)
-		next.Assets[version.Expand(asset, next.Version, next.Tag)] = lock.Asset{Size: int64(1 + i), SHA256: sum}
-	}
-	if _, err := pins.Read(target, files); err != nil {
-		return err
-	}
-	return pins.Write(target, files.Clone(), next)
 }

@@ -5,7 +5,9 @@ import (
 	"context"
 	"io"
 	"os"
+	"path"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"slices"
 	"sync"
@@ -21,17 +23,19 @@ type tree struct {
 	root  string
 	names []string
 
-	mu     sync.Mutex
-	parsed map[string]*source.File
-	sums   map[string][]string // the files that hold each SHA-256
-	wide   []string            // files in UTF-16 that name a release
+	parsed sync.Map // of funcs that return a file, by its name
+	named  sync.Map // the data files of each file
+
+	mu   sync.Mutex
+	sums map[string][]string // the files that hold each hash, by its hex
+	wide []string            // files in UTF-16 that hold a download
 }
 
-// withReleases returns the files that may hold a release's URL, and notes every hash on the way.
-func (t *tree) withReleases(ctx context.Context) []*source.File {
+// withDownloads returns the files that may hold a download's URL, and notes every hash on the way.
+func (t *tree) withDownloads(ctx context.Context) []*source.File {
 	return t.search(ctx, func(name string, data []byte) bool {
 		if bytes.IndexByte(data, 0) >= 0 {
-			if bytes.HasPrefix(data, []byte("\xFF\xFE")) && namesRelease(bytes.ReplaceAll(data, []byte{0}, nil)) {
+			if bytes.HasPrefix(data, []byte("\xFF\xFE")) && mayDownload(bytes.ReplaceAll(data, []byte{0}, nil)) {
 				t.locked(func() { t.wide = append(t.wide, name) })
 			}
 			return false
@@ -43,14 +47,49 @@ func (t *tree) withReleases(ctx context.Context) []*source.File {
 				}
 			})
 		}
-		return namesRelease(data)
+		return mayDownload(data)
 	})
 }
 
-func namesRelease(data []byte) bool {
+// mayDownload is a quick look, for every file of a repository.
+func mayDownload(data []byte) bool {
 	has := func(s string) bool { return bytes.Contains(data, []byte(s)) }
-	return has("/releases") && has("/download") || has("/archive/") && has("github.com/")
+	if has("/releases") && has("/download") {
+		return true
+	}
+	for i, rest := range bytes.Split(data, []byte("://")) {
+		line, _, _ := bytes.Cut(rest[:min(len(rest), 500)], []byte("\n"))
+		if i > 0 && mayHoldVersion.Match(line) {
+			return true
+		}
+	}
+	return has("://") && (has("curl ") || has("wget "))
 }
+
+var mayHoldVersion = regexp.MustCompile(`^[^\s/]*[/$][^\s]*(?:\d[._]\d|[${%<]|[0-9a-f]{40}|["'] *\+|/["']\s*$)`)
+
+// dataFiles returns the files of versions or hashes that f names, and presumably reads.
+func (t *tree) dataFiles(f *source.File) []*source.File {
+	if known, ok := t.named.Load(f); ok {
+		return known.([]*source.File)
+	}
+	var files []*source.File
+	for _, word := range slices.Compact(slices.Sorted(slices.Values(fileName.FindAllString(f.Code, -1)))) {
+		for _, name := range slices.Compact([]string{path.Clean(word), path.Join(path.Dir(f.Name), word)}) {
+			_, tracked := slices.BinarySearch(t.names, name)
+			if tracked && name != f.Name && dataFile.MatchString(name) {
+				files = append(files, t.file(name))
+			}
+		}
+	}
+	t.named.Store(f, files)
+	return files
+}
+
+var (
+	fileName = regexp.MustCompile(`(?:\.\./)*\.?\w[\w./-]*`)
+	dataFile = regexp.MustCompile(`(?i)\.(?:json|ya?ml|toml|env|properties|sha\d+|md5)$|version[^/]*$|sums?(?:\.txt)?$`)
+)
 
 // withVariables returns the files that mention one of the names.
 func (t *tree) withVariables(ctx context.Context, names []string) []*source.File {
@@ -79,23 +118,30 @@ func (t *tree) withVariables(ctx context.Context, names []string) []*source.File
 	})
 }
 
-// search parses the files that keep accepts. It calls keep from many goroutines, with bytes that it then reuses.
+// search parses the files that keep accepts.
 func (t *tree) search(ctx context.Context, keep func(name string, data []byte) bool) []*source.File {
 	found := make([]*source.File, len(t.names))
+	t.each(ctx, func(i int, data []byte) {
+		if keep(t.names[i], data) {
+			found[i] = t.file(t.names[i])
+		}
+	})
+	return slices.DeleteFunc(found, func(f *source.File) bool { return f == nil })
+}
+
+// each calls visit from many goroutines, with each file's index and with bytes that it then reuses.
+func (t *tree) each(ctx context.Context, visit func(index int, data []byte)) {
 	workers := 2 * runtime.GOMAXPROCS(0)
 	var group sync.WaitGroup
 	for worker := range workers {
 		group.Go(func() {
 			buffer := make([]byte, maxFile+1)
 			for i := worker; i < len(t.names) && ctx.Err() == nil; i += workers {
-				if keep(t.names[i], t.read(t.names[i], buffer)) {
-					found[i] = t.file(t.names[i])
-				}
+				visit(i, t.read(t.names[i], buffer))
 			}
 		})
 	}
 	group.Wait()
-	return slices.DeleteFunc(found, func(f *source.File) bool { return f == nil })
 }
 
 // read returns nothing for a file that is gone, too large or a link, whose target is searched by its own name.
@@ -110,17 +156,17 @@ func (t *tree) read(name string, buffer []byte) []byte {
 		return nil
 	}
 	defer file.Close()
+	buffer = slices.Grow(buffer[:0], int(info.Size()))
 	n, _ := io.ReadFull(file, buffer[:info.Size()])
 	return buffer[:n]
 }
 
 // file parses a file once, so that a pointer identifies it.
-func (t *tree) file(name string) (f *source.File) {
-	if t.locked(func() { f = t.parsed[name] }); f == nil {
-		f = source.Parse(name, bytes.Clone(t.read(name, make([]byte, maxFile))))
-		t.locked(func() { t.parsed[name] = f })
-	}
-	return f
+func (t *tree) file(name string) *source.File {
+	parse, _ := t.parsed.LoadOrStore(name, sync.OnceValue(func() *source.File {
+		return source.Parse(name, t.read(name, nil))
+	}))
+	return parse.(func() *source.File)()
 }
 
 func (t *tree) locked(do func()) {

@@ -1,6 +1,7 @@
 package adopt
 
 import (
+	"cmp"
 	"fmt"
 	"strconv"
 	"strings"
@@ -24,9 +25,8 @@ func block(t config.Target, width int) string {
 	unit := strings.Repeat(" ", width)
 	line := func(depth int, text string) { b.WriteString(strings.Repeat(unit, depth) + text + "\n") }
 	line(1, scalar(t.Name)+":")
-	line(2, "upstream: "+scalar(t.Upstream.String()))
-	if len(t.Tag) > 0 {
-		line(2, "tag: "+scalar(t.Tag[0]))
+	for _, entry := range following(t) {
+		line(2, entry)
 	}
 	line(2, "assets: # a release is ready once it has all of these")
 	for _, asset := range t.Assets {
@@ -47,7 +47,8 @@ func blockPins(pins []config.Pin, indent, unit string) string {
 			lines = append(lines, "- lock: "+scalar(p.File.Value))
 			continue
 		}
-		if lines = append(lines, "- file: "+scalar(p.File.Value)); p.Asset != "" {
+		lines = append(lines, "- file: "+scalar(cmp.Or(p.Template, p.File.Value)))
+		if p.Asset != "" {
 			lines = append(lines, "  asset: "+scalar(p.Asset))
 		}
 		lines = append(lines, "  patterns:")
@@ -56,6 +57,24 @@ func blockPins(pins []config.Pin, indent, unit string) string {
 		}
 	}
 	return indent + strings.Join(lines, "\n"+indent) + "\n"
+}
+
+// following writes the keys that say which releases a target follows, each on one line.
+func following(t config.Target) []string {
+	from := scalar(t.Upstream.String())
+	if t.Upstream.Tags != "" {
+		from = "{tags: " + from + "}"
+	} else if t.Upstream.Page != "" {
+		from = "{page: " + from + ", pattern: " + scalar(t.Upstream.Pattern) + "}"
+	}
+	entries := []string{"upstream: " + from}
+	if len(t.Tag) > 0 {
+		entries = append(entries, "tag: "+scalar(t.Tag[0]))
+	}
+	if t.Versions != nil {
+		entries = append(entries, "versions: "+scalar(t.Versions.String()))
+	}
+	return entries
 }
 
 // extras writes the keys that a plugin's target has besides, each on one line.
@@ -76,10 +95,7 @@ func extras(t config.Target) (entries []string) {
 }
 
 func flow(t config.Target) string {
-	entries := []string{"upstream: " + scalar(t.Upstream.String())}
-	if len(t.Tag) > 0 {
-		entries = append(entries, "tag: "+scalar(t.Tag[0]))
-	}
+	entries := following(t)
 	var assets []config.Text
 	for _, asset := range t.Assets {
 		assets = append(assets, config.Text{Value: asset})
@@ -93,7 +109,7 @@ func flowPins(pins []config.Pin) string {
 	for _, p := range pins {
 		item := "lock: " + scalar(p.File.Value)
 		if !p.IsLock() {
-			item = "file: " + scalar(p.File.Value) + ", patterns: " + flowList(p.Patterns)
+			item = "file: " + scalar(cmp.Or(p.Template, p.File.Value)) + ", patterns: " + flowList(p.Patterns)
 		}
 		if p.Asset != "" {
 			item += ", asset: " + scalar(p.Asset)

@@ -11,7 +11,6 @@ import (
 	"pinbot/internal/evidence/review"
 	"pinbot/internal/hovergen"
 	"pinbot/internal/pins"
-	"pinbot/internal/pins/lock"
 	"pinbot/internal/pr"
 	"pinbot/internal/upstream"
 )
@@ -96,7 +95,7 @@ func (m Move) remarks(project upstream.Project) evidence.Findings {
 		findings.Add(evidence.Look, "This is another major version, from %s to %s. Read its notes.",
 			m.Pins.Version, m.Release.Version)
 	}
-	pinsHash := slices.ContainsFunc(m.Pins.Claims, func(c pins.Claim) bool { return c.SHA256 != "" })
+	pinsHash := slices.ContainsFunc(m.Pins.Claims, func(c pins.Claim) bool { return c.Hash != "" })
 	if !pinsHash && !slices.ContainsFunc(m.Target.Pins, config.Pin.IsLock) {
 		findings.Add(evidence.Unchecked, "This repository pins no hash for it, so nothing will verify the download.")
 	}
@@ -130,10 +129,9 @@ func edit(t config.Target, r *review.Release, files *plan.Plan) error {
 	if err := writeHover(t.Hover, r.Schema, files); err != nil {
 		return err
 	}
-	pinned := lock.Lock{Upstream: t.Upstream.String(), Version: r.Version.String(), Tag: r.Tag}
-	pinned.Assets = map[string]lock.Asset{}
-	for _, f := range r.Files {
-		pinned.Assets[f.Name] = lock.Asset{URL: f.URL, Size: f.Size, SHA256: f.SHA256}
+	pinned := pins.Release{Version: r.Version, Tag: r.Tag, Assets: map[string]pins.Asset{}}
+	for i, f := range r.Files {
+		pinned.Assets[t.Assets[i]] = pins.Asset{Name: f.Name, URL: f.URL, Size: f.Size, SHA256: f.SHA256, SHA512: f.SHA512}
 	}
 	return pins.Write(t, files, pinned)
 }

@@ -28,6 +28,8 @@ type Job struct {
 	Root  string // the folder that holds pinbot.yml
 	Hosts *github.Hosts
 	Env   []string // for git and the user's commands; it holds no credential
+	// Memory spares run the download of a pinned file that has not changed. It is optional.
+	Memory upstream.Memory
 
 	Names         []string // of the targets; none means all
 	Shard, Shards int      // take the units whose index is Shard modulo Shards; 0 Shards means all

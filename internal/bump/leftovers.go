@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 	"sync"
 
 	"pinbot/internal/base/plan"
@@ -54,8 +55,8 @@ func (m *Member) oldRelease() leftover.Release {
 		if i < 0 {
 			i, old.Assets = len(old.Assets), append(old.Assets, leftover.Asset{Name: name, Size: c.Size})
 		}
-		if c.SHA256 != "" {
-			old.Assets[i].Digests = append(old.Assets[i].Digests, c.SHA256)
+		if c.Hash != "" {
+			old.Assets[i].Digests = append(old.Assets[i].Digests, c.Hash)
 		}
 	}
 	return old
@@ -68,9 +69,7 @@ func describeRelease(r *upstream.Release, downloaded []upstream.File) leftover.R
 			a = downloaded[i].Asset
 		}
 		asset := leftover.Asset{Name: a.Name, URL: a.URL, Size: a.Size}
-		if a.SHA256 != "" {
-			asset.Digests = []string{a.SHA256}
-		}
+		asset.Digests = strings.Fields(a.SHA256 + " " + a.SHA512)
 		described.Assets = append(described.Assets, asset)
 	}
 	return described

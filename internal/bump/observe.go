@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io/fs"
 	"strings"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -66,8 +67,11 @@ func (o observer) member(ctx context.Context, t config.Target) *Member {
 }
 
 func (o observer) askUpstream(ctx context.Context, m *Member) (err error) {
-	source := o.hosts.Source(m.Target.Upstream)
+	source := o.hosts.Sources.For(m.Target)
 	if err := m.Listing.Read(ctx, source); err != nil {
+		return err
+	}
+	if err := m.Listing.LookAhead(ctx, source, time.Now(), func(*upstream.Release) bool { return false }); err != nil {
 		return err
 	}
 	m.Pins.Claims = followRenames(m.Pins.Claims, m.Listing)
@@ -96,7 +100,7 @@ func (o observer) remarks(ctx context.Context, m *Member) []string {
 			m.Target.Upstream, now, config.File))
 	}
 	if o.hasher != nil {
-		if project, _ := o.hosts.Source(m.Target.Upstream).About(ctx); project.Archived { // a note is not worth a failure
+		if project, _ := o.hosts.Sources.For(m.Target).About(ctx); project.Archived { // a note is not worth a failure
 			notes = append(notes, fmt.Sprintf("%s is archived, so it will publish no more releases", m.Target.Upstream))
 		}
 	}
@@ -129,7 +133,7 @@ func named(ctx context.Context, source upstream.Source, l *upstream.Listing, to 
 	if l.Withdrawn(r) {
 		return nil, fmt.Errorf("%s is marked as a prerelease, so its pin would count as withdrawn", v)
 	}
-	return r, nil
+	return r, l.Look(ctx, source, r, upstream.IsHidden)
 }
 
 // readPins returns a target's pins, and whether any of its files is yet to be filled in.

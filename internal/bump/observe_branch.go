@@ -5,6 +5,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"time"
 
 	"pinbot/internal/base/git"
 	"pinbot/internal/base/plan"
@@ -40,18 +41,31 @@ func (r *remote) observe(ctx context.Context, o observer, c config.Config, u Uni
 		}
 		f.Branch.Held = !merged
 	}
+	for _, m := range f.Members {
+		if f.Branch.Open != nil {
+			m.Offer = o.offer(ctx, m, r.offered(m.Target, f.Branch, built))
+		}
+		if m.Broken == nil && m.Unknown == nil { // what people have declined may bring other releases into play
+			now := time.Now()
+			m.Unknown = m.Listing.LookAhead(ctx, o.hosts.Sources.For(m.Target), now, newHistory(m, f.Branch, now).declines)
+		}
+	}
 	if f.Branch.Open == nil {
 		return f, nil
-	}
-	for _, m := range f.Members {
-		if offered := r.offered(m.Target, f.Branch, built); !offered.Version.IsZero() {
-			m.Offer = &Offer{Version: offered.Version, Claims: offered.Claims}
-			m.Offer.Release, m.Offer.Drift, m.Offer.Unknown = o.checkPins(ctx, m.Listing, offered)
-		}
 	}
 	stale, others, err := r.isStale(ctx, u, built)
 	f.Branch.Stale = stale || len(others) > 0 && gainedLeftovers(c, o.owners, f.Members, o.files, others)
 	return f, err
+}
+
+// offer checks what an open pull request would pin for a target. It returns nil if that is nothing.
+func (o observer) offer(ctx context.Context, m *Member, offered pins.State) *Offer {
+	if offered.Version.IsZero() {
+		return nil
+	}
+	offer := &Offer{Version: offered.Version, Claims: offered.Claims}
+	offer.Release, offer.Drift, offer.Unknown = o.checkPins(ctx, m.Listing, offered)
+	return offer
 }
 
 // mayMove reports whether a target could need a pull request.
@@ -169,7 +183,7 @@ func (r *remote) offered(t config.Target, b Branch, built git.Commit) pins.State
 	var state pins.State
 	state.Version, _ = version.Parse(pinned.Version)
 	for _, asset := range slices.Sorted(maps.Keys(pinned.Hashes)) {
-		claim := pins.Claim{Asset: asset, SHA256: pinned.Hashes[asset], Size: -1, Where: "the pull request"}
+		claim := pins.Claim{Asset: asset, Hash: pinned.Hashes[asset], Size: -1, Where: "the pull request"}
 		state.Claims = append(state.Claims, claim)
 	}
 	return state

@@ -16,10 +16,13 @@ import (
 // checkPins compares pins with their release, and returns that release if it exists.
 // A list can be stale or incomplete, so only a direct request is believed against it.
 func (o observer) checkPins(ctx context.Context, l *upstream.Listing, s pins.State) (*upstream.Release, *Drift, error) {
-	r := l.Find(s.Version, s.Tag)
+	source, r := o.hosts.Sources.For(l.Target), l.Find(s.Version, s.Tag)
+	if err := l.Look(ctx, source, r, upstream.IsMissing); err != nil {
+		return r, nil, err
+	}
 	if driftOf(l, s, r) != nil {
 		var err error
-		r, err = l.Confirm(ctx, o.hosts.Source(l.Target.Upstream), s.Version, s.Tag)
+		r, err = l.Confirm(ctx, source, s.Version, s.Tag)
 		if err != nil {
 			return nil, nil, err
 		}
@@ -58,7 +61,7 @@ func withdrawn(v version.Version, how string) *Drift {
 func swapped(claims []pins.Claim, r *upstream.Release, downloaded []upstream.File) *Drift {
 	// A hash says more than a size, so those come first.
 	claims = slices.Clone(claims)
-	slices.SortStableFunc(claims, func(a, b pins.Claim) int { return len(b.SHA256) - len(a.SHA256) })
+	slices.SortStableFunc(claims, func(a, b pins.Claim) int { return len(b.Hash) - len(a.Hash) })
 	var lines, reported []string
 	for _, c := range claims {
 		name := r.Name(c.Asset)
@@ -66,15 +69,16 @@ func swapped(claims []pins.Claim, r *upstream.Release, downloaded []upstream.Fil
 		if i := slices.IndexFunc(downloaded, func(f upstream.File) bool { return f.Name == name }); i >= 0 {
 			asset = downloaded[i].Asset
 		}
-		if published && !c.Contradicts(asset.Size, asset.SHA256) || slices.Contains(reported, name) {
+		hash := c.Pick(asset.SHA256, asset.SHA512)
+		if published && !c.Contradicts(asset.Size, hash) || slices.Contains(reported, name) {
 			continue
 		}
 		now := "nothing"
 		if published {
-			now = describe(asset.Size, asset.SHA256)
+			now = describe(asset.Size, hash)
 		}
 		reported = append(reported, name)
-		lines = append(lines, "  "+name, "    pinned:    "+describe(c.Size, c.SHA256)+" in "+c.Where, "    published: "+now)
+		lines = append(lines, "  "+name, "    pinned:    "+describe(c.Size, c.Hash)+" in "+c.Where, "    published: "+now)
 	}
 	if len(lines) == 0 {
 		return nil
@@ -82,11 +86,11 @@ func swapped(claims []pins.Claim, r *upstream.Release, downloaded []upstream.Fil
 	return &Drift{Text: fmt.Sprintf("the bytes of %s are not the pinned ones\n%s", r.Version, strings.Join(lines, "\n"))}
 }
 
-func describe(size int64, sha256 string) string {
+func describe(size int64, hash string) string {
 	if size < 0 {
-		return sha256
+		return cmp.Or(hash, "this name")
 	}
-	return fmt.Sprintf("%s (%d bytes)", cmp.Or(sha256, "unknown hash"), size)
+	return fmt.Sprintf("%s (%d bytes)", cmp.Or(hash, "unknown hash"), size)
 }
 
 // withoutDigest names the pinned files of r that have no listed digest, so that only a download shows a swap.
@@ -94,7 +98,7 @@ func withoutDigest(claims []pins.Claim, r *upstream.Release) []string {
 	var names []string
 	for _, c := range claims {
 		a, ok := r.Asset(r.Name(c.Asset))
-		if ok && c.SHA256 != "" && a.SHA256 == "" && !slices.Contains(names, a.Name) {
+		if ok && c.Hash != "" && c.Pick(a.SHA256, a.SHA512) == "" && !slices.Contains(names, a.Name) {
 			names = append(names, a.Name)
 		}
 	}
@@ -114,8 +118,8 @@ func followRenames(claims []pins.Claim, l *upstream.Listing) []pins.Claim {
 			_, ok := r.Asset(r.Name(c.Asset))
 			return ok
 		}
-		same := slices.IndexFunc(old.Assets, func(a upstream.Asset) bool { return a.SHA256 == c.SHA256 })
-		if c.SHA256 != "" && same >= 0 && !has(old) && slices.ContainsFunc(l.Followed(), has) {
+		same := slices.IndexFunc(old.Assets, func(a upstream.Asset) bool { return a.SHA256 == c.Hash })
+		if c.Hash != "" && same >= 0 && !has(old) && slices.ContainsFunc(l.Followed(), has) {
 			was[c.Asset] = old.Assets[same].Name
 		}
 	}
@@ -135,6 +139,21 @@ type hasher struct {
 func newHasher(s *scratch) *hasher { return &hasher{s, make(chan struct{}, parallelUpdates)} }
 
 func (h *hasher) hash(ctx context.Context, t config.Target, r *upstream.Release, names []string) ([]upstream.File, error) {
+	memory := h.scratch.job.Memory
+	var known []upstream.File
+	var unknown []string
+	for _, name := range names {
+		listed, _ := r.Asset(name)
+		if a, ok := memory.Recall(listed); ok {
+			known = append(known, upstream.File{Asset: a})
+		} else {
+			unknown = append(unknown, name)
+		}
+	}
+	if len(unknown) == 0 {
+		return known, nil
+	}
+
 	h.slots <- struct{}{}
 	defer func() { <-h.slots }()
 	dir, err := h.scratch.folder()
@@ -142,5 +161,14 @@ func (h *hasher) hash(ctx context.Context, t config.Target, r *upstream.Release,
 		return nil, err
 	}
 	defer remove(dir)
-	return h.scratch.fetcher(t, dir).Files(ctx, r, names)
+	fetcher := h.scratch.fetcher(t, dir)
+	fetcher.SHA512 = true
+	files, err := fetcher.Files(ctx, r, unknown)
+	if err != nil {
+		return nil, err
+	}
+	for _, f := range files {
+		memory.Keep(f.Asset)
+	}
+	return append(known, files...), nil
 }

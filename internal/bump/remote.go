@@ -14,6 +14,7 @@ import (
 	"pinbot/internal/base/plan"
 	"pinbot/internal/config"
 	"pinbot/internal/github"
+	"pinbot/internal/pins"
 )
 
 const (
@@ -149,6 +150,9 @@ func (r *remote) readConfig() (s settings, err error) {
 	ours, _ := local.Load(config.File) // it is only compared
 	if theirs.Before == nil || r.job.DryRun && ours.Before != nil {
 		s.Config, err = r.job.readConfig(local)
+		for i, t := range s.Targets {
+			s.Targets[i] = pins.NameFiles(t, &plan.Plan{Tree: base})
+		}
 		return s, err
 	}
 	withoutCR := func(data []byte) []byte { return bytes.ReplaceAll(data, []byte("\r"), nil) }

@@ -84,7 +84,7 @@ func (j *Job) localUnits() []Unit {
 func (j *Job) prefetch(ctx context.Context, units []Unit) {
 	sideBySide(units, parallelLookups, func(u Unit) error {
 		for _, t := range u.Targets {
-			source := j.Hosts.Source(t.Upstream)
+			source := j.Hosts.Sources.For(t)
 			go source.Latest(ctx) //nolint:errcheck // remembered too
 			go source.About(ctx)  //nolint:errcheck // likewise
 			for range source.Releases(ctx) {

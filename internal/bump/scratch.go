@@ -12,6 +12,7 @@ import (
 	"pinbot/internal/base/hint"
 	"pinbot/internal/base/proc"
 	"pinbot/internal/config"
+	"pinbot/internal/pins"
 	"pinbot/internal/upstream"
 )
 
@@ -50,7 +51,9 @@ func (s *scratch) close() { remove(s.dir) }
 func (s *scratch) folder() (string, error) { return os.MkdirTemp(s.dir, "") }
 
 func (s *scratch) fetcher(t config.Target, dir string) upstream.Fetcher {
-	return upstream.Fetcher{Source: s.job.Hosts.Source(t.Upstream), Dir: dir, Progress: s.job.Progress}
+	return upstream.Fetcher{
+		Source: s.job.Hosts.Sources.For(t), Dir: dir, Progress: s.job.Progress, SHA512: pins.MayHoldSHA512(t),
+	}
 }
 
 // wrapper returns what the user's commands must run through, so that they cannot read a credential.

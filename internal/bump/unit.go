@@ -9,6 +9,7 @@ import (
 	"pinbot/internal/base/hint"
 	"pinbot/internal/base/plan"
 	"pinbot/internal/config"
+	"pinbot/internal/pins"
 )
 
 const branchPrefix = "pinbot/"
@@ -32,7 +33,11 @@ func (j *Job) readConfig(files plan.Tree) (config.Config, error) {
 	if err != nil {
 		return config.Config{}, UsageError{err}
 	}
-	return config.Parse(data)
+	c, err := config.Parse(data)
+	for i, t := range c.Targets {
+		c.Targets[i] = pins.NameFiles(t, &plan.Plan{Tree: files})
+	}
+	return c, err
 }
 
 // unitsOf returns all the units of a configuration, in its order.

@@ -2,8 +2,11 @@
 package config
 
 import (
+	"cmp"
 	"fmt"
+	"path"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/Masterminds/semver/v3"
@@ -20,18 +23,31 @@ type Config struct {
 	Exclude []string // globs of the files that no search reads
 }
 
-// Upstream is a repository that publishes releases.
+// Upstream is where versions come from: a repository's releases, its tags, or a page.
 type Upstream struct {
 	Site string // such as https://github.com; empty for the forge that our own repository is on
 	Repo string // OWNER/NAME
+
+	Tags string // the URL of a git repository
+
+	Page    string // a URL
+	Pattern string // finds the versions on that page
 }
 
-// String spells u as pinbot.yml does.
+// String returns the repository or the URL, as pinbot.yml has it.
 func (u Upstream) String() string {
 	if u.Site == "" {
-		return u.Repo
+		return cmp.Or(u.Repo, u.Tags, u.Page)
 	}
 	return u.Site + "/" + u.Repo
+}
+
+// Name returns the repository's own name, or "" for a page.
+func (u Upstream) Name() string {
+	if u.Page != "" {
+		return ""
+	}
+	return strings.TrimSuffix(path.Base(u.String()), ".git")
 }
 
 // Target is one upstream and the files that pin it.
@@ -44,7 +60,7 @@ type Target struct {
 	MinAge    time.Duration
 	Patience  time.Duration
 	Timeout   time.Duration // for each of the user's commands
-	Assets    []string      // names may hold {version} and {tag}
+	Assets    []string      // templates of names or URLs
 	Checksums string        // may also hold {asset}
 	Pins      []Pin
 	Hover     Hover
@@ -63,6 +79,8 @@ type Pin struct {
 	File     Text
 	Asset    string // for patterns without {asset}
 	Patterns []Text
+	// Template is the file's name in pinbot.yml, if that holds the version. File then gets the present name.
+	Template string
 }
 
 // IsLock reports whether the file is pinbot's own.

@@ -10,6 +10,7 @@ import (
 	"go.yaml.in/yaml/v4"
 
 	"pinbot/internal/base/hint"
+	"pinbot/internal/upstream/version"
 )
 
 const (
@@ -21,6 +22,15 @@ var targetName = regexp.MustCompile(`^\w[\w-]*(\.[\w-]+)*$`) // also a branch's 
 
 // Parse reads [File]. A mistake is an [*Error].
 func Parse(data []byte) (Config, error) {
+	c, err := ParseDraft(data)
+	if err == nil && len(c.Targets) == 0 {
+		return Config{}, hint.Add(Line(1).Errorf("no targets"), "`pinbot init` finds them")
+	}
+	return c, err
+}
+
+// ParseDraft is [Parse] for a file that may have no targets yet.
+func ParseDraft(data []byte) (Config, error) {
 	if len(data) > maxSize {
 		return Config{}, Line(1).Errorf("over the limit of 4 MiB")
 	}
@@ -45,9 +55,6 @@ func Parse(data []byte) (Config, error) {
 		}
 		c = d.config(root)
 	}
-	if len(c.Targets) == 0 {
-		d.fail(Line(1).Errorf("no targets"), "`pinbot init` finds them")
-	}
 	d.checkOwnership(c.Targets)
 	if d.err != nil {
 		return Config{}, d.err
@@ -60,6 +67,9 @@ func (d *decoder) config(root *yaml.Node) Config {
 	d.object(fields{
 		"exclude": many(d, &c.Exclude, d.fileGlob),
 		"targets": func(n *yaml.Node) {
+			if n.ShortTag() == "!!null" {
+				return
+			}
 			d.entries(n, func(name, value *yaml.Node) { c.Targets = append(c.Targets, d.target(name, value)) })
 		},
 	})(root)
@@ -104,6 +114,7 @@ func (d *decoder) targetFields(t *Target) fields {
 }
 
 func (d *decoder) checkTarget(t Target) {
+	isName := func(asset string) bool { return !version.IsURL(asset) }
 	switch {
 	case t.Upstream == Upstream{}:
 		d.fail(t.Line.Errorf("%s has no upstream", t.Name), "add `upstream: OWNER/NAME`")
@@ -111,6 +122,8 @@ func (d *decoder) checkTarget(t Target) {
 		d.fail(t.Line.Errorf("%s has no pins", t.Name), "add `pins: [{lock: pins.json}]`, or a file with patterns")
 	case len(t.Assets) == 0:
 		d.fail(t.Line.Errorf("%s has no assets", t.Name), "list the release's files that you use under `assets`")
+	case t.Upstream.Repo == "" && slices.ContainsFunc(t.Assets, isName):
+		d.fail(t.AssetsLine.Errorf("tags and pages have no files of their own"), "write each asset as a URL")
 	case len(t.Assets) > maxAssets:
 		d.fail(t.AssetsLine.Errorf("over the limit of %d assets", maxAssets), "split the target")
 	case len(slices.Compact(slices.Sorted(slices.Values(t.Assets)))) != len(t.Assets):
@@ -143,6 +156,9 @@ func (d *decoder) pin(n *yaml.Node) Pin {
 	}
 	if !isFile {
 		d.fail(lineOf(n).Errorf("not a whole pin"), "give either `lock`, or `file` with `patterns`")
+	}
+	if version.IsTemplate(p.File.Value) {
+		p.Template = p.File.Value
 	}
 	return p
 }

@@ -84,10 +84,10 @@ func TestMistakesHaveALineAndAHint(t *testing.T) {
 
 func TestUpstream(t *testing.T) {
 	for text, want := range map[string]Upstream{
-		"acme/tool":                             {"", "acme/tool"},
-		"https://github.com/acme/tool.git":      {"https://github.com", "acme/tool"},
-		"https://git.example/gitea/acme/tool/":  {"https://git.example/gitea", "acme/tool"},
-		"http://127.0.0.1:3000/acme/tool":       {"http://127.0.0.1:3000", "acme/tool"},
+		"acme/tool":                             {Site: "", Repo: "acme/tool"},
+		"https://github.com/acme/tool.git":      {Site: "https://github.com", Repo: "acme/tool"},
+		"https://git.example/gitea/acme/tool/":  {Site: "https://git.example/gitea", Repo: "acme/tool"},
+		"http://127.0.0.1:3000/acme/tool":       {Site: "http://127.0.0.1:3000", Repo: "acme/tool"},
 		"https://github.com/acme/tool/releases": {},
 		"https://secret@git.example/acme/tool":  {},
 		"github.com/acme/tool":                  {},

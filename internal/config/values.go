@@ -19,7 +19,10 @@ import (
 
 var (
 	repository = regexp.MustCompile(`^(?:(https?://[\w.:\[\]-]+(?:/[\w-]+)*)/)?(\w[\w.-]*/\.*[\w-][\w.-]*)$`)
-	assetName  = regexp.MustCompile(`^([^[:cntrl:]/\\{}]|\{version\}|\{tag\})+$`)
+	assetName  = regexp.MustCompile(`^[^[:cntrl:]/\\{}*]*\*?[^[:cntrl:]/\\{}*]*$`)
+	assetURL   = regexp.MustCompile(`^https?://[^[:cntrl:]\s\\{}*#@/]+/[^[:cntrl:]\s\\{}*#]+$`)
+	// otherGitURL is a repository by SSH, or on this machine.
+	otherGitURL = regexp.MustCompile(`^(?:ssh://\w|file:///|/|\w[\w.-]*@\w[\w.-]*:)[^[:cntrl:]]+$`)
 )
 
 // ParseUpstream reads OWNER/NAME, or a repository's web address.
@@ -34,11 +37,11 @@ func ParseUpstream(text string) (Upstream, bool) {
 	u := Upstream{Site: m[1], Repo: m[2]}
 	// Other forges may live under a path. On github.com, that is a page inside a repository.
 	isPage := strings.HasPrefix(strings.ToLower(u.Site), "https://github.com/")
-	return u, u.Site == "" || secure(u.Site) && !isPage
+	return u, u.Site == "" || IsSecure(u.Site) && !isPage
 }
 
-// secure reports whether nobody on the network could change what a URL serves.
-func secure(address string) bool {
+// IsSecure reports whether nobody on the network could change what a URL serves.
+func IsSecure(address string) bool {
 	u, err := url.Parse(address)
 	if err != nil || u.Host == "" {
 		return false
@@ -48,10 +51,37 @@ func secure(address string) bool {
 }
 
 func (d *decoder) upstream(n *yaml.Node) Upstream {
+	if followAlias(n).Kind == yaml.MappingNode {
+		return d.tagsOrPage(n)
+	}
 	t := d.text(n)
 	u, ok := ParseUpstream(t.Value)
 	if !ok {
 		d.fail(t.Errorf("%q is not a repository", t.Value), "write OWNER/NAME, or https://HOST/OWNER/NAME")
+	}
+	return u
+}
+
+func (d *decoder) tagsOrPage(n *yaml.Node) Upstream {
+	var u Upstream
+	d.object(fields{
+		"tags":    one(&u.Tags, d.string),
+		"page":    one(&u.Page, d.string),
+		"pattern": one(&u.Pattern, d.string),
+	})(n)
+	line := lineOf(n)
+	_, placeholders, _ := version.Forms{}.Finder(u.Pattern)
+	address, _ := url.Parse(u.String())
+	hasPassword := address != nil && address.User != nil && address.Scheme != "ssh"
+	switch {
+	case (u.Tags == "") == (u.Page == "") || (u.Page == "") != (u.Pattern == ""):
+		d.fail(line.Errorf("upstream is incomplete"), "give either `tags`, or `page` with `pattern`")
+	case hasPassword:
+		d.fail(line.Errorf("the URL holds a credential"), "take it out, as pull requests show this URL")
+	case !IsSecure(u.String()) && !otherGitURL.MatchString(u.Tags):
+		d.fail(line.Errorf("%q is not a secure URL", u), "write one that starts with https://")
+	case u.Page != "" && (len(placeholders) == 0 || !version.SpellingOf(placeholders[0]).Whole()):
+		d.fail(line.Errorf("the pattern holds no version"), "copy text from the page, with {version} in its place")
 	}
 	return u
 }
@@ -93,19 +123,26 @@ func (d *decoder) tagForm(n *yaml.Node) string {
 	return t.Value
 }
 
+// isAsset reports whether a template gives a file's name or a secure URL.
+func isAsset(template string) bool {
+	name := version.Expand(template, "1", "1")
+	return assetName.MatchString(name) || assetURL.MatchString(name) && IsSecure(name)
+}
+
 func (d *decoder) asset(n *yaml.Node) string {
 	t := d.text(n)
-	if !assetName.MatchString(t.Value) {
-		d.fail(t.Errorf("%q is not an asset's name", t.Value), "write a file name; it may hold {version} or {tag}")
+	if !isAsset(t.Value) {
+		d.fail(t.Errorf("%q is not an asset's name or URL", t.Value),
+			"write a file name or an https:// URL; it may hold {version} or {tag}, and a name may hold one *")
 	}
 	return t.Value
 }
 
 func (d *decoder) checksums(n *yaml.Node) string {
 	t := d.text(n)
-	if !assetName.MatchString(strings.ReplaceAll(t.Value, "{asset}", "a")) {
-		d.fail(t.Errorf("%q is not an asset's name", t.Value),
-			"write a file name; it may hold {version}, {tag} or {asset}")
+	if !isAsset(strings.ReplaceAll(t.Value, "{asset}", "a")) {
+		d.fail(t.Errorf("%q is not an asset's name or URL", t.Value),
+			"write a file name or an https:// URL; it may hold {version}, {tag} or {asset}")
 	}
 	return t.Value
 }

@@ -30,10 +30,14 @@ type Settings struct {
 	PublicToken string // for github.com, where that forge is another
 	Log         func(line string)
 	Transport   http.RoundTripper // nil for the network
+	Env         []string          // for git, which lists tags
 }
 
 // Hosts keeps a client for each forge, with its own token and its own pace. It serves one command.
 type Hosts struct {
+	// Sources has the forges' releases, and the other sources, which use the same connections.
+	Sources *upstream.Sources
+
 	settings Settings
 	home     *Client
 	homeSite string
@@ -63,6 +67,8 @@ func NewHosts(settings Settings) (*Hosts, error) {
 		h.homeSite = strings.Replace(api, "://api.", "://", 1)
 	}
 	h.clients[strings.ToLower(h.homeSite)] = h.home
+	web := upstream.Web{Transport: authorise(settings.Transport, u, settings.Token)}
+	h.Sources = &upstream.Sources{Forge: h.Source, Web: web, Env: settings.Env}
 	return h, nil
 }
 
@@ -84,7 +90,10 @@ func (h *Hosts) Source(u config.Upstream) upstream.Source {
 		if h.clients[u.Site] == nil {
 			h.clients[u.Site] = h.connect(u.Site)
 		}
-		h.sources[u] = &source{client: h.clients[u.Site], repo: u.Repo, pageSize: firstPage, maxSize: largestPage}
+		h.sources[u] = &source{
+			Web: h.Sources.Web, client: h.clients[u.Site], repo: u.Repo,
+			pageSize: firstPage, maxSize: largestPage,
+		}
 	}
 	return h.sources[u]
 }

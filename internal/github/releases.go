@@ -16,6 +16,7 @@ import (
 
 	"pinbot/internal/base/download"
 	"pinbot/internal/upstream"
+	"pinbot/internal/upstream/version"
 )
 
 // A list costs the server time for every asset in it, and most runs need only its top.
@@ -26,6 +27,7 @@ const (
 
 // source is one repository's releases.
 type source struct {
+	upstream.Web
 	client *Client
 	repo   string
 
@@ -192,6 +194,9 @@ func (s *source) About(ctx context.Context) (upstream.Project, error) {
 
 // Download implements [upstream.Source].
 func (s *source) Download(ctx context.Context, a upstream.Asset, path string, progress func(int64)) (string, error) {
+	if version.IsURL(a.Name) {
+		return s.Web.Download(ctx, a, path, progress)
+	}
 	client := s.reader()
 	file := download.File{URL: a.URL, Size: a.Size, SHA256: a.SHA256, Progress: progress}
 	sum, err := file.To(ctx, client.downloads, path)
@@ -248,7 +253,7 @@ func (r release) convert() upstream.Release {
 			sum = ""
 		}
 		converted.Assets = append(converted.Assets, upstream.Asset{
-			Name: a.Name, URL: a.URL, APIURL: a.APIURL, Size: a.Size, SHA256: sum,
+			Name: a.Name, URL: a.URL, APIURL: a.APIURL, Size: a.Size, SHA256: sum, Validator: sum,
 			Changed: slices.MaxFunc([]time.Time{a.Created, a.Updated}, time.Time.Compare),
 		})
 	}

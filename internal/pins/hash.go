@@ -9,13 +9,6 @@ import (
 	"strings"
 )
 
-// The spellings of a SHA-256. {sha256} stands for the first two.
-const (
-	hexShape = "[0-9a-fA-F]{64}"
-	nixShape = "[01][0-9a-df-np-sv-z]{51}"
-	sriShape = "sha256-[0-9A-Za-z+/]{43}="
-)
-
 // Nix writes the bytes as one little-endian number, in base 32 with digits of its own.
 const (
 	nixDigits   = "0123456789abcdfghijklmnpqrsvwxyz"
@@ -23,35 +16,35 @@ const (
 	nixLength   = 52
 )
 
-// Hex returns a SHA-256 of any spelling in lower-case hex, or "" if text is none.
+// Hex returns a SHA-256 or SHA-512 of any spelling in lower-case hex, or "" if text is none.
 func Hex(text string) string {
 	sum, err := hex.DecodeString(text)
-	if encoded, ok := strings.CutPrefix(text, "sha256-"); ok {
-		sum, err = base64.StdEncoding.DecodeString(encoded)
+	if strings.HasPrefix(text, "sha256-") || strings.HasPrefix(text, "sha512-") {
+		sum, err = base64.StdEncoding.DecodeString(text[len("sha256-"):])
 	} else if len(text) == nixLength && strings.Trim(text, nixDigits) == "" && text < "2" {
 		n, _ := new(big.Int).SetString(swapDigits(text, nixDigits, usualDigits), 32)
 		sum, err = n.FillBytes(make([]byte, 32)), nil
 		slices.Reverse(sum)
 	}
-	if err != nil || len(sum) != 32 {
+	if err != nil || len(sum) != 32 && len(sum) != 64 {
 		return ""
 	}
 	return hex.EncodeToString(sum)
 }
 
 // spellLike writes a hash the way that old is written.
-func spellLike(old, sha256 string) string {
-	sum, _ := hex.DecodeString(sha256) // we computed it
+func spellLike(old, hash string) string {
+	sum, _ := hex.DecodeString(hash) // we computed it
 	switch {
-	case strings.HasPrefix(old, "sha256-"):
-		return "sha256-" + base64.StdEncoding.EncodeToString(sum)
+	case strings.HasPrefix(old, "sha") && strings.Contains(old, "-"):
+		return fmt.Sprintf("sha%d-%s", 8*len(sum), base64.StdEncoding.EncodeToString(sum))
 	case len(old) == nixLength:
 		slices.Reverse(sum)
 		return swapDigits(fmt.Sprintf("%0*s", nixLength, new(big.Int).SetBytes(sum).Text(32)), usualDigits, nixDigits)
 	case strings.ContainsAny(old, "ABCDEF"):
-		return strings.ToUpper(sha256)
+		return strings.ToUpper(hash)
 	default:
-		return sha256
+		return hash
 	}
 }
 

@@ -7,13 +7,15 @@ import (
 
 	"pinbot/internal/base/hint"
 	"pinbot/internal/config"
+	"pinbot/internal/upstream/version"
 )
 
 // Value is a stretch of a file that a bump would rewrite.
 type Value struct {
-	Start, End int    // byte offsets
-	Kind       string // the name of its placeholder
-	Asset      string // whose hash or size it is; empty for a version or a tag
+	Start, End int // byte offsets
+	Kind       Kind
+	Spelling   version.Spelling // of a version
+	Asset      string           // whose hash, size or stamp it is; empty for a version or a tag
 }
 
 // Locate returns the values that a pin's patterns match in its file.
@@ -21,7 +23,7 @@ func Locate(t config.Target, pin config.Pin, data []byte) ([]Value, error) {
 	found, err := places(t, pin, data)
 	var values []Value
 	for _, p := range found {
-		values = append(values, Value{p.start, p.end, p.kind, p.asset})
+		values = append(values, p.value())
 	}
 	return values, err
 }

@@ -1,100 +1,108 @@
 package pins
 
 import (
-	"cmp"
-	"errors"
-	"fmt"
+	"bytes"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
-
-	"pinbot/internal/base/hint"
-	"pinbot/internal/config"
 )
 
-var (
-	// ${version}, #{version} and {{version}} belong to the file's own language.
-	placeholder = regexp.MustCompile(`[$#]\{\w+\}|\{\{\w+\}\}|\{(version|tag|asset|sha256|sri|size)\}`)
-	whiteSpace  = regexp.MustCompile(`\s+`)
-)
-
-// pattern finds the user's text. A group is named after its placeholder, or for
-// {asset} after the asset's index, with any version in the name as a group inside it.
+// pattern finds the user's text.
 type pattern struct {
-	re     *regexp.Regexp
-	assets []string
+	re       *regexp.Regexp
+	groups   []group  // those of re, in order
+	literals []string // every match holds each of these
+	words    int      // no match has more
 }
 
 // match is one occurrence of a pattern.
 type match struct {
-	values []span
-	end    int
-	assets []span // kind is the asset's name in pinbot.yml
+	values, assets []span
+	end            int
 }
 
 type span struct {
-	kind       string
+	group
 	start, end int // byte offsets
 }
 
-func compile(text string, t config.Target) (pattern, error) {
-	re, err := regexp.Compile(translate(strings.TrimSpace(text), t, "v?"))
-	if err == nil && re.NumSubexp() == 0 {
-		err = hint.Add(errors.New("it has no placeholder"),
-			"use {version}, {tag}, {asset}, {sha256}, {sri} or {size}")
-	}
-	return pattern{re, t.Assets}, err
-}
-
-// translate turns text into a regular expression. What a version may start with
-// stays outside its group, so that each place keeps its own form.
-func translate(text string, t config.Target, versionPrefix string) string {
-	var expr strings.Builder
-	literal := 0
-	for _, m := range placeholder.FindAllStringSubmatchIndex(text, -1) {
-		if m[2] < 0 {
-			continue
-		}
-		expr.WriteString(quote(text[literal:m[0]]))
-		literal = m[1]
-		switch text[m[2]:m[3]] {
-		case "version":
-			expr.WriteString(versionPrefix + "(?P<version>" + t.Tag.VersionPattern() + ")")
-		case "tag":
-			expr.WriteString("(?P<tag>" + t.Tag.TagPattern() + ")")
-		case "asset":
-			expr.WriteString("(?:" + assetShape(t) + ")")
-		case "sha256":
-			expr.WriteString("(?P<sha256>" + hexShape + "|" + nixShape + ")")
-		case "sri":
-			expr.WriteString("(?P<sri>" + sriShape + ")")
-		case "size":
-			expr.WriteString(`(?P<size>\d{1,18})`)
+// search is [regexp.Regexp.FindAllSubmatchIndex] that looks only around the rarest literal.
+// In a file that many targets share, each would otherwise crawl through all of it.
+func (p pattern) search(data []byte) [][]int {
+	var rarest []byte
+	fewest := 0
+	for _, literal := range p.literals {
+		if n := bytes.Count(data, []byte(literal)); rarest == nil || n < fewest {
+			rarest, fewest = []byte(literal), n
 		}
 	}
-	return expr.String() + quote(text[literal:])
-}
-
-func quote(literal string) string {
-	return whiteSpace.ReplaceAllLiteralString(regexp.QuoteMeta(literal), `\s+`)
-}
-
-func assetShape(t config.Target) string {
-	var shapes []string
-	// The longest comes first, so that tool.tar.gz wins over tool.
-	for _, name := range slices.SortedStableFunc(slices.Values(t.Assets), func(a, b string) int { return cmp.Compare(len(b), len(a)) }) {
-		shapes = append(shapes, fmt.Sprintf("(?P<%d>%s)", slices.Index(t.Assets, name), translate(name, t, "")))
+	if rarest == nil {
+		return p.re.FindAllSubmatchIndex(data, -1)
 	}
-	return strings.Join(shapes, "|")
+	var found [][]int
+	for _, window := range windows(data, rarest, p.words) {
+		for _, at := range p.re.FindAllSubmatchIndex(data[window.start:window.end], -1) {
+			for i := range at {
+				if at[i] >= 0 {
+					at[i] += window.start
+				}
+			}
+			found = append(found, at)
+		}
+	}
+	return found
+}
+
+// windows returns the stretches of data that lie within some words of a literal.
+func windows(data, literal []byte, words int) []span {
+	var all []span
+	for at := 0; ; at += len(literal) {
+		next := bytes.Index(data[at:], literal)
+		if next < 0 {
+			return all
+		}
+		at += next
+		window := span{start: skipWords(data, at, -1, words) + 1, end: skipWords(data, at, 1, words)}
+		if last := len(all) - 1; last >= 0 && window.start <= all[last].end {
+			all[last].end = window.end
+		} else {
+			all = append(all, window)
+		}
+		if window.end == len(data) {
+			return all
+		}
+	}
+}
+
+// skipWords steps from an offset, forwards or backwards, to the first byte beyond some words.
+func skipWords(data []byte, at, step, words int) int {
+	const far = 4096 // then a file has few spaces, and it is quicker to take it whole
+	wasSpace := false
+	for from := at; 0 <= at && at < len(data); at += step {
+		isSpace := strings.IndexByte(" \t\r\n\f", data[at]) >= 0
+		if isSpace && !wasSpace {
+			words--
+		}
+		if words == 0 {
+			return at
+		}
+		if (at-from)*step > far {
+			break
+		}
+		wasSpace = isSpace
+	}
+	if step < 0 {
+		return -1
+	}
+	return len(data)
 }
 
 // find returns the matches that neither start nor end inside a word. One that starts inside a
 // compound, as VERSION does in NODE_VERSION, counts only where no other does.
 func (p pattern) find(data []byte) []match {
 	var whole, compound []match
-	for _, at := range p.re.FindAllSubmatchIndex(data, -1) {
-		start, end, m := at[0], at[1], p.groups(at)
+	for _, at := range p.search(data) {
+		start, end, m := at[0], at[1], p.match(at)
 		inCompound := isWord(data, start) && joins(data, start-1, start-2)
 		partOfName := slices.ContainsFunc(m.assets, func(a span) bool { // tool, in musl-tool or tool.sig
 			return a.start == start && inCompound || a.end == end && joins(data, end, end+1)
@@ -113,16 +121,16 @@ func (p pattern) find(data []byte) []match {
 	return compound
 }
 
-func (p pattern) groups(at []int) match {
+func (p pattern) match(at []int) match {
 	m := match{end: at[1]}
-	for i, name := range p.re.SubexpNames() {
-		if i == 0 || at[2*i] < 0 {
-			continue
-		}
-		if index, err := strconv.Atoi(name); err == nil {
-			m.assets = append(m.assets, span{p.assets[index], at[2*i], at[2*i+1]})
-		} else {
-			m.values = append(m.values, span{name, at[2*i], at[2*i+1]})
+	for i, g := range p.groups {
+		s := span{g, at[2*i+2], at[2*i+3]}
+		switch {
+		case s.start < 0:
+		case g.kind == assetName:
+			m.assets = append(m.assets, s)
+		default:
+			m.values = append(m.values, s)
 		}
 	}
 	return m

@@ -2,6 +2,7 @@ package pins
 
 import (
 	"crypto/sha256"
+	"crypto/sha512"
 	"encoding/base64"
 	"fmt"
 	"io/fs"
@@ -13,7 +14,6 @@ import (
 
 	"pinbot/internal/base/hint"
 	"pinbot/internal/config"
-	"pinbot/internal/pins/lock"
 	"pinbot/internal/upstream/version"
 )
 
@@ -27,6 +27,13 @@ func (m memory) ReadFile(name string) ([]byte, error) {
 }
 func (m memory) WriteFile(name string, data []byte) error { m[name] = string(data); return nil }
 func (m memory) Replace(name string, data []byte) error   { return m.WriteFile(name, data) }
+func (m memory) Rename(from, to string) error {
+	if text, ok := m[from]; ok {
+		delete(m, from)
+		m[to] = text
+	}
+	return nil
+}
 
 func target(assets string, patterns ...string) config.Target {
 	pin := config.Pin{File: config.Text{Value: "file"}}
@@ -36,16 +43,24 @@ func target(assets string, patterns ...string) config.Target {
 	return config.Target{Assets: strings.Fields(assets), Pins: []config.Pin{pin}}
 }
 
-// release returns a version's pins, and a func that fills them into a text as <v>, <0.hex>, <0.HEX>, <0.sri> and <0.size>.
-func release(t config.Target, v string) (lock.Lock, func(string) string) {
-	l := lock.Lock{Version: v, Tag: "v" + v, Assets: map[string]lock.Asset{}}
-	pairs := []string{"<v>", v}
+// release returns a version's pins, and a func that fills them into a text.
+// <v> is the version, <1_2_3> and the like its spellings, and <0.hex> and the like are of the first asset.
+func release(t config.Target, text string) (Release, func(string) string) {
+	v, _ := version.Parse(text)
+	l := Release{Version: v, Tag: append(t.Tag.Tags(v), "v"+text)[0], Assets: map[string]Asset{}}
+	stamp := fmt.Sprint("2026-", len(text), "-", v.Number(1))
+	pairs := []string{"<v>", text, "<stamp>", stamp}
+	for _, s := range version.Spellings[1:] {
+		pairs = append(pairs, "<"+string(s)+">", s.Of(v))
+	}
 	for i, name := range t.Assets {
-		sum := sha256.Sum256([]byte(name + v))
-		a := lock.Asset{Size: int64(sum[0]) * int64(sum[1]), SHA256: fmt.Sprintf("%x", sum)}
-		l.Assets[version.Expand(name, l.Version, l.Tag)] = a
+		sum, long := sha256.Sum256([]byte(name+text)), sha512.Sum512([]byte(name+text))
+		a := Asset{Size: int64(sum[0]) * int64(sum[1]), SHA256: fmt.Sprintf("%x", sum), SHA512: fmt.Sprintf("%x", long)}
+		a.Name = strings.Replace(version.Expand(name, text, l.Tag), "*", stamp, 1)
+		l.Assets[name] = a
 		for form, text := range map[string]string{
 			"hex": a.SHA256, "HEX": strings.ToUpper(a.SHA256), "size": fmt.Sprint(a.Size),
+			"512": a.SHA512, "sri512": "sha512-" + base64.StdEncoding.EncodeToString(long[:]),
 			"sri": "sha256-" + base64.StdEncoding.EncodeToString(sum[:]),
 		} {
 			pairs = append(pairs, fmt.Sprintf("<%d.%s>", i, form), text)

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"pinbot/internal/base/hint"
@@ -14,11 +15,12 @@ import (
 
 // place is one pinned value in a user's file.
 type place struct {
-	span
-	asset string // whose hash or size it is, by its name in pinbot.yml
-	text  string
-	line  int
+	span // its asset is whose hash, size or stamp it is, by the name in pinbot.yml
+	text string
+	line int
 }
+
+func (p place) value() Value { return Value{p.start, p.end, p.kind, p.spelling, p.asset} }
 
 // places returns everything that a pin's patterns match in its file.
 func places(t config.Target, pin config.Pin, data []byte) ([]place, error) {
@@ -47,32 +49,58 @@ func placesOf(text string, t config.Target, pin config.Pin, data []byte) ([]plac
 	}
 
 	var found []place
-	first := map[[2]string]place{} // by kind and asset
+	first := map[group]place{}
 	lines := lineCounter{data: data}
 	for _, m := range matches {
 		for _, s := range m.values {
 			here := place{span: s, text: string(data[s.start:s.end]), line: lines.at(s.start)}
-			if s.kind != "version" && s.kind != "tag" {
-				if here.asset, err = owner(m, t, pin); err != nil {
-					return nil, err
-				}
-			}
 			// In tool-1.0-386.zip, nothing says whether 386 is part of the version.
-			if v, _ := version.Parse(here.text); s.end == m.end && v.Mixed() && joins(data, s.end, s.end+1) {
-				return nil, hint.Add(fmt.Errorf("it is ambiguous: the version on line %d may be %s, or less", here.line, v),
-					"add the text that follows it")
+			v, _ := version.Parse(here.text)
+			if s.end == m.end && s.kind != Stamp && v.Mixed() && joins(data, s.end, s.end+1) {
+				err := fmt.Errorf("it is ambiguous: the version on line %d may be %s, or less", here.line, v)
+				return nil, hint.Add(err, "add the text that follows it")
 			}
-			key := [2]string{s.kind, here.asset}
-			if other, seen := first[key]; !seen {
-				first[key] = here
-			} else if !strings.EqualFold(other.text, here.text) {
-				return nil, hint.Add(fmt.Errorf("it is ambiguous: it matches %s on line %d and %s on line %d", other.text, other.line, here.text, here.line),
-					"add the text around the one that you mean")
+			assets, err := owners(s, m, t, pin)
+			if err != nil {
+				return nil, err
 			}
-			found = append(found, here)
+			for _, here.asset = range assets {
+				other, seen := first[here.group]
+				if !seen {
+					first[here.group] = here
+				} else if !strings.EqualFold(unescape(other.text), unescape(here.text)) {
+					err := fmt.Errorf("it is ambiguous: it matches %s on line %d and %s on line %d",
+						other.text, other.line, here.text, here.line)
+					return nil, hint.Add(err, "add the text around the one that you mean")
+				}
+				found = append(found, here)
+			}
 		}
 	}
 	return found, nil
+}
+
+var unescape = strings.NewReplacer("%2B", "+", "%2b", "+", "%2F", "/", "%2f", "/").Replace
+
+// owners returns the assets that a value is of. A version is of none, which is "".
+func owners(value span, m match, t config.Target, pin config.Pin) ([]string, error) {
+	if value.kind == Version || value.kind == Tag {
+		return []string{""}, nil
+	}
+	asset, err := owner(m, t, pin)
+	stamped := slices.DeleteFunc(slices.Clone(t.Assets), func(a string) bool { return !strings.Contains(a, version.Wildcard) })
+	switch {
+	case value.kind != Stamp:
+		return []string{asset}, err
+	case value.asset != "":
+		return []string{value.asset}, nil
+	case slices.Contains(stamped, asset):
+		return []string{asset}, nil
+	case len(stamped) == 0:
+		return nil, hint.Add(errors.New("no asset has a stamp"), "put a * in its place in the asset's name")
+	default:
+		return stamped, nil
+	}
 }
 
 // owner returns the asset that a match's hash or size belongs to.
@@ -82,11 +110,11 @@ func owner(m match, t config.Target, pin config.Pin) (string, error) {
 		asset = cmp.Or(asset, only[0])
 	}
 	for i, a := range m.assets {
-		if i > 0 && a.kind != asset {
-			return "", hint.Add(fmt.Errorf("it is ambiguous: one match names both %s and %s", asset, a.kind),
+		if i > 0 && a.asset != asset {
+			return "", hint.Add(fmt.Errorf("it is ambiguous: one match names both %s and %s", asset, a.asset),
 				"use {asset} once")
 		}
-		asset = a.kind
+		asset = a.asset
 	}
 	if asset == "" {
 		return "", hint.Add(errors.New("it does not say which asset it is for"),

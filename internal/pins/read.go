@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -29,45 +30,103 @@ type State struct {
 	Partial bool // a lock is missing, or does not list the target's assets
 
 	versionAt string
+	spelled   []spelledPlace // checked once the version is known
 }
 
-// Claim is one place's word on an asset.
+type spelledPlace struct {
+	place
+	where string
+}
+
+// Claim is one place's word on an asset. With neither a hash nor a size, it says only that the asset exists.
 type Claim struct {
-	Asset  string // may hold {version} and {tag}
-	SHA256 string // empty if only the size is here
-	Size   int64  // negative if only the hash is here
-	Where  string
+	Asset string // may hold {version} and {tag}
+	Hash  string // a SHA-256 or SHA-512 in lower-case hex; may be empty
+	Size  int64  // negative if it is not here
+	Where string
+}
+
+// Pick returns the one of a file's hashes that c can be compared with.
+func (c Claim) Pick(sha256, sha512 string) string {
+	if len(c.Hash) == 128 {
+		return sha512
+	}
+	return sha256
+}
+
+// Contradicts reports whether c is untrue of a file. A negative size and an empty hash are unknown ones.
+func (c Claim) Contradicts(size int64, hash string) bool {
+	return c.Size >= 0 && size >= 0 && c.Size != size || c.Hash != "" && hash != "" && c.Hash != hash
 }
 
 // Read returns a target's pins.
 func Read(t config.Target, files Reader) (State, error) {
 	var s State
+	t = NameFiles(t, files)
 	for _, pin := range t.Pins {
-		name := pin.File.Value
-		data, err := files.ReadFile(name)
-		switch {
-		case pin.IsLock() && errors.Is(err, fs.ErrNotExist):
-			s.Partial, err = true, nil
-		case err != nil:
-			err = Unreadable(pin.File, err)
-		case pin.IsLock():
-			err = s.addLock(t, name, data)
-		default:
-			var found []place
-			if found, err = places(t, pin, data); err == nil {
-				err = s.addPlaces(t, name, found)
-			}
-		}
-		if err != nil {
+		if err := s.add(t, pin, files); err != nil {
 			return State{}, err
 		}
+	}
+	if err := s.agreeOnSpellings(); err != nil {
+		return State{}, err
 	}
 	return s, s.complete(t)
 }
 
+// NameFiles fills the pinned version into the names of the files that are named after it.
+func NameFiles(t config.Target, files Reader) config.Target {
+	if !slices.ContainsFunc(t.Pins, func(p config.Pin) bool { return p.Template != "" }) {
+		return t
+	}
+	var s State
+	for _, pin := range t.Pins {
+		if pin.Template == "" {
+			_ = s.add(t, pin, files) // Read reports it
+		}
+	}
+	if s.agreeOnSpellings() != nil || s.Version.IsZero() {
+		return t
+	}
+	return withFilesOf(t, s.Version, s.Tag)
+}
+
+func withFilesOf(t config.Target, v version.Version, tag string) config.Target {
+	t.Pins = slices.Clone(t.Pins)
+	tag = cmp.Or(append([]string{tag}, t.Tag.Tags(v)...)...)
+	for i, pin := range t.Pins {
+		if pin.Template != "" {
+			t.Pins[i].File.Value = version.Expand(pin.Template, v.String(), tag)
+		}
+	}
+	return t
+}
+
+func (s *State) add(t config.Target, pin config.Pin, files Reader) error {
+	name := pin.File.Value
+	data, err := files.ReadFile(name)
+	switch {
+	case pin.IsLock() && errors.Is(err, fs.ErrNotExist):
+		s.Partial = true
+		return nil
+	case name == pin.Template:
+		return hint.Add(pin.File.Errorf("nothing says which version %s is named after", name),
+			"another file of this target must have a pattern with {version}")
+	case err != nil:
+		return Unreadable(pin.File, err)
+	case pin.IsLock():
+		return s.addLock(t, name, data)
+	}
+	found, err := places(t, pin, data)
+	if err != nil {
+		return err
+	}
+	return s.addPlaces(t, name, found)
+}
+
 // Same reports whether two states pin the same, wherever in the files they say it.
 func (s State) Same(other State) bool {
-	sameClaim := func(a, b Claim) bool { return a.Asset == b.Asset && a.SHA256 == b.SHA256 && a.Size == b.Size }
+	sameClaim := func(a, b Claim) bool { return a.Asset == b.Asset && a.Hash == b.Hash && a.Size == b.Size }
 	return s.Version == other.Version && s.Tag == other.Tag && slices.EqualFunc(s.Claims, other.Claims, sameClaim)
 }
 
@@ -91,7 +150,8 @@ func (s *State) addLock(t config.Target, name string, data []byte) error {
 	}
 	s.Tag = cmp.Or(s.Tag, l.Tag)
 	s.Partial = s.Partial || len(l.Assets) != len(t.Assets) || slices.ContainsFunc(t.Assets, func(asset string) bool {
-		return l.Assets[version.Expand(asset, l.Version, l.Tag)].SHA256 == ""
+		name := version.Resolve(version.Expand(asset, l.Version, l.Tag), slices.Collect(maps.Keys(l.Assets)))
+		return l.Assets[name].SHA256 == ""
 	})
 	for asset, pin := range l.Assets {
 		s.Claims = append(s.Claims, Claim{asset, pin.SHA256, pin.Size, name})
@@ -104,17 +164,25 @@ func (s *State) addPlaces(t config.Target, name string, found []place) error {
 	for _, p := range found {
 		where := fmt.Sprintf("%s:%d", name, p.line)
 		switch p.kind {
-		case "size":
+		case Size:
 			size, _ := strconv.ParseInt(p.text, 10, 64) // it is at most 18 digits
 			s.Claims = append(s.Claims, Claim{p.asset, "", size, where})
-		case "sha256", "sri":
+		case SHA256, SHA512, SRI:
 			s.Claims = append(s.Claims, Claim{p.asset, Hex(p.text), -1, where})
-		default:
-			v, _ := version.Parse(p.text)
-			if p.kind == "tag" {
-				v, _ = t.Tag.Read(p.text)
-				s.Tag = cmp.Or(s.Tag, p.text)
+		case Stamp:
+			s.Claims = append(s.Claims, Claim{strings.Replace(p.asset, version.Wildcard, p.text, 1), "", -1, where})
+		case Tag:
+			v, _ := t.Tag.Read(unescape(p.text))
+			s.Tag = cmp.Or(s.Tag, unescape(p.text))
+			if err := s.agree(v, where); err != nil {
+				return err
 			}
+		case Version:
+			if p.spelling != "" {
+				s.spelled = append(s.spelled, spelledPlace{p, where})
+				continue
+			}
+			v, _ := version.Parse(unescape(p.text))
 			if err := s.agree(v, where); err != nil {
 				return err
 			}
@@ -123,12 +191,33 @@ func (s *State) addPlaces(t config.Target, name string, found []place) error {
 	return nil
 }
 
+// agreeOnSpellings checks the places that have another spelling. If no other place has the version, one of these gives it.
+func (s *State) agreeOnSpellings() error {
+	for _, p := range s.spelled {
+		if s.Version.IsZero() && p.spelling.Whole() {
+			s.Version, _ = p.spelling.Read(p.text)
+			s.versionAt = p.where
+		}
+	}
+	for _, p := range s.spelled {
+		if !s.Version.IsZero() && unescape(p.text) != unescape(p.spelling.Of(s.Version)) {
+			return s.disagreement(p.text, p.where)
+		}
+	}
+	s.spelled = nil
+	return nil
+}
+
+func (s *State) disagreement(other, where string) error {
+	err := fmt.Errorf("the pins disagree on the version: %s has %s, %s has %s", s.versionAt, s.Version, where, other)
+	return hint.Add(err, "make them the same by hand")
+}
+
 func (s *State) agree(v version.Version, where string) error {
 	if s.Version.IsZero() {
 		s.Version, s.versionAt = v, where
 	} else if s.Version != v {
-		return hint.Add(fmt.Errorf("the pins disagree on the version: %s has %s, %s has %s", s.versionAt, s.Version, where, v),
-			"make them the same by hand")
+		return s.disagreement(v.String(), where)
 	}
 	return nil
 }
@@ -142,9 +231,9 @@ func (s *State) complete(t config.Target) error {
 		return hint.Add(t.Line.Errorf("no pattern holds the version"), "add one with {version} or {tag}")
 	}
 	unplaced := slices.DeleteFunc(hashed(t), func(asset string) bool {
-		return slices.ContainsFunc(s.Claims, func(c Claim) bool { return c.Asset == asset && c.SHA256 != "" })
+		return slices.ContainsFunc(s.Claims, func(c Claim) bool { return c.Asset == asset && c.Hash != "" })
 	})
-	if len(unplaced) > 0 && slices.ContainsFunc(s.Claims, func(c Claim) bool { return c.SHA256 != "" }) {
+	if len(unplaced) > 0 && slices.ContainsFunc(s.Claims, func(c Claim) bool { return c.Hash != "" }) {
 		return hint.Add(t.AssetsLine.Errorf("no place in %s for the hash of %s", t.Pins[0].File.Value, strings.Join(unplaced, ", ")),
 			"add a pattern for it, or take it out of assets")
 	}

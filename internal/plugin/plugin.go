@@ -4,8 +4,10 @@ package plugin
 
 import (
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"pinbot/internal/base/plain"
 	"pinbot/internal/pins/lock"
@@ -50,11 +52,12 @@ func (p *Plugin) Asset(platform string) (string, lock.Asset, error) {
 		return "", lock.Asset{}, fmt.Errorf("%s has no server for %s", p.Name, platform)
 	}
 	name = version.Expand(name, p.Pins.Version, p.Pins.Tag)
+	name = version.Resolve(name, slices.Collect(maps.Keys(p.Pins.Assets)))
 	pin, ok := p.Pins.Assets[name]
 	if !ok {
 		return name, pin, fmt.Errorf("pins.json has no pin for %s, so it will not be run", name)
 	}
-	return name, pin, nil
+	return version.FileName(name), pin, nil
 }
 
 func parseFile[T any](path string, parse func([]byte) (T, error)) (v T, err error) {

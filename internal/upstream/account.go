@@ -38,9 +38,8 @@ func (l *Listing) account(r *Release) (standing, string) {
 	if v.IsZero() {
 		v = spelled
 	}
-	pinned := l.Pinned()
 	higher := l.Compare(v, l.Pin) > 0
-	later := pinned != nil && l.Before(pinned, r)
+	later := !higher && l.cameAfterPin(r)
 	wantsPrerelease := l.isPrerelease(r) && higher && l.fits(r) && l.followsPrerelease(r)
 
 	switch {
@@ -50,7 +49,9 @@ func (l *Listing) account(r *Release) (standing, string) {
 		return irrelevant, ""
 	case l.ignored(r.Tag, r.Version.String()):
 		return passedOver, "`ignore` names it"
-	case !l.fits(r) && !l.hasOurAssets(r):
+	case l.isOtherEdition(v):
+		return passedOver, "another edition"
+	case !l.fits(r) && !l.hasOurAssets(r) && !l.continuesOurs(r):
 		return passedOver, "another product: another form of tag, and none of our assets"
 	case !l.fits(r) && rollingTag.MatchString(r.Tag), l.isAlias(v):
 		return passedOver, "a rolling or prerelease tag"
@@ -71,6 +72,14 @@ func (l *Listing) account(r *Release) (standing, string) {
 	default:
 		return unexplained, "it came out after the pinned release, and its number is no higher"
 	}
+}
+
+func (l *Listing) cameAfterPin(r *Release) bool {
+	if r.Published.IsZero() {
+		return false
+	}
+	pinned := l.Pinned()
+	return pinned != nil && l.Before(pinned, r)
 }
 
 // Followed lists the releases that are on their way in, highest first.
@@ -131,18 +140,74 @@ func wildcards(glob string) *regexp.Regexp {
 // hasOurAssets reports whether r has a file that the target pins, at any version.
 func (l *Listing) hasOurAssets(r *Release) bool {
 	const anyVersion = `v?\d.*`
+	if len(r.Assets) == 0 {
+		return false
+	}
 	for _, asset := range l.Target.Assets {
 		tag := regexp.QuoteMeta(r.Tag)
 		if strings.HasPrefix(asset, "{tag}") { // then the tag is all that names the product
 			tag = l.Target.Tag.TagPattern()
 		}
-		pattern := strings.NewReplacer(`\{version\}`, anyVersion, `\{tag\}`, tag).Replace(regexp.QuoteMeta(asset))
+		asset = version.Replace(asset, func(placeholder string) string { return placeholder[:2] + "}" })
+		pattern := strings.NewReplacer(`\{v\}`, anyVersion, `\{t\}`, tag, `\*`, `.+`).Replace(regexp.QuoteMeta(asset))
 		name := regexp.MustCompile(`^` + pattern + `$`)
 		if slices.ContainsFunc(r.Assets, func(a Asset) bool { return name.MatchString(a.Name) }) {
 			return true
 		}
 	}
 	return false
+}
+
+// continuesOurs stands in for [Listing.hasOurAssets] where no list has the assets. It reports whether
+// r's form of tag took over from ours: it began where ours ended, and is now ahead of it.
+func (l *Listing) continuesOurs(r *Release) bool {
+	form, v := version.Split(r.Tag)
+	if v.IsZero() || !slices.ContainsFunc(l.Target.Assets, version.IsURL) {
+		return false
+	}
+	if l.numberings == nil {
+		l.numberings = l.readNumberings()
+	}
+	ours, its := l.numberings[""], l.numberings[form]
+	return v.Compare(ours.last) > 0 && its.first.Compare(l.Pin) >= 0 && its.first.Number(0) <= ours.last.Number(0)+1
+}
+
+// numbering is the lowest and the highest stable version that one form of tag has had.
+type numbering struct{ first, last version.Version }
+
+// readNumberings returns them by form, with "" for the target's own.
+func (l *Listing) readNumberings() map[string]numbering {
+	all := map[string]numbering{"": {l.Pin, l.Pin}}
+	for _, r := range l.Releases {
+		form, v := version.Split(r.Tag)
+		if l.fits(r) {
+			form, v = "", r.Version
+		}
+		n, known := all[form]
+		if v.IsZero() || v.Prerelease() {
+			continue
+		}
+		if !known || v.Compare(n.first) < 0 {
+			n.first = v
+		}
+		if v.Compare(n.last) > 0 {
+			n.last = v
+		}
+		all[form] = n
+	}
+	return all
+}
+
+// isOtherEdition reports whether v is like 1.2.3+ent, where upstream publishes such versions beside our kind.
+func (l *Listing) isOtherEdition(v version.Version) bool {
+	word, _ := v.Edition()
+	if ours, _ := l.Pin.Edition(); word == "" || word == ours {
+		return false
+	}
+	return slices.ContainsFunc(l.Releases, func(r *Release) bool {
+		its, plain := r.Version.Edition()
+		return its == word && l.Find(plain, "") != nil
+	})
 }
 
 // isAlias reports whether v is like the tag v2, which moves along with 2.0.0, 2.0.1 and so on.
@@ -162,7 +227,7 @@ func (l *Listing) isStray(r *Release, v version.Version) bool {
 	if i := slices.IndexFunc(l.Releases, func(r *Release) bool { return r.Tag == l.Latest }); since == nil && i >= 0 {
 		since = l.Releases[i]
 	}
-	if since == nil || since.Version.IsZero() || !l.Before(r, since) || l.Compare(v, since.Version) <= 0 {
+	if since == nil || since.Version.IsZero() || r.Published.IsZero() || !l.Before(r, since) || l.Compare(v, since.Version) <= 0 {
 		return false
 	}
 	if r.Tag == l.Latest {

@@ -5,14 +5,15 @@ import (
 	"fmt"
 	"path"
 	"regexp"
+	"slices"
 	"strings"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
 	"pinbot/internal/base/hint"
-	"pinbot/internal/base/lazy"
 	"pinbot/internal/config"
+	"pinbot/internal/upstream/version"
 )
 
 const (
@@ -20,30 +21,70 @@ const (
 	sumText = `(?P<sum>[0-9a-fA-F]{128}|[0-9a-fA-F]{64})`
 )
 
-var dialects = []func() *regexp.Regexp{
-	lazy.Regexp(`^(?:(?i:sha\d+):)?` + sumText + `(?:\s+\*?(?P<name>.+))?$`),       // GNU, or a bare hash
-	lazy.Regexp(`^(?i:SHA2?-?(?:256|512)) ?\((?P<name>.+)\) ?= ?` + sumText + `$`), // BSD and OpenSSL
-	lazy.Regexp(`^(?P<name>\S+?):?\s+` + sumText + `$`),
+// A line of a list has one or more sums, and perhaps a name.
+var dialects = []*regexp.Regexp{
+	regexp.MustCompile(`^(?:(?i:sha\d+):)?` + sumText + `(?:\s+\*?(?P<name>.+))?$`),       // GNU, or a bare hash
+	regexp.MustCompile(`^(?i:SHA2?-?(?:256|512)) ?\((?P<name>.+)\) ?= ?` + sumText + `$`), // BSD and OpenSSL
+	regexp.MustCompile(`^"?SHA(?:256|512)[\s",]+` + sumText + `[\s",]+(?P<name>.+?)"?$`),  // PowerShell's table or CSV
+	regexp.MustCompile(`^(?P<name>\S+?):?(?P<sum>(?:\s+[0-9A-Za-z+/=]{8,})+)$`),           // a column for each algorithm
 }
 
-// parseList returns the SHA-256 and SHA-512 sums in a list by the paths that it gives.
+var (
+	wholeSum = regexp.MustCompile(`^` + sumText + `$`)
+	// PowerShell's Format-List gives each field a line.
+	listedFields = regexp.MustCompile(`(?m)^Hash\s*: (\w+)\s+Path\s*: `)
+)
+
+// entry is a line's SHA-256 and SHA-512 sums, in lower case. Others of those lengths may be among them.
+type entry []string
+
+// parseList returns a list's entries by the paths that it gives.
 // A bare hash has the name "". Other lines, such as a signature, are passed over.
-func parseList(data []byte) map[string][]string {
+func parseList(data []byte) map[string][]entry {
 	data, _, _ = transform.Bytes(unicode.BOMOverride(transform.Nop), data) // what is cut off is then missing
-	sums := map[string][]string{}
-	for line := range strings.Lines(string(data)) {
-		for _, dialect := range dialects {
-			if m := dialect().FindStringSubmatch(strings.TrimSpace(line)); m != nil {
-				name := path.Clean(strings.ReplaceAll(m[dialect().SubexpIndex("name")], `\`, "/"))
-				if name == "." || name == "-" { // sha256sum calls its standard input "-"
-					name = ""
-				}
-				sums[name] = append(sums[name], strings.ToLower(m[dialect().SubexpIndex("sum")]))
-				break
-			}
+	entries := map[string][]entry{}
+	for line := range strings.Lines(listedFields.ReplaceAllString(string(data), "$1  ")) {
+		if name, sums := parseLine(strings.TrimSpace(line)); len(sums) > 0 {
+			entries[name] = append(entries[name], sums)
 		}
 	}
-	return sums
+	return entries
+}
+
+func parseLine(line string) (name string, sums entry) {
+	for _, dialect := range dialects {
+		m := dialect.FindStringSubmatch(line)
+		if m == nil {
+			continue
+		}
+		for sum := range strings.FieldsSeq(m[dialect.SubexpIndex("sum")]) {
+			if wholeSum.MatchString(sum) {
+				sums = append(sums, strings.ToLower(sum))
+			}
+		}
+		name = path.Clean(strings.ReplaceAll(m[dialect.SubexpIndex("name")], `\`, "/"))
+		if name == "." || name == "-" { // sha256sum calls its standard input "-"
+			name = ""
+		}
+		return name, sums
+	}
+	return "", nil
+}
+
+// entriesFor returns the entries whose path ends the asset's name or URL, or else those with its file name.
+func entriesFor(asset string, entries map[string][]entry) []entry {
+	for end := asset; end != ""; _, end, _ = strings.Cut(end, "/") {
+		if found := entries[end]; found != nil {
+			return found
+		}
+	}
+	var found []entry
+	for name, more := range entries { // the list may have been made in another folder
+		if path.Base(name) == version.FileName(asset) {
+			found = append(found, more...)
+		}
+	}
+	return found
 }
 
 // checkList holds a downloaded asset against upstream's list.
@@ -53,14 +94,7 @@ func checkList(t config.Target, asset string, file, list File) error {
 		return err
 	}
 	entries := parseList(data)
-	sums := entries[file.Name]
-	if len(sums) == 0 { // the list may have been made one folder up
-		for name, more := range entries {
-			if path.Base(name) == file.Name {
-				sums = append(sums, more...)
-			}
-		}
-	}
+	sums := entriesFor(file.Name, entries)
 	if len(sums) == 0 && asset == t.Hover.Schema {
 		return nil
 	}
@@ -73,14 +107,15 @@ func checkList(t config.Target, asset string, file, list File) error {
 	}
 	for _, listed := range sums {
 		got := file.SHA256
-		if len(listed) != len(got) {
+		if !slices.Contains(listed, got) && slices.ContainsFunc(listed, func(sum string) bool { return len(sum) > len(got) }) {
 			if got, err = file.digest(sha512.New()); err != nil {
 				return err
 			}
 		}
-		if got != listed {
-			return hint.Add(fmt.Errorf("%s does not agree with %s\n  listed:     %s\n  downloaded: %s", file.Name, list.Name, listed, got),
-				"do not trust this release until upstream explains")
+		if !slices.Contains(listed, got) {
+			err := fmt.Errorf("%s does not agree with %s\n  listed:     %s\n  downloaded: %s",
+				file.Name, list.Name, listed[0], got)
+			return hint.Add(err, "do not trust this release until upstream explains")
 		}
 	}
 	return nil

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -32,7 +33,10 @@ func TestChecksumDialects(t *testing.T) {
 			"@\r\n":                   true,
 			"@  -\n":                  true,
 			"SHA256 (tool 1.zip) = @": true,
-			"SHA2-256(tool 1.zip)= @": true,
+			"Algorithm Hash Path\r\n--------- ---- ----\r\nSHA256    @    C:\\a\\tool 1.zip\r\n": true,
+			"Algorithm : SHA256\r\nHash      : @\r\nPath      : D:\\tool 1.zip\r\n":              true,
+			`"SHA256","@","D:\tool 1.zip"`: true,
+			"SHA2-256(tool 1.zip)= @":      true,
 			"-----BEGIN PGP SIGNED MESSAGE-----\nHash: SHA256\n\n@  dist\\tool 1.zip\n" + other + "  tool 1.zip.sig": true,
 
 			"@  my-tool 1.zip":                         false,
@@ -52,13 +56,32 @@ func TestChecksumDialects(t *testing.T) {
 	}
 }
 
+func TestListsOfURLsAndColumns(t *testing.T) {
+	const url = "https://dl.example/1.0/linux/arm64/tool"
+	ours, other := strings.Repeat("a", 64), strings.Repeat("b", 64)
+	for list, agrees := range map[string]bool{
+		"tool  0123abcd  " + other + "  " + ours:                             true,
+		"tool  0123abcd  " + other + "  " + other:                            false,
+		other + "  linux/amd64/tool\n" + ours + "  linux/arm64/tool":         true,
+		ours + "  linux/amd64/tool\n" + other + "  linux/arm64/tool":         false,
+		ours + "  tool\n" + other + "  tool.sig\n" + other + "  other/tool2": true,
+	} {
+		path := filepath.Join(t.TempDir(), "list")
+		os.WriteFile(path, []byte(list), 0o600)
+		err := checkList(config.Target{}, url, File{Asset{Name: url, SHA256: ours}, path}, File{Path: path})
+		if (err == nil) != agrees {
+			t.Errorf("%q: %v", list, err)
+		}
+	}
+}
+
 // FuzzParseList checks that a list cannot give a sum that it does not hold.
 func FuzzParseList(f *testing.F) {
 	sum := strings.Repeat("aB", 32)
 	f.Add(sum + " *a/b\r\nSHA256 (c) = " + sum + "\nd: " + sum)
 	f.Fuzz(func(t *testing.T, list string) {
 		for name, sums := range parseList([]byte("\uFEFF" + list)) {
-			for _, sum := range sums {
+			for _, sum := range slices.Concat(sums...) {
 				if len(sum)%64 != 0 || !strings.Contains(strings.ToLower(list), sum) {
 					t.Errorf("%q: %q", name, sum)
 				}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -27,6 +28,8 @@ type Choice struct {
 
 	Overdue     error // a wait has outlasted patience
 	Unexplained error // a release fits no rule, and has outlasted patience
+
+	waiting []*Release // all that would be taken first, were they ready
 }
 
 // Skip is a release that was passed over.
@@ -67,6 +70,7 @@ func (l *Listing) Choose(now time.Time, declined func(*Release) bool) Choice {
 		if ready >= 0 {
 			c.Take, waiting = major[ready], major[:ready]
 		}
+		c.waiting = append(c.waiting, waiting...)
 		overdue := l.overdue(waiting, now)
 		if len(waiting) > 0 && c.Await == nil {
 			c.Await, c.Overdue = waiting[0], overdue
@@ -107,10 +111,10 @@ func (l *Listing) Wait(r *Release, now time.Time) time.Duration {
 	return max(0, l.Target.MinAge-now.Sub(r.Changed(l.Target)))
 }
 
-// Since returns how long ago the first of some releases was published.
+// Since returns how long ago the first of some releases came out. One with no date is older than any limit.
 func Since(releases []*Release, now time.Time) time.Duration {
-	first := slices.MinFunc(releases, func(a, b *Release) int { return a.Published.Compare(b.Published) })
-	return now.Sub(first.Published)
+	first := slices.MinFunc(releases, func(a, b *Release) int { return a.Date().Compare(b.Date()) })
+	return now.Sub(first.Date())
 }
 
 // overdue is the rule that no wait is endless. waiting is an unbroken run of releases, highest first.
@@ -125,7 +129,7 @@ func (l *Listing) overdue(waiting []*Release, now time.Time) error {
 			return err
 		}
 	}
-	if waited <= t.MinAge+t.Patience {
+	if waited <= t.MinAge+t.Patience || waited == math.MaxInt64 {
 		return nil
 	}
 	return hint.Add(fmt.Errorf("no release has stayed complete and unchanged for min_age in %s", Hours(waited)),
@@ -136,12 +140,17 @@ func (l *Listing) overdue(waiting []*Release, now time.Time) error {
 // The highest comes first.
 func (l *Listing) Incomplete(releases []*Release, now time.Time) error {
 	t, highest, waited := l.Target, releases[0], Since(releases, now)
+	missing := highest.Missing(t)
 	var problem string
 	switch {
-	case highest.Immutable:
+	case slices.ContainsFunc(missing, highest.isAmbiguous):
+		problem = fmt.Sprintf("%s has several files where a * must fit one", highest.Version)
+	case highest.Immutable && !slices.ContainsFunc(missing, version.IsURL):
 		problem = fmt.Sprintf("%s is immutable, and so will stay incomplete", highest.Version)
 	case waited <= t.Patience:
 		return nil
+	case waited == math.MaxInt64:
+		problem = fmt.Sprintf("%s is incomplete, and no date tells for how long", highest.Version)
 	case len(releases) == 1:
 		problem = fmt.Sprintf("%s has been incomplete for %s", highest.Version, Hours(waited))
 	default:
@@ -152,7 +161,7 @@ func (l *Listing) Incomplete(releases []*Release, now time.Time) error {
 		found = append(found, plain.Line(a.Name))
 	}
 	err := fmt.Errorf("%s\n  missing: %s\n  found:   %s",
-		problem, strings.Join(highest.Missing(t), ", "), cmp.Or(strings.Join(found, ", "), "nothing"))
+		problem, strings.Join(missing, ", "), cmp.Or(strings.Join(found, ", "), "nothing"))
 	return hint.Add(err, "if upstream renamed it, change assets in %s; to skip this release, add\n    %s",
 		t.AssetsLine.Where(), ignoreLine(t, highest.Tag))
 }
@@ -237,6 +246,9 @@ func (l *Listing) Unreliable() error {
 
 // Hours writes a duration as people say it.
 func Hours(d time.Duration) string {
+	if d == math.MaxInt64 {
+		return "an unknown time"
+	}
 	if d < time.Hour {
 		return fmt.Sprintf("%.0fm", d.Minutes())
 	}

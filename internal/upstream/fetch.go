@@ -2,6 +2,7 @@ package upstream
 
 import (
 	"context"
+	"crypto/sha512"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -37,6 +38,7 @@ type Fetcher struct {
 	Source   Source
 	Dir      string
 	Progress Progress // optional
+	SHA512   bool     // the files get that hash too
 }
 
 // DownloadError is an asset that could not be had. That alone proves nothing about the release.
@@ -96,6 +98,17 @@ func (f Fetcher) file(ctx context.Context, r *Release, name, path string) (File,
 	}
 	defer progress(-1)
 	sum, err := f.Source.Download(ctx, a, path, progress)
-	a.SHA256 = sum
-	return File{a, path}, err
+	if err != nil {
+		return File{}, err
+	}
+	info, err := os.Stat(path)
+	if err != nil {
+		return File{}, err
+	}
+	file := File{a, path}
+	file.Size, file.SHA256 = info.Size(), sum
+	if f.SHA512 {
+		file.SHA512, err = file.digest(sha512.New())
+	}
+	return file, err
 }

@@ -22,6 +22,8 @@ type Listing struct {
 	Releases []*Release      // the last published first, and at least all since the pinned one
 	Latest   string          // the tag that upstream marks as latest
 	Cut      bool            // the pinned release exists, but the list did not reach it
+
+	numberings map[string]numbering // worked out on first use
 }
 
 // Read fills the listing with as much of a source's list as it takes to apply the rules.
@@ -49,7 +51,10 @@ func (l *Listing) Read(ctx context.Context, source Source) error {
 		if err != nil {
 			return err
 		}
-		l.Cut = pinned != nil
+		l.Cut = pinned != nil && !pinned.Published.IsZero() // a page has no dates, and need not show old versions
+	}
+	if err := l.Look(ctx, source, l.Pinned(), IsMissing); err != nil {
+		return err
 	}
 	return l.recheckIncomplete(ctx, source)
 }
@@ -92,7 +97,8 @@ func (l *Listing) reachesPast(listed []Release) bool {
 func (l *Listing) recheckIncomplete(ctx context.Context, source Source) error {
 	rechecks := 0
 	for _, r := range l.Followed() {
-		if len(r.Missing(l.Target)) == 0 || r.Tag == l.Latest { // the latest came from a request of its own
+		isListed := func(name string) bool { return !version.IsURL(name) }
+		if !slices.ContainsFunc(r.Missing(l.Target), isListed) || r.Tag == l.Latest { // the latest came from a request of its own
 			continue
 		}
 		if rechecks++; rechecks > maxRechecks {
@@ -125,7 +131,8 @@ func (l *Listing) Confirm(ctx context.Context, source Source, v version.Version,
 		}
 		if r != nil {
 			l.put(*r)
-			return l.Find(v, r.Tag), nil
+			found := l.Find(v, r.Tag)
+			return found, l.Look(ctx, source, found, IsMissing)
 		}
 		l.Releases = slices.DeleteFunc(l.Releases, func(r *Release) bool { return r.Tag == tag })
 	}
@@ -134,6 +141,7 @@ func (l *Listing) Confirm(ctx context.Context, source Source, v version.Version,
 
 // put adds releases, in place of any with the same tags.
 func (l *Listing) put(releases ...Release) {
+	l.numberings = nil
 	index := map[string]int{}
 	for i, r := range l.Releases {
 		index[r.Tag] = i
@@ -189,7 +197,11 @@ func (l *Listing) fits(r *Release) bool {
 func (l *Listing) Pinned() *Release { return l.Find(l.Pin, l.PinTag) }
 
 // Before reports whether a was published before b. Within one second, the source's order decides.
+// Without dates, the lower one counts as the earlier.
 func (l *Listing) Before(a, b *Release) bool {
+	if a.Published.IsZero() && b.Published.IsZero() {
+		return !a.Version.IsZero() && a.Version.Compare(b.Version) < 0
+	}
 	if !a.Published.Equal(b.Published) {
 		return a.Published.Before(b.Published)
 	}

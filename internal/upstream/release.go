@@ -12,7 +12,7 @@ import (
 	"pinbot/internal/upstream/version"
 )
 
-// Source is where a target's releases come from. Its releases have no Version yet.
+// Source is where a target's releases come from. A [Listing] reads their versions by the target's forms.
 type Source interface {
 	// Releases yields the published releases a few at a time, usually the newest first.
 	Releases(ctx context.Context) iter.Seq2[[]Release, error]
@@ -20,6 +20,8 @@ type Source interface {
 	Latest(ctx context.Context) (*Release, error)
 	// Tagged asks for one release directly, and returns nil if there is none.
 	Tagged(ctx context.Context, tag string) (*Release, error)
+	// Look asks what is at a URL, without downloading it.
+	Look(ctx context.Context, url string) (Asset, error)
 	// Download writes an asset to path and returns its SHA-256. It fails if the bytes are not as listed.
 	Download(ctx context.Context, a Asset, path string, progress func(done int64)) (string, error)
 	// About describes the project behind the releases.
@@ -41,18 +43,24 @@ type Release struct {
 	Prerelease bool // upstream's flag
 	Immutable  bool // it can never gain an asset
 	Created    time.Time
-	Published  time.Time
-	Assets     []Asset // only those that are wholly uploaded
+	Published  time.Time // zero if the source has no dates
+	Listed     time.Time // when a page that shows it last changed; may be zero
+	Assets     []Asset   // only those that are wholly uploaded
+
+	looked bool // the files that are named by their URL have been asked for
 }
 
 // Asset is a file of a release.
 type Asset struct {
-	Name    string
+	Name    string // its URL, if no list tells of it
 	URL     string
 	APIURL  string // a second way to it, for a private repository; may be empty
-	Size    int64
+	Size    int64  // negative if not known
 	SHA256  string // in lower-case hex; empty if the source lists none
+	SHA512  string // likewise; known only of a download
 	Changed time.Time
+	// Validator changes whenever the bytes do. It is empty if the server cannot tell.
+	Validator string
 }
 
 // Asset returns the asset with that name.
@@ -64,8 +72,44 @@ func (r *Release) Asset(name string) (Asset, bool) {
 	return r.Assets[i], true
 }
 
-// Name fills r's version and tag into an asset's name from pinbot.yml.
-func (r *Release) Name(asset string) string { return version.Expand(asset, r.Version.String(), r.Tag) }
+// Name returns what r calls an asset from pinbot.yml. A wildcard stays unless exactly one file fits it.
+func (r *Release) Name(asset string) string {
+	name := version.Expand(asset, r.Version.String(), r.Tag)
+	if !strings.Contains(name, version.Wildcard) {
+		return name
+	}
+	return version.Resolve(name, r.names())
+}
+
+func (r *Release) names() []string {
+	var names []string
+	for _, a := range r.Assets {
+		names = append(names, a.Name)
+	}
+	return names
+}
+
+// isAmbiguous reports whether a missing name is one with a wildcard that fits several files.
+func (r *Release) isAmbiguous(missing string) bool {
+	return slices.ContainsFunc(r.Assets, func(a Asset) bool {
+		_, fits := version.Stamp(missing, a.Name)
+		return fits
+	})
+}
+
+// Date returns when r came out, as well as that can be told. It is zero if it cannot.
+func (r *Release) Date() time.Time {
+	if !r.Published.IsZero() {
+		return r.Published
+	}
+	first := r.Listed
+	for _, a := range r.Assets {
+		if first.IsZero() || !a.Changed.IsZero() && a.Changed.Before(first) {
+			first = a.Changed
+		}
+	}
+	return first
+}
 
 // required lists the files that r must have: the assets, then any checksum lists.
 func (r *Release) required(t config.Target) []string {
@@ -85,10 +129,18 @@ func (r *Release) required(t config.Target) []string {
 // checksumList names the file that must hold an asset's hash, if there is one.
 func (r *Release) checksumList(t config.Target, asset string) string {
 	oneForEach := strings.Contains(t.Checksums, "{asset}")
-	if asset == t.Checksums || asset == t.Hover.Schema && oneForEach {
+	if t.Checksums == "" || asset == t.Checksums || asset == t.Hover.Schema && oneForEach {
 		return ""
 	}
-	return r.Name(strings.ReplaceAll(t.Checksums, "{asset}", asset))
+	name := r.Name(asset)
+	list := r.Name(strings.ReplaceAll(t.Checksums, "{asset}", version.FileName(name)))
+	// A list without a URL of its own is a file of the release, or else lies beside the asset.
+	besideAsset := version.IsURL(name) && (strings.HasPrefix(t.Checksums, "{asset}") || t.Upstream.Repo == "")
+	if besideAsset && !version.IsURL(list) {
+		address, _, _ := strings.Cut(name, "?")
+		return address[:strings.LastIndex(address, "/")+1] + list
+	}
+	return list
 }
 
 // Missing lists the required files that r lacks.

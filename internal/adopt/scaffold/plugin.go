@@ -86,7 +86,7 @@ func (p Project) Plugin(ctx context.Context, spec *Plugin) error {
 
 // pinServer plans server.json and the server's target.
 func (p Project) pinServer(ctx context.Context, spec *Plugin, dir, manifest string) error {
-	server, v := &spec.Server, spec.Version.String()
+	server, v := &spec.Server, spec.Version
 	assets := spec.platformAssets()
 	maps.Copy(assets, server.Assets)
 	if len(assets) == 0 {

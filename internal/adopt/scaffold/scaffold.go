@@ -86,7 +86,7 @@ func (p Project) add(ctx context.Context, t config.Target, r Release) ([]upstrea
 	if err := adopt.Add(p.Files, t); err != nil {
 		return nil, err
 	}
-	return bump.Fill(ctx, p.Downloads.Fetcher(t.Upstream), t, r.Release, p.Files)
+	return bump.Fill(ctx, p.Downloads.Fetcher(t), t, r.Release, p.Files)
 }
 
 func (p Project) has(name string) bool {

@@ -25,7 +25,7 @@ const (
 // File says where a file is and what it must turn out to be.
 type File struct {
 	URL      string
-	Size     int64
+	Size     int64            // negative if not known
 	SHA256   string           // lower-case hex; empty if not known
 	Progress func(done int64) // optional
 }
@@ -37,7 +37,7 @@ func (f File) To(ctx context.Context, transport http.RoundTripper, path string) 
 	}
 	ctx, cancel := context.WithTimeout(ctx, timeLimit)
 	defer cancel()
-	client := &http.Client{Transport: transport}
+	client := NewClient(transport)
 	// Each try starts from the first URL, as the signed one that it leads to expires.
 	sum, err := Retry(ctx, func() (string, error) {
 		sum, err := f.try(ctx, client, path)
@@ -64,12 +64,12 @@ func (f File) try(ctx context.Context, client *http.Client, path string) (string
 		return "", WithoutURL(err)
 	}
 	defer resp.Body.Close()
-	if code := resp.StatusCode; code != http.StatusOK {
-		err := fmt.Errorf("the server answered %d %s", code, http.StatusText(code))
-		if code >= 500 || code == http.StatusTooManyRequests {
-			return "", err
-		}
-		return "", final(err)
+	if err := CheckStatus(resp); err != nil {
+		return "", err
+	}
+	limit := f.Size
+	if limit < 0 {
+		limit = MaxSize
 	}
 
 	out, err := os.Create(path)
@@ -78,7 +78,7 @@ func (f File) try(ctx context.Context, client *http.Client, path string) (string
 	}
 	hash := sha256.New()
 	sink := io.MultiWriter(out, hash, &counter{report: f.Progress})
-	size, err := io.CopyBuffer(sink, io.LimitReader(resp.Body, f.Size+1), make([]byte, 64<<10))
+	size, err := io.CopyBuffer(sink, io.LimitReader(resp.Body, limit+1), make([]byte, 64<<10))
 	if closed := out.Close(); err == nil {
 		err = closed
 	}
@@ -94,7 +94,9 @@ func (f File) try(ctx context.Context, client *http.Client, path string) (string
 
 func (f File) compare(size int64, sum string) error {
 	switch {
-	case size > f.Size:
+	case size > MaxSize:
+		return errors.New("it is over the limit of 4 GiB")
+	case size > f.Size && f.Size >= 0:
 		return fmt.Errorf("wrong size: got more than the %d bytes expected", f.Size)
 	case size < f.Size:
 		return fmt.Errorf("wrong size: got %d bytes, expected %d", size, f.Size)
@@ -104,7 +106,28 @@ func (f File) compare(size int64, sum string) error {
 	return nil
 }
 
+// StatusError is an answer other than 200.
+type StatusError int
+
+func (e StatusError) Error() string {
+	return fmt.Sprintf("the server answered %d %s", int(e), http.StatusText(int(e)))
+}
+
+// CheckStatus returns a [StatusError], which is final unless another try may help.
+func CheckStatus(resp *http.Response) error {
+	switch code := resp.StatusCode; {
+	case code == http.StatusOK:
+		return nil
+	case code >= 500 || code == http.StatusTooManyRequests:
+		return StatusError(code)
+	default:
+		return final(StatusError(code))
+	}
+}
+
 type finalError struct{ error }
+
+func (e finalError) Unwrap() error { return e.error }
 
 func final(err error) error { return backoff.Permanent(finalError{err}) }
 

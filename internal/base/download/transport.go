@@ -29,6 +29,19 @@ func NewTransport() *http.Transport {
 	return t
 }
 
+// NewClient returns a client that does not follow a redirect from HTTPS to plain HTTP.
+func NewClient(transport http.RoundTripper) *http.Client {
+	return &http.Client{Transport: transport, CheckRedirect: func(next *http.Request, via []*http.Request) error {
+		if via[len(via)-1].URL.Scheme == "https" && next.URL.Scheme != "https" {
+			return final(errors.New("the server redirects to plain HTTP, where anyone could change the bytes"))
+		}
+		if len(via) >= 10 {
+			return final(errors.New("the server redirects more than 10 times"))
+		}
+		return nil
+	}}
+}
+
 type watchedConn struct{ net.Conn }
 
 func (c watchedConn) Read(p []byte) (int, error) {

@@ -123,6 +123,15 @@ func (r *runner) do(ctx context.Context, c call) (string, error) {
 	return stdout.String(), nil
 }
 
+// twice is for a call that uses the network and is safe to repeat.
+func (r *runner) twice(ctx context.Context, c call) (string, error) {
+	out, err := r.do(ctx, c)
+	if err != nil {
+		return r.do(ctx, c)
+	}
+	return out, nil
+}
+
 // line returns git's output without its last line end.
 func (r *runner) line(ctx context.Context, c call) (string, error) {
 	out, err := r.do(ctx, c)

@@ -158,11 +158,7 @@ func (s *Store) Push(ctx context.Context, commit, branch, expected string) error
 	return s.network(ctx, call{args: []string{"push", "--quiet", lease, "origin", commit + ":" + ref}})
 }
 
-// network tries twice. Each of these calls is safe to repeat.
 func (s *Store) network(ctx context.Context, c call) error {
-	_, err := s.do(ctx, c)
-	if err != nil {
-		_, err = s.do(ctx, c)
-	}
+	_, err := s.twice(ctx, c)
 	return err
 }

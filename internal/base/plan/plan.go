@@ -145,6 +145,25 @@ func (p *Plan) Replace(name string, data []byte) error {
 	return p.WriteFile(name, slices.Concat(mark, data))
 }
 
+// Rename plans a file's move. A file that is already at the new name stays as it is, and one that is missing is no error.
+func (p *Plan) Rename(from, to string) error {
+	if from == to {
+		return nil
+	}
+	old, err := p.Load(from)
+	if err != nil || old.After == nil {
+		return err
+	}
+	target, err := p.Load(to)
+	if err == nil && target.After == nil {
+		err = p.Put(to, old.After, old.Mode)
+	}
+	if err != nil {
+		return err
+	}
+	return p.WriteFile(from, nil)
+}
+
 // Paths lists the changed files.
 func (p *Plan) Paths() []string {
 	var paths []string

@@ -18,7 +18,7 @@ func Contradiction(assetName string, programs []Program) error {
 	var have []string
 	for _, p := range main {
 		// Installers for any Windows are 32-bit programs.
-		installer := p.GUI && p.GoVersion == "" && p.Path == assetName && slices.Contains(p.Archs, "386")
+		installer := p.GUI && p.GoVersion == "" && p.Path == path.Base(assetName) && slices.Contains(p.Archs, "386")
 		if p.runsOn(goos) {
 			if installer {
 				return nil
@@ -44,7 +44,7 @@ func Contradiction(assetName string, programs []Program) error {
 	}
 	_, goarch := Platform(assetName)
 	subject := "it"
-	if wrong.Path != assetName {
+	if wrong.Path != path.Base(assetName) {
 		subject = plain.Line(wrong.Path)
 	}
 	return fmt.Errorf("%s is named for %s, but %s is a program for %s",

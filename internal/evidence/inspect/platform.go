@@ -39,6 +39,9 @@ type word struct {
 // compiler's name has two.
 func platforms(assetName string) (goos string, archs []string) {
 	name := strings.ToLower(assetName)
+	if _, address, isURL := strings.Cut(name, "://"); isURL { // its folders may tell, but not its host
+		_, name, _ = strings.Cut(address, "/")
+	}
 	words := platformWords(name)
 	var system word
 	for _, w := range words {

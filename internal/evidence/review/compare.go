@@ -11,6 +11,7 @@ import (
 	"pinbot/internal/evidence"
 	"pinbot/internal/evidence/inspect"
 	"pinbot/internal/upstream"
+	"pinbot/internal/upstream/version"
 )
 
 const parallelDownloads = 8
@@ -43,8 +44,8 @@ func (r *Release) fetchOld(ctx context.Context, old *upstream.Release, fetcher u
 		listed, ok := old.Asset(old.Name(asset))
 		before.Files[i].Asset = listed
 		// Without a digest, only a download tells whether a file of the same size is the same file.
-		mayBeSame := listed.SHA256 == "" && listed.Size == r.Files[i].Size
-		if !ok || !anyProgram && !mayBeSame && !archive.Packed(listed.Name) && !r.isSchema(i) {
+		mayBeSame := listed.SHA256 == "" && (listed.Size < 0 || listed.Size == r.Files[i].Size)
+		if !ok || !anyProgram && !mayBeSame && !version.IsURL(listed.Name) && !archive.Packed(listed.Name) && !r.isSchema(i) {
 			continue
 		}
 		group.Go(func() error {

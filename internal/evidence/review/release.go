@@ -4,8 +4,10 @@ package review
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"runtime"
 	"slices"
+	"strings"
 
 	"golang.org/x/sync/errgroup"
 
@@ -17,6 +19,7 @@ import (
 	"pinbot/internal/evidence/probe"
 	"pinbot/internal/hovergen"
 	"pinbot/internal/upstream"
+	"pinbot/internal/upstream/version"
 )
 
 // Release is a downloaded release and what its files turned out to be.
@@ -49,12 +52,19 @@ func Examine(t config.Target, release *upstream.Release, files []upstream.File) 
 	return r, nil
 }
 
+// isSource matches the URL of a forge's archive of a tag.
+var isSource = regexp.MustCompile(`://[^/]+/[^/]+/.+/(?:archive/(?:refs/tags/.+|[^/]+|[^/]+/[^/]+\.(?:tar\.\w+|zip))|` +
+	`(?:tarball|zipball|tar\.gz|zip)/.+)$`)
+
 func (r *Release) isSchema(i int) bool { return r.target.Assets[i] == r.target.Hover.Schema }
 
 // read takes f as the target's i'th asset.
 func (r *Release) read(i int, f upstream.File) (err error) {
 	if !r.isSchema(i) {
-		r.contents[i], err = inspect.Asset(f.Path, f.Name)
+		r.contents[i], err = inspect.Asset(f.Path, version.FileName(f.Name))
+		if isSource.MatchString(f.Name) { // any program in it is a test's fixture
+			r.contents[i].Programs = nil
+		}
 		return err
 	}
 	data, err := f.Read(hovergen.MaxSize)
@@ -73,10 +83,10 @@ func (r *Release) Local() probe.Asset {
 		if cmp.Or(goos, runtime.GOOS) != runtime.GOOS || r.isSchema(i) {
 			continue
 		}
-		asset := probe.Asset{Name: f.Name, SHA256: f.SHA256, Path: f.Path}
+		asset := probe.Asset{Name: version.FileName(f.Name), SHA256: f.SHA256, Path: f.Path}
 		for _, p := range inspect.Main(f.Name, r.contents[i].Programs) {
 			if cmp.Or(p.OS, runtime.GOOS) == runtime.GOOS && slices.Contains(p.Archs, runtime.GOARCH) {
-				if p.Path != f.Name {
+				if p.Path != asset.Name {
 					asset.Program, asset.MustBeExecutable = p.Path, r.wasExecutable(i)
 				}
 				return asset
@@ -118,8 +128,12 @@ func (r *Release) CheckNames() (evidence.Findings, error) {
 			}
 			continue
 		}
-		if old.Entries != nil && r.contents[i].Entries == nil && archive.Packed(f.Name) {
+		if old.Entries != nil && r.contents[i].Entries == nil && archive.Packed(version.FileName(f.Name)) {
 			err = fmt.Errorf("%s is not the archive that its name says", f.Name)
+		}
+		// No listing vouches for a file at a URL, and a server can answer with anything.
+		if version.IsURL(f.Name) && old.Entries == nil && len(old.Programs) > 0 && len(r.contents[i].Programs) == 0 {
+			err = fmt.Errorf("%s is no program, and was one in %s", f.Name, r.old.Version)
 		}
 		if err != nil {
 			return nil, hint.Add(fmt.Errorf("%s: %w", r.Version, err),
@@ -138,14 +152,23 @@ func samePlatform(oldName string, old inspect.Contents, name string, now inspect
 // Describe says where the hashes come from, which assets hold programs, and which of those no probe here could run.
 func (r *Release) Describe() evidence.Findings {
 	var findings evidence.Findings
-	sources := "the release's listing"
-	if r.target.Checksums != "" {
-		sources += " and with " + r.target.Checksums
+	var sources []string
+	if slices.ContainsFunc(r.Files, func(f upstream.File) bool { return !version.IsURL(f.Name) }) {
+		sources = append(sources, "the release's listing")
 	}
-	findings.Add(evidence.Checked, "Each hash is of bytes that pinbot downloaded, which agree with %s.", sources)
+	if r.target.Checksums != "" {
+		sources = append(sources, r.target.Checksums)
+	}
+	if len(sources) > 0 {
+		findings.Add(evidence.Checked, "Each hash is of bytes that pinbot downloaded, which agree with %s.",
+			strings.Join(sources, " and with "))
+	} else {
+		findings.Add(evidence.Checked, "Each hash is of bytes that pinbot downloaded.")
+		findings.Add(evidence.Unchecked, "No listing or checksum confirms those bytes. If upstream has a list, set checksums.")
+	}
 
 	var inspected, foreign, other []string
-	local := r.Local().Name
+	local := r.Local().Path
 	for i, f := range r.Files {
 		programs := r.contents[i].Programs
 		// CheckNames has judged an asset whose main program is the odd one.
@@ -163,7 +186,7 @@ func (r *Release) Describe() evidence.Findings {
 			other = append(other, f.Name)
 		default:
 			inspected = append(inspected, f.Name)
-			if f.Name != local {
+			if f.Path != local {
 				foreign = append(foreign, f.Name)
 			}
 		}

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"net/url"
 	"path"
 	"regexp"
 	"slices"
@@ -78,7 +77,8 @@ func (b *Bump) Wanted() (assets []string, sizes []int) {
 
 func (b *Bump) isUsed(old Asset) bool {
 	return slices.ContainsFunc(b.tool.Target.Assets, func(name string) bool {
-		return version.Expand(name, b.Old.Version.String(), b.Old.Tag) == old.Name
+		_, fits := version.Stamp(version.Expand(name, b.Old.Version.String(), b.Old.Tag), old.Name)
+		return fits
 	})
 }
 
@@ -131,7 +131,8 @@ func (b *Bump) Check() (evidence.Findings, error) {
 	for _, f := range b.files {
 		assets, more := b.leftIn(f, staleDigests)
 		versions = append(versions, more...)
-		if f.isPinnedBy(b.tool) && b.isNamedAfterOld(f.name) {
+		isRenamed := func(p config.Pin) bool { return p.File.Value == f.name && p.Template != "" }
+		if f.isPinnedBy(b.tool) && b.isNamedAfterOld(f.name) && !slices.ContainsFunc(b.tool.Target.Pins, isRenamed) {
 			versions = append(versions, f.name+": in the file's own path")
 		}
 		if source.IsSample(f.name) && !f.isPinnedBy(b.tool) {
@@ -179,12 +180,14 @@ var saysSize = regexp.MustCompile(`(?i)(size|bytes|length|wc -c|stat -[cf])`)
 func (b *Bump) staleAsset(f *file, at span) string {
 	before, after := f.line(at)
 	text := string(f.data[at.start:at.end])
-	line := before + text + after
-	if unescaped, err := url.PathUnescape(line); err == nil {
-		line = unescaped
+	line := source.Unescape(before + text + after)
+	isHere := func(a Asset) bool { return version.IsURL(a.Name) && strings.Contains(line, source.Unescape(a.Name)) }
+	if slices.ContainsFunc(b.Old.Assets, isHere) && strings.Contains(before, "://") {
+		return "a URL of the release"
 	}
 	download := b.tool.Target.Upstream.Repo + "/releases/download/" + b.Old.Tag + "/"
-	if strings.Contains(strings.ToLower(line), strings.ToLower(download)) && strings.Contains(before, "/download/") {
+	isDownload := b.tool.Target.Upstream.Repo != "" && strings.Contains(strings.ToLower(line), strings.ToLower(download))
+	if isDownload && strings.Contains(before, "/download/") {
 		return "a URL of the release"
 	}
 

@@ -82,8 +82,9 @@ func (s *Search) scan(name string, data []byte, values []pins.Owned) *file {
 		}
 		start = end
 	}
-	f.mayUseVariables = bytes.Contains(data, []byte("/releases/download/")) ||
-		bytes.Contains(data, []byte("@sha256:")) && bytes.ContainsAny(data, "${")
+	has := func(text string) bool { return bytes.Contains(data, []byte(text)) }
+	f.mayUseVariables = has("/releases/download/") || slices.ContainsFunc(s.addresses, has) ||
+		has("@sha256:") && bytes.ContainsAny(data, "${")
 	return f
 }
 

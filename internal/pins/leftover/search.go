@@ -6,7 +6,6 @@ import (
 	"bytes"
 	"cmp"
 	"maps"
-	"path"
 	"slices"
 	"strings"
 	"sync"
@@ -45,11 +44,12 @@ type Walk func(keep func(name string) bool, visit func(name string, data []byte)
 
 // Search is one pass over a repository, for all the targets that may move.
 type Search struct {
-	owners *pins.Owners
-	tools  map[string]*tool   // by target
-	wanted map[string][]*tool // by the numbers that could be theirs
-	paths  []string           // of all tracked files, sorted
-	skip   func(name string) bool
+	owners    *pins.Owners
+	tools     map[string]*tool   // by target
+	wanted    map[string][]*tool // by the numbers that could be theirs
+	addresses []string           // how the URLs among the assets start
+	paths     []string           // of all tracked files, sorted
+	skip      func(name string) bool
 
 	mu    sync.Mutex
 	files map[string]*file // those that hold anything of interest
@@ -62,6 +62,12 @@ func New(c config.Config, owners *pins.Owners, moving []Pin, walk Walk) (*Search
 	for _, pin := range moving {
 		t := newTool(pin)
 		s.tools[pin.Target.Name] = t
+		for _, asset := range pin.Target.Assets {
+			start, _, _ := strings.Cut(asset, "{")
+			if version.IsURL(asset) && !slices.Contains(s.addresses, start) {
+				s.addresses = append(s.addresses, start)
+			}
+		}
 		for _, key := range t.keys() {
 			s.wanted[key] = append(s.wanted[key], t)
 		}
@@ -153,10 +159,10 @@ type tool struct {
 func newTool(pin Pin) *tool {
 	t := &tool{Pin: pin}
 	// The target's name may say which line it follows, as in tool-4.1.
-	spellings := []string{strings.TrimRight(pin.Target.Name, "0123456789.-"), path.Base(pin.Target.Upstream.Repo)}
+	spellings := []string{strings.TrimRight(pin.Target.Name, "0123456789.-"), pin.Target.Upstream.Name()}
 	for _, asset := range pin.Target.Assets {
 		if asset != pin.Target.Hover.Schema && asset != pin.Target.Checksums {
-			spellings = append(spellings, source.ToolIn(asset))
+			spellings = append(spellings, source.ToolIn(version.FileName(asset)))
 		}
 	}
 	for _, spelling := range spellings {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"net/url"
 	"path"
 	"regexp"
 	"slices"
@@ -14,6 +13,7 @@ import (
 	"pinbot/internal/evidence"
 	"pinbot/internal/pins"
 	"pinbot/internal/pins/source"
+	"pinbot/internal/upstream/version"
 )
 
 // This file checks that what a bump writes exists: the URLs and paths that its version goes into.
@@ -67,15 +67,17 @@ func (b *Bump) rewrite(w source.Word) string {
 		origin := w.Origin(i)
 		v := b.search.valueAt(origin)
 		switch {
-		case v == nil || v.Target != b.tool.Target.Name || v.Asset != "":
+		case v == nil || v.Target != b.tool.Target.Name || v.Asset != "" && v.Kind != pins.Stamp:
 			text.WriteByte(w.Text[i])
 		case v == last && origin.At > w.Origin(i-1).At:
-		case v.Kind == "tag" && origin.At == v.Start:
+		case v.Kind == pins.Stamp:
+			text.WriteString(source.Gap)
+		case v.Kind == pins.Tag && origin.At == v.Start:
 			text.WriteString(b.next.Tag)
-		case v.Kind == "tag": // as in ${TAG#v}
+		case v.Kind == pins.Tag: // as in ${TAG#v}
 			text.WriteString(strings.TrimPrefix(b.next.Tag, "v"))
 		default:
-			text.WriteString(b.next.Version.String())
+			text.WriteString(v.Spelling.Of(b.next.Version))
 		}
 		last = v
 	}
@@ -149,8 +151,13 @@ func (b *Bump) checkWritten() (evidence.Findings, error) {
 
 // leadsTo reports whether a URL is that of a download from the target's upstream, and whether r has that download.
 func (b *Bump) leadsTo(address string, r Release) (ours, exists bool) {
-	if unescaped, err := url.PathUnescape(address); err == nil {
-		address = unescaped
+	address = source.Unescape(address)
+	isAt := func(a Asset) bool { return version.IsURL(a.Name) && source.Fits(address, source.Unescape(a.Name)) }
+	if slices.ContainsFunc(r.Assets, isAt) {
+		return true, true
+	}
+	if b.tool.Target.Upstream.Repo == "" {
+		return false, false
 	}
 	// GitHub serves an asset in any letter case, but not a tag.
 	prefix := strings.ToLower(b.tool.Target.Upstream.Repo + "/releases/download/")
@@ -166,7 +173,7 @@ func (b *Bump) leadsTo(address string, r Release) (ours, exists bool) {
 }
 
 // isStillTrue reports whether a hash is of a file that the new release has too.
-func (b *Bump) isStillTrue(h source.Hash) bool { return digestsOf(b.next)[h.SHA256] != "" }
+func (b *Bump) isStillTrue(h source.Hash) bool { return digestsOf(b.next)[h.Hex] != "" }
 
 // isRepositoryPath reports whether a word names a file or folder of the repository, from its top or from f's folder.
 func (b *Bump) isRepositoryPath(f *file, word string) bool {
@@ -229,7 +236,7 @@ func (b *Bump) tagChangesForm() bool {
 	}
 	for _, name := range pins.PatternFiles(b.tool.Target) {
 		for _, v := range b.search.files[name].values {
-			if v.Target == b.tool.Target.Name && v.Kind == "version" {
+			if v.Target == b.tool.Target.Name && v.Kind == pins.Version {
 				return true
 			}
 		}

@@ -1,6 +1,7 @@
 package source
 
 import (
+	"net/url"
 	"regexp"
 	"slices"
 	"strings"
@@ -19,6 +20,14 @@ func IsDownload(w Word) bool {
 	}
 	return strings.Contains(w.Text, "://") && fileURL.MatchString(w.Text) &&
 		!pageURL.MatchString(w.Text) && !pageKey.MatchString(w.Before())
+}
+
+// Unescape returns a URL's text without its percent signs. One that is not sound stays as it is.
+func Unescape(text string) string {
+	if plain, err := url.PathUnescape(text); err == nil {
+		return plain
+	}
+	return text
 }
 
 // maxDistance is how many lines may lie between a hash, or its use, and its download.

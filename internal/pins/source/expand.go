@@ -19,7 +19,11 @@ type char struct {
 	b    byte
 	// varies: it comes from a variable that is set more than once, such as the processor's name.
 	varies bool
+	// reference is how the file asks for it, if it varies or is a gap.
+	reference string
 }
+
+func (c char) isOpen() bool { return c.varies || c.b == Gap[0] }
 
 type text []char
 
@@ -57,7 +61,14 @@ func (e *expansion) expand(at Spot, word string) (t text) {
 	for _, m := range references().FindAllStringSubmatchIndex(word, -1) {
 		literal(m[0])
 		if done = m[1]; m[2] >= 0 {
-			t = append(t, e.resolve(Spot{at.File, at.At + m[0]}, word[m[0]:m[1]])...)
+			reference := word[m[0]:m[1]]
+			value := e.resolve(Spot{at.File, at.At + m[0]}, reference)
+			for i, c := range value {
+				if c.isOpen() && (c.reference == "" || len(value) == 1) {
+					value[i].reference = strings.TrimSpace(reference + " " + c.reference)
+				}
+			}
+			t = append(t, value...)
 		}
 	}
 	literal(len(word))
@@ -97,6 +108,9 @@ func (e *expansion) lookUp(at Spot, name string) (text, bool) {
 	e.names = append(e.names, name)
 	all := at.File.Named(name)
 	v, ok := e.choose(at, all)
+	if !ok && len(all) == 0 {
+		v, ok = at.File.listed(name)
+	}
 	if !ok && e.outside != nil {
 		v, ok = e.outside(at.File, name)
 	}

@@ -25,7 +25,7 @@ type File struct {
 	Crowded bool
 
 	lines  []line
-	byName map[string][]Variable // by each name as it is, and by "*" and the name in lower case
+	byName map[string][]Variable // by each name; by "*" and the name in lower case; by "+" and a listed tool
 }
 
 // line has two depths, as the dash of a YAML item or a TOML header ends the block before it.

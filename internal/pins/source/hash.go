@@ -11,8 +11,8 @@ import (
 // Hash is a checksum of any kind.
 type Hash struct {
 	Spot
-	Text   string
-	SHA256 string // in lower-case hex; empty if it is not written in a way that pinbot can write
+	Text string
+	Hex  string // as [pins.Hex] gives it; empty if pinbot cannot write such a hash
 }
 
 var (
@@ -25,19 +25,19 @@ var (
 func (f *File) findHashes() {
 	for _, m := range checksum().FindAllStringIndex(f.Code, -1) {
 		h := Hash{Spot: Spot{f, m[0]}, Text: f.Code[m[0]:m[1]]}
-		h.SHA256 = pins.Hex(h.Text)
+		h.Hex = pins.Hex(h.Text)
 		before := h.Before()
 		if notOfFile().MatchString(before) {
 			continue
 		}
 		// A short one could as well be a commit or the fingerprint of a key.
-		if h.SHA256 != "" || len(h.Text) == 128 || strings.HasPrefix(h.Text, "sha") || saysHash().MatchString(h.Block()+before+h.After()) {
+		if h.Hex != "" || strings.HasPrefix(h.Text, "sha") || saysHash().MatchString(h.Block()+before+h.After()) {
 			f.Hashes = append(f.Hashes, h)
 		}
 	}
 }
 
-// Sums yields the SHA-256 hashes in data. Unlike [Parse], it is quick enough for every file of a repository.
+// Sums yields the SHA-256 and SHA-512 hashes in data. Unlike [Parse], it is quick enough for every file of a repository.
 func Sums(data string) iter.Seq[string] {
 	inWord := func(i int) bool { return isName(data[i]) && data[i] != '_' }
 	return func(yield func(string) bool) {
@@ -49,18 +49,19 @@ func Sums(data string) iter.Seq[string] {
 			for start <= i && i+1 < len(data) && inWord(i+1) {
 				i++
 			}
-			if n := i + 1 - start; n == 52 || n == 64 {
+			if n := i + 1 - start; n == 52 || n == 64 || n == 128 {
 				if sum := pins.Hex(data[start : i+1]); sum != "" && !yield(sum) {
 					return
 				}
 			}
 		}
-		const sri = len("sha256-") + 44
-		for i := strings.Index(data, "sha256-"); i >= 0 && i+sri <= len(data); i = strings.Index(data, "sha256-") {
-			if sum := pins.Hex(data[i : i+sri]); sum != "" && !yield(sum) {
-				return
+		for prefix, length := range map[string]int{"sha256-": 44, "sha512-": 88} {
+			for _, rest := range strings.Split(data, prefix)[1:] {
+				sum := pins.Hex(prefix + rest[:min(len(rest), length)])
+				if sum != "" && !yield(sum) {
+					return
+				}
 			}
-			data = data[i+1:]
 		}
 	}
 }

@@ -6,22 +6,20 @@ import (
 	"testing"
 )
 
-func TestLinks(t *testing.T) {
-	const site = "https://github.com/a/b/releases/download/"
+func TestWords(t *testing.T) {
 	for text, want := range map[string]string{
-		"curl " + site + "v1.2/b.zip?raw=1":                                "1.2  b.zip",
-		site + "b-1.2/b.zip":                                               "1.2 b-{version} b.zip",
-		site + "cli/v1.2/b.zip":                                            "1.2 cli/v{version} b.zip",
-		site + "v1.2%2Bk3s1/b":                                             "1.2+k3s1  b",
-		": ${V:=1.2}\n" + site + "$V/b-$(uname)-$ARCH":                     "1.2  b-*-*",
-		"A=x\nA=y\nV := v1.2\n" + site + "$(V)/b_$(V:v%=%)_$(A)":           "1.2  b_1.2_*",
-		"variable \"v\" {\n  default = \"1.2\"\n}\n" + site + "${var.v}/b": "1.2  b",
-		"V=1.2\nV=${V:-9}\n" + site + "$V/b":                               "1.2  b",
-		"version: 1.2\n" + site + "${{ steps.a.outputs.version }}/b":       "  b",
+		": ${V:=1.2}\n/$V/b-$(uname)-$ARCH":                     "/1.2/b-*-*",
+		"A=x\nA=y\nV := v1.2\n/$(V)/b_$(V:v%=%)_$(A)":           "/v1.2/b_1.2_*",
+		"variable \"v\" {\n  default = \"1.2\"\n}\n/${var.v}/b": "/1.2/b",
+		"V=1.2\nV=${V:-9}\n/$V/b":                               "/1.2/b",
+		"version: 1.2\n/${{ steps.a.outputs.version }}/b":       "/*/b",
+		"tools += a-b=v1.2\ntools += a=v3\n/$(A-B_VERSION)/b":   "/v1.2/b",
+		"pip install a=1.2\n/$(A_VERSION)/b":                    "/*/b",
 	} {
-		links := Parse("f", []byte(text)).Links("", nil)
-		if len(links) != 1 || links[0].Repo != "a/b" || links[0].Version+" "+links[0].Tag+" "+links[0].Asset != want {
-			t.Errorf("%s: got %+v, want %s", text, links, want)
+		words := Parse("f", []byte(text)).Words(nil)
+		w := words[len(words)-1]
+		if got := w.Shape(func(i int) bool { return w.Reference(i) != "" }); got != want {
+			t.Errorf("%s: got %s, want %s", text, got, want)
 		}
 	}
 }
@@ -36,17 +34,16 @@ func FuzzParse(f *testing.F) {
 		if len(file.Code) != len(text) {
 			t.Fatalf("the code has %d bytes of %d", len(file.Code), len(text))
 		}
-		for _, l := range file.Links("", nil) {
-			origins, _ := l.Origins(l.Version)
-			for _, s := range origins {
-				if !strings.HasPrefix(text[s.At:], l.Version) || s.Line() < 1 {
-					t.Errorf("%s is not at %d", l.Version, s.At)
+		for _, w := range file.Words(nil) {
+			for i := range len(w.Text) {
+				if at := w.Origin(i); w.Text[i] != Gap[0] && text[at.At] != w.Text[i] || at.Line() < 1 {
+					t.Errorf("%c is not at %d", w.Text[i], at.At)
 				}
 			}
 		}
 		sums := slices.Collect(Sums(text))
 		for _, h := range file.Hashes {
-			if h.SHA256 != "" && !slices.Contains(sums, h.SHA256) {
+			if h.Hex != "" && !slices.Contains(sums, h.Hex) {
 				t.Errorf("Sums misses %s", h.Text)
 			}
 		}

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"pinbot/internal/base/lazy"
+	"pinbot/internal/upstream/version"
 )
 
 // Variable is a name that is given a value. Its Spot is where the value starts.
@@ -38,7 +39,8 @@ var (
 	assignment = lazy.Regexp(`(?m)^[ \t]*(?:(?:ENV|%global|%define) +|(?i:set)\( *)(\w+)[ \t]+` +
 		`|(\[ +"?\$\{?)?([A-Za-z_][\w.-]*)(?:["']?[ \t]*(?:=>|[:?]?==?)|(?:: \w+ =|["']:|:[ \t]))[ \t]*` +
 		`|^[ \t]*(\w+) +["']`)
-	lastName = lazy.Regexp(`[\w.-]+$`)
+	listEntry = lazy.Regexp(`(?:=\s|^\s+)[^=]*?(?:[\w-]+=\S+\s+)*[\w-]+=$`)
+	lastName  = lazy.Regexp(`[\w.-]+$`)
 	// holder opens a block of variables that are for the block around it.
 	holder = lazy.Regexp(`^(?:env|environment|vars|variables|parameters|inputs|args|locals|let)$`)
 )
@@ -62,7 +64,11 @@ func (f *File) findVariables() {
 			variable.scope = outer.Indent()
 		}
 		f.Variables = append(f.Variables, variable)
-		for _, key := range []string{variable.Name, "*" + strings.ToLower(variable.Name)} {
+		keys := []string{variable.Name, "*" + strings.ToLower(variable.Name)}
+		if _, isVersion := version.Parse(variable.Value); isVersion && listEntry().MatchString(variable.Before()) {
+			keys = append(keys, "+"+Subject(name))
+		}
+		for _, key := range keys {
 			f.byName[key] = append(f.byName[key], variable)
 			f.Crowded = f.Crowded || len(f.byName[key]) > MaxAlike
 		}
@@ -102,16 +108,34 @@ func (f *File) Named(name string) []Variable {
 	return f.byName["*"+strings.ToLower(name)]
 }
 
-// Uses returns the references to v in its file, if it is the only variable of its name there.
-func (v Variable) Uses() []Spot {
-	if len(v.File.Named(v.Name)) > 1 {
-		return nil
+// listed finds TOOL_VERSION in an entry such as "tools += tool=v1.2.3", from which a loop would set it.
+func (f *File) listed(name string) (Variable, bool) {
+	entries := f.byName["+"+Subject(name)]
+	if len(entries) != 1 || !HoldsVersion(name) {
+		return Variable{}, false
 	}
-	return slices.DeleteFunc(v.File.Find(v.Name), func(s Spot) bool {
-		end := s.At + len(v.Name)
-		return !strings.ContainsAny(s.File.Code[max(0, s.At-1):s.At], "${(.%") || end < len(s.File.Code) && isName(s.File.Code[end]) ||
-			s.Line() == v.Line()
-	})
+	return entries[0], true
+}
+
+// Uses returns the references to v in its file. If the name is set more than once, those are the ones before its next value.
+func (v Variable) Uses() []Spot {
+	from, to := 0, len(v.File.Code)
+	if all := v.File.Named(v.Name); len(all) > 1 {
+		from = v.At
+		if next := slices.Index(all, v) + 1; 0 < next && next < len(all) {
+			to = all[next].At
+		}
+	}
+	code := v.File.Code[from:to]
+	var uses []Spot
+	for _, at := range Occurrences(code, v.Name) {
+		use, end := Spot{v.File, from + at}, at+len(v.Name)
+		isReference := at > 0 && strings.IndexByte("${(.%", code[at-1]) >= 0
+		if isReference && (end == len(code) || !isName(code[end])) && use.Line() != v.Line() {
+			uses = append(uses, use)
+		}
+	}
+	return uses
 }
 
 func isName(c byte) bool {

@@ -1,12 +1,17 @@
 package source
 
 import (
+	"cmp"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 )
 
 const maxWord = 2048
+
+// inCommand is a URL in $(…).
+var inCommand = regexp.MustCompile(`\$\(\w+ [^)]*(?:/releases/download/|https://)`)
 
 // Word is a URL, a path or the like, with its variables filled in.
 type Word struct {
@@ -33,7 +38,7 @@ func (f *File) wordsIn(start, end int, outside Outside) []Word {
 		if len(written) > maxWord || !strings.ContainsAny(written, "/${%0123456789") {
 			continue
 		}
-		if command := inCommand().FindStringIndex(written); command != nil {
+		if command := inCommand.FindStringIndex(written); command != nil {
 			found = append(found, f.wordsIn(from+command[0]+len("$("), to, outside)...)
 			continue
 		}
@@ -49,6 +54,34 @@ func (f *File) wordsIn(start, end int, outside Outside) []Word {
 // Origin returns where a byte of the word's text is written.
 func (w Word) Origin(index int) Spot { return w.chars[index].Spot }
 
+// Slice returns a part of the word, by offsets in its text.
+func (w Word) Slice(start, end int) Word {
+	w.Text, w.chars = w.Text[start:end], w.chars[start:end]
+	return w
+}
+
+// Reference returns how the file asks for a byte of the text, if that is not the same on every run:
+// it is a gap, or comes from a variable that is set more than once. It is "" for any other byte.
+func (w Word) Reference(index int) string {
+	if c := w.chars[index]; c.isOpen() {
+		return cmp.Or(c.reference, Gap)
+	}
+	return ""
+}
+
+// Shape returns the text with one gap for each run of bytes that isOpen accepts, by their index.
+func (w Word) Shape(isOpen func(index int) bool) string {
+	var shape []byte
+	for i := range len(w.Text) {
+		if !isOpen(i) && w.Text[i] != Gap[0] {
+			shape = append(shape, w.Text[i])
+		} else if len(shape) == 0 || shape[len(shape)-1] != Gap[0] {
+			shape = append(shape, Gap[0])
+		}
+	}
+	return string(shape)
+}
+
 // Scope is the files whose variables other files may use.
 type Scope []*File
 
@@ -57,6 +90,9 @@ type Scope []*File
 func (s Scope) Lookup(user *File, name string) (Variable, bool) {
 	var all, named []Variable
 	for _, f := range s {
+		if v, ok := f.listed(name); ok && f != user {
+			all = append(all, v)
+		}
 		for _, v := range f.Named(name) {
 			onlyReference := strings.ContainsAny(v.Value, "$%{") && !strings.ContainsAny(v.Value, "0123456789/")
 			if f == user || v.Name != name || onlyReference {

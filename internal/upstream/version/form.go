@@ -8,22 +8,30 @@ import (
 
 // Forms are the ways that an upstream spells its tags, such as "tool/v{version}".
 // In "v{version}-fork{n}", the suffix and its number are part of the version.
+// In "curl-{version:1_2_3}", the tag has another [Spelling].
 // No form at all means the version with or without a leading v.
 type Forms []string
 
 var (
 	usualForms = Forms{"v{version}", "{version}", "V{version}"}
-	validForm  = regexp.MustCompile(`^[^{}]*\{version\}(?:[._-][A-Za-z]+(?:\d[A-Za-z]+)?[._-]?\{n\})?[^{}]*$`)
+	formShape  = regexp.MustCompile(`^([^{}]*)\{version(?::(` + spellingShape + `))?\}` +
+		`(?:([._-][A-Za-z]+(?:\d[A-Za-z]+)?[._-]?)\{n\})?([^{}]*)$`)
 	anyVersion = regexp.MustCompile(Pattern)
 	whole      = regexp.MustCompile(`^(?:` + Pattern + `)$`)
 	anySuffix  = regexp.MustCompile(`^` + suffix + `$`)
 )
 
 // ValidForm reports whether text can be one of [Forms].
-func ValidForm(text string) bool { return validForm.MatchString(text) }
+func ValidForm(text string) bool {
+	m := formShape.FindStringSubmatch(text)
+	return m != nil && Spelling(m[2]).Whole()
+}
 
 // form is the text around a tag's version. word leads up to the number of a numbered suffix.
-type form struct{ before, word, after string }
+type form struct {
+	before, word, after string
+	spelling            Spelling
+}
 
 // All returns the forms that f stands for.
 func (f Forms) All() Forms {
@@ -33,15 +41,21 @@ func (f Forms) All() Forms {
 	return slices.Clone(f)
 }
 
+var usualParts = usualForms.parse()
+
 func (f Forms) parts() []form {
+	if len(f) == 0 {
+		return slices.Clone(usualParts)
+	}
+	return f.parse()
+}
+
+func (f Forms) parse() []form {
 	var list []form
-	for _, text := range f.All() {
-		before, rest, _ := strings.Cut(text, "{version}")
-		word, after, numbered := strings.Cut(rest, "{n}")
-		if !numbered {
-			word, after = "", rest
+	for _, text := range f {
+		if m := formShape.FindStringSubmatch(text); m != nil {
+			list = append(list, form{before: m[1], spelling: Spelling(m[2]), word: m[3], after: m[4]})
 		}
-		list = append(list, form{before, word, after})
 	}
 	return list
 }
@@ -61,8 +75,12 @@ func (f Forms) Read(tag string) (Version, bool) {
 	for _, form := range f.parts() {
 		text, starts := strings.CutPrefix(tag, form.before)
 		text, ends := strings.CutSuffix(text, form.after)
-		if starts && ends && form.holds(text) {
-			return Parse(text)
+		if !starts || !ends {
+			continue
+		}
+		v, ok := form.spelling.Read(text)
+		if ok && form.holds(v.text) && form.spelling.Of(v) == text {
+			return v, true
 		}
 	}
 	return Version{}, false
@@ -73,15 +91,18 @@ func (f Forms) Tags(v Version) []string {
 	var tags []string
 	for _, form := range f.parts() {
 		if form.holds(v.text) {
-			tags = append(tags, form.before+v.text+form.after)
+			tags = append(tags, form.before+form.spelling.Of(v)+form.after)
 		}
 	}
 	return tags
 }
 
-// VersionPattern is [Pattern] with the numbered suffixes of these forms.
-func (f Forms) VersionPattern() string {
-	pieces := []string{Pattern}
+// VersionPattern is a regular expression, without groups, for a version with the numbered suffixes of these forms.
+func (f Forms) VersionPattern(s Spelling) string {
+	pieces := []string{s.pattern()}
+	if !s.Whole() {
+		return pieces[0]
+	}
 	for _, form := range f.parts() {
 		if form.word != "" {
 			pieces = append(pieces, `(?:`+regexp.QuoteMeta(form.word)+`\d+)?`)
@@ -97,7 +118,7 @@ func (f Forms) TagPattern() string {
 	slices.SortStableFunc(parts, func(a, b form) int { return len(b.word+b.after) - len(a.word+a.after) })
 	var patterns []string
 	for _, form := range parts {
-		pattern := regexp.QuoteMeta(form.before) + Pattern
+		pattern := regexp.QuoteMeta(form.before) + form.spelling.pattern()
 		if form.word != "" {
 			pattern += regexp.QuoteMeta(form.word) + `\d+`
 		}
@@ -106,11 +127,12 @@ func (f Forms) TagPattern() string {
 	return `(?:` + strings.Join(patterns, "|") + `)`
 }
 
-// Split guesses a tag's form and its version: the longest that it holds. Both are zero if it holds none.
+// Split guesses a tag's form and its version: the longest that it holds, and one with a dot before any other. Both are zero if it holds none.
 func Split(tag string) (form string, v Version) {
 	start, end := 0, 0
 	for _, m := range anyVersion.FindAllStringIndex(tag, -1) {
-		if m[1]-m[0] > end-start {
+		isDotted, wasDotted := strings.Contains(tag[m[0]:m[1]], "."), strings.Contains(tag[start:end], ".")
+		if isDotted && !wasDotted || isDotted == wasDotted && m[1]-m[0] > end-start {
 			start, end = m[0], m[1]
 		}
 	}
@@ -131,9 +153,4 @@ func Only(form string) Forms {
 		return nil
 	}
 	return Forms{form}
-}
-
-// Expand fills {version} and {tag} into an asset's name.
-func Expand(name, version, tag string) string {
-	return strings.NewReplacer("{version}", version, "{tag}", tag).Replace(name)
 }

@@ -67,6 +67,13 @@ func (v Version) IsZero() bool { return v.text == "" }
 // Prerelease reports whether v says that it is one, as 1.9.8-rc1 does.
 func (v Version) Prerelease() bool { return v.prerelease != "" }
 
+// Edition returns the word after a plus sign, such as "ent" in 1.2.3+ent, and the version before that sign.
+func (v Version) Edition() (word string, plain Version) {
+	plain = v
+	plain.text, plain.build = strings.TrimSuffix(v.text, v.build), ""
+	return strings.TrimRight(piece.FindString(v.build), "0123456789"), plain
+}
+
 // Rolling reports whether v is a build of the day, and no step towards a release.
 func (v Version) Rolling() bool {
 	stage := strings.ToLower(piece.FindString(v.prerelease))
