@@ -27,6 +27,7 @@ type setup struct {
 	*app
 	yes, dryRun bool
 	ci, from    string
+	upstream    string // of a plugin's server
 
 	job       bump.Job
 	files     *plan.Plan

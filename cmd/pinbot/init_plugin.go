@@ -16,17 +16,20 @@ import (
 	"pinbot/internal/adopt/scaffold"
 	"pinbot/internal/base/hint"
 	"pinbot/internal/bump"
+	"pinbot/internal/config"
+	"pinbot/internal/pins/source"
 )
 
 func (s *setup) pluginCommand() *cobra.Command {
 	var spec scaffold.Plugin
 	var extensions []string
 	cmd := &cobra.Command{
-		Use:   "plugin OWNER/NAME[@VERSION]",
-		Short: "Create a Claude Code plugin for a language server that is released on GitHub",
+		Use:   "plugin OWNER/NAME[@VERSION] | URL",
+		Short: "Create a Claude Code plugin for a language server",
 		Long: `plugin writes the marketplace, the manifest, the launcher, server.json, the pins and the target.
 With --from, the launcher also downloads pinbot-lsp, so that the plugin's users install nothing else.`,
 		Example: `  pinbot init plugin OWNER/NAME --ext .go
+  pinbot init plugin https://HOST/1.2.3/server-linux-amd64.zip --upstream OWNER/NAME --ext .tf
   pinbot init plugin OWNER/NAME --ext .yml=yaml --ext .yaml --arg=--stdio --from OWNER/pinbot@VERSION`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -36,6 +39,7 @@ With --from, the launcher also downloads pinbot-lsp, so that the plugin's users 
 	flags := cmd.Flags()
 	flags.StringSliceVar(&extensions, "ext", nil, "a file extension that the server is for, as `.EXT[=LANGUAGE]`")
 	flags.StringArrayVar(&spec.Server.Args, "arg", nil, "an `ARGUMENT` that makes the server use standard input and output")
+	flags.StringVar(&s.upstream, "upstream", "", "where the versions of a server's URL come from, as that `KEY` in pinbot.yml")
 	flags.StringVar(&spec.Name, "name", "", "the plugin's `NAME` (default: the server's repository's)")
 	flags.StringVar(&spec.Owner, "owner", "", "the `NAME` of its author (default: this folder's)")
 	flags.StringToStringVar(&spec.Server.Assets, "asset", nil, "a platform's asset, as `OS/ARCH=NAME`, where the guess is wrong")
@@ -57,14 +61,14 @@ func (s *setup) plugin(ctx context.Context, spec *scaffold.Plugin, server string
 			return hint.Add(bump.Usagef("%q is not a platform", platform), "write --asset linux/amd64=NAME")
 		}
 	}
-	if spec.Release, err = s.project().Find(ctx, server); err != nil {
+	if spec.Release, err = s.findServer(ctx, server); err != nil {
 		return err
 	}
 	if spec.Pinbot, err = s.pinbot(ctx); err != nil {
 		return err
 	}
 	folder := filepath.Base(s.job.Root)
-	spec.Name = cmp.Or(spec.Name, scaffold.Kebab(path.Base(spec.Upstream.Repo)))
+	spec.Name = cmp.Or(spec.Name, scaffold.Kebab(cmp.Or(spec.Upstream.Name(), source.ToolIn(path.Base(server)))))
 	spec.Owner, spec.Marketplace = cmp.Or(spec.Owner, folder), cmp.Or(scaffold.Kebab(folder), spec.Name)
 	if err := s.project().Plugin(ctx, spec); err != nil {
 		return err
@@ -79,6 +83,24 @@ func (s *setup) plugin(ctx context.Context, spec *scaffold.Plugin, server string
 	}
 	s.next = append(s.next, fmt.Sprintf("In Claude Code: /plugin marketplace add %s, /plugin install %s@%s, /reload-plugins.", s.job.Root, spec.Name, spec.Marketplace))
 	return nil
+}
+
+// findServer reads the argument: a repository, or the URL of one of the server's files.
+func (s *setup) findServer(ctx context.Context, server string) (scaffold.Release, error) {
+	repository, _, _ := strings.Cut(server, "@")
+	_, isRepository := config.ParseUpstream(repository)
+	holdsVersion := regexp.MustCompile(`^\w+://[^/]+/.*\d\.\d`).MatchString(repository)
+	if isRepository && !holdsVersion && s.upstream == "" || !strings.Contains(server, "://") {
+		return s.project().Find(ctx, server)
+	}
+	var from config.Upstream
+	if s.upstream != "" {
+		var err error
+		if from, err = config.ReadUpstream(s.upstream); err != nil {
+			return scaffold.Release{}, bump.Usagef("--upstream: %w", err)
+		}
+	}
+	return s.project().FindByURL(ctx, server, from)
 }
 
 func languages(extensions []string) (map[string]string, error) {

@@ -106,9 +106,14 @@ func (s Search) matchAll(ctx context.Context, r *repository, releases [][]*link)
 		})
 	}
 	_ = group.Wait() // the failures have the errors
+	for _, m := range matches {
+		if m != nil {
+			claims = append(claims, newClaim(m, r))
+		}
+	}
 	for i, links := range releases {
-		if failures[i] == nil {
-			claims = append(claims, newClaim(matches[i], r))
+		movesAnyway := func(c *claim) bool { return links[0].dead && slices.ContainsFunc(spotsOf(links[0].origins), c.holds) }
+		if failures[i] == nil || slices.ContainsFunc(claims, movesAnyway) {
 			continue
 		}
 		failures[i].what = links[0].title()

@@ -1,6 +1,7 @@
 package adopt
 
 import (
+	"bytes"
 	"cmp"
 	"maps"
 	"regexp"
@@ -68,6 +69,14 @@ func newClaim(m *match, r *repository) *claim {
 	for _, f := range r.files {
 		for _, l := range m.downloads {
 			c.includeIfSets(f, l.Variables)
+		}
+		if bytes.Contains(f.Data, []byte("renovate:")) {
+			c.addAnnotated(f)
+		}
+	}
+	for _, f := range r.versionLists() {
+		if slices.ContainsFunc(f.Find(c.version()), c.isListedUnderName) {
+			c.include(f)
 		}
 	}
 	for f := range c.places {
@@ -155,7 +164,7 @@ func (c *claim) addHashes(f *source.File, hash string) {
 		}
 		// Another release may have a file with the same bytes.
 		near, ok := source.Nearest(h.Spot, c.repository.linksIn(f))
-		if ok && c.isOtherRelease(near) {
+		if ok && !c.isOurs(near) && !near.version.IsZero() && near.family() == c.downloads[0].family() {
 			continue
 		}
 		p := place{Spot: h.Spot, end: h.At + len(h.Text), kind: pins.SHA256, asset: c.assetOf(h, near)}

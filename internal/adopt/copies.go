@@ -40,7 +40,7 @@ func (c *claim) addCopies(f *source.File) {
 			continue
 		}
 		named := c.isNamedLast(s.Before()) && s.Block() != "orbs" // an orb has versions of its own
-		if named || c.expects(s.Before()+s.After()) || c.inRecord(s) {
+		if named || c.expects(s.Before()+s.After()) || c.isListedUnderName(s) || c.inRecord(s) {
 			c.add(place{Spot: s, end: s.At + len(c.version()), kind: pins.Version})
 		}
 	}
@@ -57,6 +57,32 @@ func (c *claim) expects(line string) bool {
 func inHash(s source.Spot) bool {
 	h, ok := source.Nearest(s, s.File.Hashes)
 	return ok && h.At <= s.At && s.At < h.At+len(h.Text)
+}
+
+// addAnnotated takes the copies that have Renovate's comment with our upstream in it.
+func (c *claim) addAnnotated(f *source.File) {
+	for _, s := range f.Find(c.version()) {
+		key, isValue := s.Key()
+		told := guessByComment(s)
+		isOurs := len(told) > 0 && slices.ContainsFunc(c.downloads[0].guesses, func(g guess) bool {
+			return strings.EqualFold(g.upstream.String(), told[0].upstream.String())
+		})
+		// Where a URL uses it, that says whose it is.
+		isUsed := func(l *link) bool { return slices.Contains(spotsOf(l.origins), s) }
+		if isValue && isOurs && c.spells(key.Value) && !slices.ContainsFunc(c.repository.linksIn(f), isUsed) {
+			c.add(place{Spot: s, end: s.At + len(c.version()), kind: pins.Version})
+		}
+	}
+}
+
+// isListedUnderName reports whether s is the "version" of an entry that is called after the tool or its release line.
+func (c *claim) isListedUnderName(s source.Spot) bool {
+	key, ok := s.Key()
+	if !ok || !strings.EqualFold(key.Name, "version") || !c.spells(key.Value) || !isVersionList(s.File.Name) {
+		return false
+	}
+	entry := s.Block()
+	return slices.Contains(c.names, source.Subject(entry)) || entry != "" && entry == c.downloads[0].lineInPath()
 }
 
 // inRecord reports whether s is under a key such as "version", in a block that is about the tool.

@@ -51,14 +51,15 @@ func (c *claim) doubt(f *source.File, isKept func(source.Spot) bool) *problem {
 func (c *claim) doubtLink(l *link) *problem {
 	// Two lines of a tool each have their own variable. A table has none.
 	isInPlace := func(p place) bool { return p.File == l.File && p.Line() == l.Line() }
+	leadsSomewhere := func(other *link) bool { return other.File == l.File && len(c.leadsTo[other]) > 0 }
 	switch {
 	case c.isOtherRelease(l) && slices.ContainsFunc(l.origins, isInPlace):
 		p := problemAt(l.Spot, "the file has several versions of it", "write a target for each, with `versions`")
 		p.what = l.toolName() // so that a table takes one line
 		return p
-	case !c.isOurs(l) && l.isFetched() && slices.ContainsFunc(spotsOf(l.origins), c.holds):
+	case !c.isOurs(l) && !l.dead && l.isFetched() && slices.ContainsFunc(spotsOf(l.origins), c.holds):
 		return problemAt(l.Spot, "another download shares its version", "give each its own variable")
-	case c.isOurs(l) && !l.mirror && len(c.leadsTo[l]) == 0 && !Vouches(l.fileName().Text):
+	case c.isOurs(l) && !slices.ContainsFunc(c.downloads, leadsSomewhere):
 		if !l.listed {
 			return problemAt(l.Spot, "found no file at "+l.Text, "check that it is an https:// URL, or write the target by hand")
 		}

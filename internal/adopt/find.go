@@ -24,6 +24,8 @@ type link struct {
 	listed bool
 	// mirror means that nothing says what it is, but it names another link's tool and version.
 	mirror bool
+	// dead means that upstream has no such release. A script may keep such a URL for other versions.
+	dead bool
 
 	// The second stage sets the rest.
 	version version.Version // zero if none was found
@@ -174,8 +176,7 @@ func (l *link) shapes() [2]string {
 // family is the same for all the versions of one thing.
 func (l *link) family() string {
 	if len(l.guesses) == 0 {
-		host, _, _ := strings.Cut(strings.TrimPrefix(l.Text, "https://"), "/")
-		return host + " " + l.toolName()
+		return l.host() + " " + l.toolName()
 	}
 	g := l.guesses[0]
 	return strings.ToLower(g.upstream.String()) + " " + strings.Join(version.Only(cmp.Or(l.form, g.form)), "")
@@ -183,11 +184,13 @@ func (l *link) family() string {
 
 // title says what is downloaded, for people.
 func (l *link) title() string {
-	name := l.toolName()
-	if name == "" || l.tag != (span{}) && len(l.guesses) == 0 {
-		name = l.Text[:min(len(l.Text), 60)]
-	}
-	return strings.TrimSpace(name + " " + l.version.String())
+	return strings.TrimSpace(cmp.Or(l.toolName(), l.host()) + " " + l.version.String())
+}
+
+func (l *link) host() string {
+	_, address, _ := strings.Cut(l.Text, "://")
+	host, _, _ := strings.Cut(address, "/")
+	return host
 }
 
 // files returns the files that the URL is put together from.
@@ -208,6 +211,9 @@ var (
 
 // isFetched reports whether anything shows that a program fetches the URL, and that it is not merely cited.
 func (l *link) isFetched() bool {
+	if strings.Contains(l.Text, "://api.") && len(l.guesses) == 0 {
+		return false
+	}
 	code := l.File.Code[max(0, l.At-300):l.At]
 	command := strings.NewReplacer("\\\n", " ", "\\\r\n", " ").Replace(code)
 	command = command[strings.LastIndexByte(command, '\n')+1:]

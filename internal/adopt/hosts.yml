@@ -36,9 +36,9 @@
   from:
     - {page: 'https://releases.hashicorp.com/${name}/', pattern: '/${name}/{version}/'}
     - {repo: 'https://github.com/hashicorp/${name}'}
-- url: 'download\.docker\.com/(?P<os>linux|mac|win)/static/stable/[^/]+/docker-'
+- url: 'download\.docker\.com/(?:linux|mac|win)/static/stable/[^/]+/docker-'
   from:
-    - {page: 'https://download.docker.com/${os}/static/stable/x86_64/', pattern: '"docker-{version}.'}
+    - {page: 'https://download.docker.com/linux/static/stable/x86_64/', pattern: '"docker-{version}.'}
     - {repo: 'https://github.com/moby/moby'}
 - url: 'awscli\.amazonaws\.com/'
   from: [{tags: 'https://github.com/aws/aws-cli.git'}]

@@ -61,9 +61,12 @@ func matchRelease(ctx context.Context, remote Downloads, files *tree, links []*l
 	case errors.Is(err, errSuffix):
 		return nil, problemAt(first.Spot, err.Error(), "write the target by hand, with each form under `tag`")
 	case isAnswer(err):
+		for _, l := range links {
+			l.dead = errors.Is(err, errNoRelease)
+		}
 		return nil, problemAt(first.Spot, oneLine(err.Error()), "check the URL, or write the target by hand")
 	default:
-		p := problemAt(first.Spot, oneLine(hint.Text(err)), "try again")
+		p := problemAt(first.Spot, oneLine(strings.ReplaceAll(hint.Text(err), "\nhint:", ";")), "try again")
 		p.passing = true
 		return nil, p
 	}

@@ -8,7 +8,6 @@ import (
 	"pinbot/internal/config"
 	"pinbot/internal/pins"
 	"pinbot/internal/pins/source"
-	"pinbot/internal/upstream/version"
 )
 
 // writer finds the patterns for the places in one file.
@@ -78,7 +77,8 @@ func newWriter(c *claim, target config.Target, f *source.File) *writer {
 	for _, asset := range slices.SortedStableFunc(slices.Values(target.Assets), longestFirst) {
 		name := c.release.Name(asset)
 		w.templates[name] = asset
-		for _, written := range slices.Compact([]string{name, version.FileName(name)}) {
+		for _, alias := range pins.Aliases(asset, target) {
+			written := c.release.Name(alias)
 			for _, s := range f.Find(written) {
 				end := s.At + len(written)
 				// A bare name such as "tool" is as likely to be the command.

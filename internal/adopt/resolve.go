@@ -47,11 +47,19 @@ func (r *repository) resolve(l *link) {
 	}
 
 	switch {
+	case l.version.IsZero() && l.takesArgument(): // whoever calls the script brings the version
 	case l.version.IsZero() && (l.listed || slices.ContainsFunc(l.Variables, source.HoldsVersion)):
 		l.problem = problemAt(l.Spot, "no file sets its version", "pin one, or write the target by hand")
 	case !l.version.IsZero() && path.Ext(l.File.Name) == ".rb" && disabled.MatchString(l.File.Code):
 		l.problem = problemAt(l.Spot, "the formula is disabled", "add it to `exclude`")
 	}
+}
+
+var scriptArgument = regexp.MustCompile(`\$\{?[1-9]`)
+
+func (l *link) takesArgument() bool {
+	gap := strings.Index(l.Text[l.pathStart():], source.Gap)
+	return gap >= 0 && scriptArgument.MatchString(l.Reference(l.pathStart()+gap))
 }
 
 // splitTag returns a tag's form and its version. In curl-8_5_0, that is 8.5.0 if the rest of the URL says so.
@@ -129,7 +137,17 @@ func (l *link) toolName() string {
 	if len(l.guesses) > 0 && l.tag != (span{}) {
 		return l.guesses[0].upstream.Name()
 	}
-	return source.ToolIn(strings.Replace(l.fileName().Text, source.Gap, "{", 1))
+	address, _, _ := strings.Cut(l.Text[l.pathStart():], "?")
+	if !l.version.IsZero() {
+		address = Template(address, l.version)
+	}
+	for _, part := range slices.Backward(strings.Split(address, "/")) {
+		name := strings.TrimSuffix(source.ToolIn(strings.Replace(part, source.Gap, "{", 1)), "-v")
+		if source.Subject(name) != "" {
+			return name
+		}
+	}
+	return ""
 }
 
 // infer finds the version for a gap. It is a variable that the URL uses in a way that

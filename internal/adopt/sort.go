@@ -1,6 +1,8 @@
 package adopt
 
 import (
+	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -14,13 +16,20 @@ import (
 func (r *repository) sortLinks(isCovered func(*link) bool) (releases [][]*link, known int, problems []*problem) {
 	index, covered := map[string]int{}, map[string]bool{}
 	var unguessed []*link
-	for _, f := range r.files {
+	// A list of versions comes last, and joins whichever release line has its version.
+	files := slices.Clone(r.files)
+	slices.SortStableFunc(files, func(a, b *source.File) int { return cmp.Compare(listRank(a), listRank(b)) })
+	for _, f := range files {
 		if f.Crowded && strings.Contains(f.Code, "://") && len(f.Hashes)+strings.Count(f.Code, "/download/") > 0 {
 			problems = append(problems, crowdedFile(f))
 		}
 		links := r.linksIn(f)
 		for _, l := range links {
-			key := l.family() + " " + l.version.String()
+			release := l.family() + " " + l.version.String()
+			key := release + " " + l.lineInPath()
+			if isVersionList(f.Name) && index[key] == 0 {
+				key = release
+			}
 			switch {
 			case l.version.IsZero() && l.problem == nil, slices.ContainsFunc(links, l.isFolderOf):
 			case isCovered(l):
@@ -33,25 +42,36 @@ func (r *repository) sortLinks(isCovered func(*link) bool) (releases [][]*link, 
 				unguessed = append(unguessed, l)
 			case index[key] == 0:
 				releases = append(releases, []*link{l})
-				index[key] = len(releases)
+				index[key], index[release] = len(releases), len(releases)
 			default:
 				releases[index[key]-1] = append(releases[index[key]-1], l)
 			}
 		}
 	}
 
+	fromHost := map[string]int{}
+	for _, l := range unguessed {
+		fromHost[l.host()]++
+	}
 	for _, l := range unguessed {
 		if i := slices.IndexFunc(releases, l.mirrors); i >= 0 {
 			l.mirror = true
 			releases[i] = append(releases[i], l)
 		} else if l.isFetched() || l.hasHash(r.linksIn(l.File)) {
-			problems = append(problems, unknownUpstream(l))
+			problems = append(problems, unknownUpstream(l, fromHost[l.host()]))
 		}
 	}
 	for _, name := range r.wide {
 		problems = append(problems, problemAt(source.Spot{File: &source.File{Name: name}}, "it is in UTF-16", "save it as UTF-8"))
 	}
 	return releases, len(covered), problems
+}
+
+func listRank(f *source.File) int {
+	if isVersionList(f.Name) {
+		return 1
+	}
+	return 0
 }
 
 // mirrors reports whether l names the tool and the version of a release's link in its own file.
@@ -73,13 +93,20 @@ func (l *link) hasHash(links []*link) bool {
 	})
 }
 
-func unknownUpstream(l *link) *problem {
+// manyLinks from one host take one line. A package manager has usually written them.
+const manyLinks = 20
+
+func unknownUpstream(l *link, fromItsHost int) *problem {
 	p := problemAt(l.Spot, "nothing says where its versions come from",
 		"put `# renovate: datasource=github-releases depName=OWNER/NAME` above the version, or write the target by hand")
 	if l.tag != (span{}) {
 		p = problemAt(l.Spot, "cannot tell which repository the URL names", "write the target by hand")
 	}
 	p.what = l.title()
+	if fromItsHost > manyLinks {
+		p.what = fmt.Sprintf("%d files from %s", fromItsHost, l.host())
+		p.reason, p.remedy = "nothing says where their versions come from", "if another tool keeps them, add them to `exclude`"
+	}
 	return p
 }
 

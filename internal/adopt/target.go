@@ -147,6 +147,20 @@ func (p *proposal) name(all []*proposal, taken []config.Target) {
 	p.target.Name = FreeName(name, taken)
 }
 
+// lineInPath returns the release line that the path of l's file names, or "".
+func (l *link) lineInPath() string {
+	name, v := l.File.Name, l.version
+	major, minor := version.Spelling("1").Of(v), version.Spelling("1.2").Of(v)
+	namesMajor := slices.Contains(strings.Split(path.Dir(name), "/"), major) || strings.Contains(name, "@"+major+".")
+	switch {
+	case minor != v.String() && len(source.Occurrences(name, minor)) > 0:
+		return minor
+	case major != v.String() && namesMajor:
+		return major
+	}
+	return ""
+}
+
 var versionedFolder = regexp.MustCompile(`(?:^|/)v?\d+(?:\.[\dx]+)*/|@\d`)
 
 // line returns the release line that p must stay on, such as "4.1" or "4", or "".
@@ -154,18 +168,10 @@ var versionedFolder = regexp.MustCompile(`(?:^|/)v?\d+(?:\.[\dx]+)*/|@\d`)
 func (p *proposal) line(all []*proposal) string {
 	v := p.release.Version
 	major, minor := version.Spelling("1").Of(v), version.Spelling("1.2").Of(v)
-	isVersioned := false
-	for _, l := range p.downloads {
-		name := l.File.Name
-		namesMajor := slices.Contains(strings.Split(path.Dir(name), "/"), major) || strings.Contains(name, "@"+major+".")
-		switch {
-		case minor != v.String() && len(source.Occurrences(name, minor)) > 0:
-			return minor
-		case namesMajor && major != v.String():
-			return major
-		}
-		isVersioned = isVersioned || versionedFolder.MatchString(name)
+	if line := p.downloads[0].lineInPath(); line != "" {
+		return line
 	}
+	isVersioned := slices.ContainsFunc(p.downloads, func(l *link) bool { return versionedFolder.MatchString(l.File.Name) })
 
 	line := ""
 	for _, other := range all {

@@ -10,6 +10,7 @@ import (
 	"regexp"
 	"runtime"
 	"slices"
+	"strings"
 	"sync"
 
 	"pinbot/internal/pins/source"
@@ -25,6 +26,9 @@ type tree struct {
 
 	parsed sync.Map // of funcs that return a file, by its name
 	named  sync.Map // the data files of each file
+
+	listsOnce sync.Once
+	lists     []*source.File
 
 	mu   sync.Mutex
 	sums map[string][]string // the files that hold each hash, by its hex
@@ -54,7 +58,7 @@ func (t *tree) withDownloads(ctx context.Context) []*source.File {
 // mayDownload is a quick look, for every file of a repository.
 func mayDownload(data []byte) bool {
 	has := func(s string) bool { return bytes.Contains(data, []byte(s)) }
-	if has("/releases") && has("/download") {
+	if has("/releases") && has("/download") || has("renovate: datasource=") {
 		return true
 	}
 	for i, rest := range bytes.Split(data, []byte("://")) {
@@ -67,6 +71,22 @@ func mayDownload(data []byte) bool {
 }
 
 var mayHoldVersion = regexp.MustCompile(`^[^\s/]*[/$][^\s]*(?:\d[._]\d|[${%<]|[0-9a-f]{40}|["'] *\+|/["']\s*$)`)
+
+func isVersionList(name string) bool {
+	return strings.HasPrefix(strings.ToLower(path.Base(name)), "versions.")
+}
+
+// versionLists returns the files such as versions.json.
+func (t *tree) versionLists() []*source.File {
+	t.listsOnce.Do(func() {
+		for _, name := range t.names {
+			if isVersionList(name) {
+				t.lists = append(t.lists, t.file(name))
+			}
+		}
+	})
+	return t.lists
+}
 
 // dataFiles returns the files of versions or hashes that f names, and presumably reads.
 func (t *tree) dataFiles(f *source.File) []*source.File {

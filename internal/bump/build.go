@@ -38,7 +38,6 @@ type draft struct {
 func (s *scratch) fetch(ctx context.Context, m Move, dir string) (*part, error) {
 	s.job.logger(m.Target.Name)("downloading %s", m.Release.Version)
 	fetcher := s.fetcher(m.Target, dir)
-	go fetcher.Source.About(ctx) //nolint:errcheck // the source remembers the answer
 	files, err := fetcher.Assets(ctx, m.Target, m.Release)
 	if err != nil {
 		return nil, err
@@ -60,8 +59,7 @@ func (s *scratch) fetch(ctx context.Context, m Move, dir string) (*part, error) 
 	if err != nil {
 		return nil, err
 	}
-	project, _ := fetcher.Source.About(ctx) // the release's own links tell of a new owner too
-	findings := slices.Concat(m.remarks(project), names, release.Describe(), differences)
+	findings := slices.Concat(m.remarks(), names, release.Describe(), differences)
 	return &part{Move: m, release: release, findings: findings}, ctx.Err()
 }
 
@@ -74,7 +72,7 @@ func (m Move) leaves() *upstream.Release {
 }
 
 // remarks returns what a reviewer should know of a move, whatever its files hold.
-func (m Move) remarks(project upstream.Project) evidence.Findings {
+func (m Move) remarks() evidence.Findings {
 	var findings evidence.Findings
 	if m.Drift != nil {
 		findings = append(findings, evidence.Finding{
@@ -84,7 +82,7 @@ func (m Move) remarks(project upstream.Project) evidence.Findings {
 		})
 	}
 	configured, _, _ := strings.Cut(m.Target.Upstream.Repo, "/")
-	for _, now := range []string{project.Repo, m.Release.Repo} {
+	for _, now := range []string{m.Project.Repo, m.Release.Repo} {
 		if owner, _, _ := strings.Cut(now, "/"); owner != "" && !strings.EqualFold(owner, configured) {
 			findings.Add(evidence.Danger, "%s has a new owner, and is now %s. If you trust them, change upstream in %s.",
 				m.Target.Upstream, now, config.File)

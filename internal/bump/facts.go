@@ -22,6 +22,7 @@ type Member struct {
 	Pins     pins.State
 	Unfilled bool // a lock, a lock entry or a generated file is missing
 	Listing  *upstream.Listing
+	Project  upstream.Project  // only run asks for it
 	Drift    *Drift            // of the pinned release
 	Named    *upstream.Release // the one that --to asks for
 	Offer    *Offer            // nil if the open pull request does not move this target

@@ -81,7 +81,10 @@ func (o observer) askUpstream(ctx context.Context, m *Member) (err error) {
 			return err
 		}
 	}
-	m.Notes = o.remarks(ctx, m)
+	if o.hasher != nil {
+		m.Project, _ = source.About(ctx) // a note is not worth a failure
+	}
+	m.Notes = o.remarks(m)
 	if o.to != "" {
 		m.Named, err = named(ctx, source, m.Listing, o.to)
 	}
@@ -89,7 +92,7 @@ func (o observer) askUpstream(ctx context.Context, m *Member) (err error) {
 }
 
 // remarks notes what a person may want to change, though nothing is wrong yet.
-func (o observer) remarks(ctx context.Context, m *Member) []string {
+func (o observer) remarks(m *Member) []string {
 	pinned := m.Listing.Pinned()
 	if pinned == nil {
 		return nil
@@ -99,10 +102,8 @@ func (o observer) remarks(ctx context.Context, m *Member) []string {
 		notes = append(notes, fmt.Sprintf("warning: %s was renamed to %s; change upstream in %s",
 			m.Target.Upstream, now, config.File))
 	}
-	if o.hasher != nil {
-		if project, _ := o.hosts.Sources.For(m.Target).About(ctx); project.Archived { // a note is not worth a failure
-			notes = append(notes, fmt.Sprintf("%s is archived, so it will publish no more releases", m.Target.Upstream))
-		}
+	if m.Project.Archived {
+		notes = append(notes, fmt.Sprintf("%s is archived, so it will publish no more releases", m.Target.Upstream))
 	}
 	if o.hasher == nil && len(withoutDigest(m.Pins.Claims, pinned)) > 0 {
 		notes = append(notes, fmt.Sprintf("upstream lists no digests for %s, so only `verify` and `run` can see a swap",

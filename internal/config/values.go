@@ -1,6 +1,8 @@
 package config
 
 import (
+	"errors"
+	"fmt"
 	"net/netip"
 	"net/url"
 	"path"
@@ -38,6 +40,20 @@ func ParseUpstream(text string) (Upstream, bool) {
 	// Other forges may live under a path. On github.com, that is a page inside a repository.
 	isPage := strings.HasPrefix(strings.ToLower(u.Site), "https://github.com/")
 	return u, u.Site == "" || IsSecure(u.Site) && !isPage
+}
+
+// ReadUpstream reads any value of the key "upstream", in YAML.
+func ReadUpstream(text string) (Upstream, error) {
+	var document yaml.Node
+	if err := yaml.Load([]byte(text), &document); err != nil || len(document.Content) == 0 {
+		return Upstream{}, fmt.Errorf("%q is not an upstream", text)
+	}
+	var d decoder
+	u := d.upstream(document.Content[0])
+	if mistake, ok := errors.AsType[*Error](d.err); ok {
+		return u, mistake.Err
+	}
+	return u, nil
 }
 
 // IsSecure reports whether nobody on the network could change what a URL serves.

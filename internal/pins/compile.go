@@ -132,16 +132,23 @@ func (c *compiler) placeholder(name, asset string) {
 	c.expr.WriteString("(" + shape + ")")
 }
 
-// anyAsset matches the name of one of the assets. One that is a URL goes by its file name too, if no other has that.
+// Aliases returns the texts that {asset} reads as an asset. A URL goes by its file name too, if no other has that.
+func Aliases(asset string, t config.Target) []string {
+	file := version.FileName(asset)
+	sameFile := func(other string) bool { return other != asset && version.FileName(other) == file }
+	if file == asset || slices.ContainsFunc(t.Assets, sameFile) {
+		return []string{asset}
+	}
+	return []string{asset, file}
+}
+
+// anyAsset matches the name of one of the assets.
 func (c *compiler) anyAsset() {
 	type name struct{ text, asset string }
 	var names []name
 	for _, asset := range c.target.Assets {
-		names = append(names, name{strings.Replace(asset, version.Wildcard, "{stamp}", 1), asset})
-		file := version.FileName(asset)
-		sameFile := func(other string) bool { return other != asset && version.FileName(other) == file }
-		if file != asset && !slices.ContainsFunc(c.target.Assets, sameFile) {
-			names = append(names, name{file, asset})
+		for _, alias := range Aliases(asset, c.target) {
+			names = append(names, name{strings.Replace(alias, version.Wildcard, "{stamp}", 1), asset})
 		}
 	}
 	// The longest comes first, so that tool.tar.gz wins over tool.

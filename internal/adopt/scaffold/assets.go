@@ -16,6 +16,7 @@ import (
 	"pinbot/internal/bump"
 	"pinbot/internal/evidence/inspect"
 	"pinbot/internal/upstream"
+	"pinbot/internal/upstream/version"
 )
 
 // NoSchema is the Schema of a plugin that leaves hover to the server.
@@ -63,12 +64,12 @@ func (spec *Plugin) platformAssets() map[string]string {
 
 // rank orders the assets for one platform, lowest first. Its first three numbers say which tool an asset is.
 func (spec *Plugin) rank(asset, goos string, exact bool) []int {
-	name := strings.ToLower(asset)
+	name := strings.ToLower(version.FileName(asset))
 	unless := func(good bool) int { return slices.Index([]bool{good, true}, true) }
 	return []int{
 		unless(spec.Server.Program == "" || strings.Contains(name, strings.ToLower(path.Base(spec.Server.Program)))),
 		unless(soundsLikeServer(name)),
-		unless(strings.HasPrefix(name, strings.ToLower(path.Base(spec.Upstream.Repo)))),
+		unless(strings.HasPrefix(name, strings.ToLower(spec.Upstream.Name()))),
 		unless(exact),
 		// A build for musl may need that library, and most systems lack it.
 		unless(!strings.Contains(name, "musl") && !strings.Contains(name, "alpine") && (goos != "windows" || !strings.Contains(name, "gnu"))),
@@ -110,7 +111,7 @@ func (spec *Plugin) program(files []upstream.File) (string, error) {
 		case !archive.Packed(f.Name), program == "" && (len(all) == 1 || len(runnable) == 1), program != "" && slices.ContainsFunc(all, called(program)):
 			continue
 		case program == "":
-			for _, name := range []string{spec.Name, path.Base(spec.Upstream.Repo)} {
+			for _, name := range []string{spec.Name, spec.Upstream.Name()} {
 				if slices.ContainsFunc(runnable, called(name)) {
 					program = cmp.Or(program, name)
 				}
@@ -130,7 +131,7 @@ func (spec *Plugin) program(files []upstream.File) (string, error) {
 
 // contents lists an asset's files, and those that can be run, without any ".exe".
 func contents(f upstream.File) (all, runnable []string, err error) {
-	err = archive.Walk(f.Path, f.Name, func(e archive.Entry, _ io.Reader) error {
+	err = archive.Walk(f.Path, version.FileName(f.Name), func(e archive.Entry, _ io.Reader) error {
 		name, exe := strings.CutSuffix(e.Name, ".exe")
 		if !e.Mode.IsDir() {
 			all = append(all, name)

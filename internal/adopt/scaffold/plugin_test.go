@@ -2,6 +2,8 @@ package scaffold
 
 import (
 	"maps"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -14,6 +16,7 @@ import (
 	"pinbot/internal/base/hint"
 	"pinbot/internal/base/testenv"
 	"pinbot/internal/bump"
+	"pinbot/internal/config"
 	"pinbot/internal/github/sandbox"
 	"pinbot/internal/plugin"
 	"pinbot/internal/upstream"
@@ -106,4 +109,34 @@ func TestMarketplaceKeepsItsText(t *testing.T) {
 	if got := f.read(marketplace); got != want || spec.Marketplace != "mine" {
 		t.Errorf("got %q for %s", got, spec.Marketplace)
 	}
+}
+
+func TestAServerFromAURL(t *testing.T) {
+	f := newFixture(t)
+	f.publish("acme/ls", "v1.0.0", "notes")
+	site := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if !slices.Contains([]string{"/1.0.0/linux/amd64/ls", "/1.0.0/darwin/arm64/ls"}, r.URL.Path) {
+			w.WriteHeader(http.StatusNotFound)
+		}
+		w.Write([]byte(r.URL.Path))
+	}))
+	defer site.Close()
+	url := site.URL + "/1.0.0/linux/amd64/ls"
+	if _, err := f.FindByURL(t.Context(), url, config.Upstream{}); err == nil || !strings.Contains(hint.Text(err), "--upstream") {
+		t.Errorf("with no upstream: %v", err)
+	}
+	spec := f.spec("acme/ls")
+	var err error
+	spec.Release, err = f.FindByURL(t.Context(), url, config.Upstream{Repo: "acme/ls"})
+	f.check(err)
+	f.check(f.Plugin(t.Context(), spec))
+	f.apply()
+
+	p, err := plugin.Load(f.path("plugins/ls"))
+	f.check(err)
+	name, pin, err := p.Asset("darwin/arm64")
+	if err != nil || name != "ls" || pin.URL != site.URL+"/1.0.0/darwin/arm64/ls" || len(p.Pins.Assets) != 2 {
+		t.Errorf("got %s, %v, %v", name, p.Pins, err)
+	}
+	f.job(func(j *bump.Job) (bump.Report, error) { return j.Verify(t.Context()) })
 }

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"slices"
 	"strings"
 	"text/template"
 
@@ -71,6 +72,18 @@ func (p Project) Find(ctx context.Context, name string) (Release, error) {
 	return Release{r, from, version.Only(form)}, nil
 }
 
+// FindByURL returns the release that a download's URL is of. from may be zero if the host is a known one.
+func (p Project) FindByURL(ctx context.Context, url string, from config.Upstream) (Release, error) {
+	t, r, err := p.Downloads.FindByURL(ctx, url, from)
+	if err != nil {
+		return Release{}, err
+	}
+	if slices.ContainsFunc(r.Assets, func(a upstream.Asset) bool { return a.Name == url }) { // then no listed file is meant
+		r.Assets = slices.DeleteFunc(slices.Clone(r.Assets), func(a upstream.Asset) bool { return !version.IsURL(a.Name) })
+	}
+	return Release{r, t.Upstream, t.Tag}, nil
+}
+
 // add plans a target in pinbot.yml and its pins, and returns its downloads.
 func (p Project) add(ctx context.Context, t config.Target, r Release) ([]upstream.File, error) {
 	existing, err := adopt.Existing(p.Files)
@@ -78,6 +91,12 @@ func (p Project) add(ctx context.Context, t config.Target, r Release) ([]upstrea
 		return nil, err
 	}
 	t.Name, t.Upstream, t.Tag = adopt.FreeName(t.Name, existing), r.Upstream, r.Forms
+	listing := upstream.Listing{Target: t}
+	named := &upstream.Release{Tag: r.Tag, Version: r.Version, Assets: r.Assets}
+	if err := listing.Look(ctx, p.Downloads.Fetcher(t).Source, named, upstream.IsHidden); err != nil {
+		return nil, err
+	}
+	r.Release = named
 	for _, asset := range t.Assets {
 		if _, ok := r.Asset(r.Name(asset)); !ok {
 			return nil, fmt.Errorf("%s %s has no asset %s", r.Upstream, r.Version, r.Name(asset))
