@@ -7,10 +7,12 @@ import (
 	"slices"
 	"strings"
 
+	"pinbot/internal/base/download"
 	"pinbot/internal/base/git"
 	"pinbot/internal/base/proc"
 	"pinbot/internal/bump"
 	"pinbot/internal/config"
+	"pinbot/internal/evidence/signer"
 	"pinbot/internal/github"
 	"pinbot/internal/upstream"
 )
@@ -51,6 +53,7 @@ func (a *app) connect(job *bump.Job) (err error) {
 	if err != nil {
 		return bump.Usagef("%w", err)
 	}
+	job.Roots = signer.NewRoots(a.variable("PINBOT_TRUSTED_ROOT"), download.NewTransport())
 	job.Self, err = os.Executable()
 	job.Runtime = cmp.Or(a.variable("PINBOT_LSP"), job.Self)
 	if cache, err := os.UserCacheDir(); err == nil {

@@ -70,7 +70,7 @@ func (s *setup) run(ctx context.Context, planFiles func(context.Context) error) 
 	}
 	defer os.RemoveAll(dir)
 	s.files = &plan.Plan{Root: s.job.Root}
-	s.downloads = adopt.Downloads{Hosts: s.job.Hosts, Dir: dir, Progress: s.job.Progress}
+	s.downloads = adopt.Downloads{Hosts: s.job.Hosts, Roots: s.job.Roots, Dir: dir, Progress: s.job.Progress}
 	if in, ok := s.stdin.(*os.File); ok && term.IsTerminal(int(in.Fd())) && s.env.Get("CI") == "" && !s.yes {
 		s.answers = bufio.NewReader(in)
 	}
@@ -178,6 +178,12 @@ func (s *setup) show(found adopt.Found) {
 			counted(p.Versions, "version", "versions"), counted(p.Hashes, "hash", "hashes"), counted(p.Sizes, "size", "sizes"),
 		}, func(count string) bool { return count[0] == '0' })
 		s.ui.say("  " + plain.Line(file) + ": " + strings.Join(counts, ", "))
+	}
+	if name := t.Signer.Identity.Name; name != "" {
+		s.ui.say("  signed by " + plain.Line(cmp.Or(t.Signer.Identity.Repository, name)))
+	}
+	if found.SignerErr != nil {
+		s.ui.say("  its signer is not recorded: " + plain.Line(found.SignerErr.Error()))
 	}
 	if len(found.Unhashed) > 0 {
 		s.ui.say("  no hash protects " + plain.Line(evidence.Few(found.Unhashed)))

@@ -258,7 +258,8 @@ func TestDemo(t *testing.T) {
 	t.Parallel()
 	c := checkout{t: t, dir: t.TempDir(), tmp: t.TempDir(), api: "http://127.0.0.1:1"}
 	out, err := c.command("demo").CombinedOutput()
-	wantText(t, string(out), "This is a sandbox", "current at", "waiting", "proposed", `+  "version": "1.1.0"`, "no oven gets that hot")
+	wantText(t, string(out), "This is a sandbox", "current at", "waiting", "proposed", `+  "version": "1.1.0"`, "no oven gets that hot",
+		"Signed by", "has another signer")
 	if left := must(os.ReadDir(c.tmp)); err != nil || len(left) > 0 {
 		t.Errorf("%v; left %v", err, left)
 	}

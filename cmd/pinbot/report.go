@@ -98,7 +98,7 @@ func notes(r bump.Result) []string {
 	}
 	if r.PR == "" && r.Body == "" { // or else the pull request has them
 		for _, f := range r.Findings.Of(evidence.Unchecked) {
-			all = append(all, "not checked: "+plain.Line(f.Text))
+			all = append(all, "not checked: "+strings.Join(append([]string{plain.Line(f.Text)}, f.Lines...), "\n  "))
 		}
 	}
 	return append(all, r.Notes...)

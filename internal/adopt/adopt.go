@@ -21,6 +21,7 @@ import (
 
 	"pinbot/internal/base/plan"
 	"pinbot/internal/config"
+	"pinbot/internal/evidence/signer"
 	"pinbot/internal/github"
 	"pinbot/internal/pins"
 	"pinbot/internal/pins/source"
@@ -39,6 +40,7 @@ type Search struct {
 // Downloads says where releases come from, and where their files go.
 type Downloads struct {
 	Hosts    *github.Hosts
+	Roots    *signer.Roots
 	Dir      string
 	Progress upstream.Progress // optional
 }
@@ -46,6 +48,17 @@ type Downloads struct {
 // Fetcher returns the fetcher for a target's upstream.
 func (d Downloads) Fetcher(t config.Target) upstream.Fetcher {
 	return upstream.Fetcher{Source: d.Hosts.Sources.For(t), Dir: d.Dir, Progress: d.Progress}
+}
+
+// Signer returns who signed a target's assets in a release. It is zero if nobody did.
+func (d Downloads) Signer(ctx context.Context, t config.Target, r *upstream.Release) (config.Signer, error) {
+	release := signer.Release{Release: r}
+	for _, asset := range t.Assets {
+		a, _ := r.Asset(r.Name(asset))
+		release.Files = append(release.Files, upstream.File{Asset: a})
+	}
+	identity, err := d.Roots.Learn(ctx, t, release, d.Fetcher(t))
+	return config.Signer{Identity: identity}, err
 }
 
 // Upstream spells a repository's site as pinbot.yml should: not at all, if it is the one that ours is on.
@@ -73,6 +86,8 @@ func (s Search) Run(ctx context.Context) (Report, error) {
 	}
 	proposals, more := s.proposeAll(claims, existing.Targets, owners)
 	problems = append(problems, more...)
+
+	s.learnSigners(ctx, proposals)
 
 	report := Report{Known: known}
 	var added []config.Target
@@ -154,6 +169,21 @@ func (s Search) proposeAll(claims []*claim, existing []config.Target, owners *pi
 		}
 	}
 	return proposals, problems
+}
+
+// learnSigners records the signers of new targets, as old evidence can be deleted.
+func (s Search) learnSigners(ctx context.Context, proposals []*proposal) {
+	var group errgroup.Group
+	group.SetLimit(parallelLookups)
+	for _, p := range proposals {
+		if p.joins == 0 {
+			group.Go(func() error {
+				p.target.Signer, p.signerErr = s.Downloads.Signer(ctx, p.target, p.release)
+				return nil
+			})
+		}
+	}
+	_ = group.Wait() // the proposals have the errors
 }
 
 // readConfig reads pinbot.yml, which may be missing or have no targets yet.

@@ -22,13 +22,14 @@ type Report struct {
 
 // Found is a new target, or more pins for one that is there.
 type Found struct {
-	Target   config.Target
-	Version  string
-	Places   map[string]Places // by file
-	Joins    bool
-	Hashed   bool     // some hash protects it
-	Unhashed []string // if so, the places of its URLs that none does
-	Looks    []string // the places that would make each of its pull requests need a look
+	Target    config.Target
+	Version   string
+	Places    map[string]Places // by file
+	Joins     bool
+	Hashed    bool     // some hash protects it
+	Unhashed  []string // if so, the places of its URLs that none does
+	Looks     []string // the places that would make each of its pull requests need a look
+	SignerErr error    // why it is not known who signs it
 }
 
 // Places counts the values in a file that a bump moves.
@@ -95,7 +96,7 @@ func leftOut(problems []*problem) []Left {
 func (p *proposal) found(t trial) Found {
 	found := Found{Target: p.target, Version: p.version(), Places: map[string]Places{}, Joins: p.joins > 0}
 	found.Target.Pins = p.target.Pins[p.joins:]
-	found.Looks = distinct(t.looks)
+	found.Looks, found.SignerErr = distinct(t.looks), p.signerErr
 	for f, places := range p.places {
 		var count Places
 		for _, place := range places {

@@ -21,8 +21,9 @@ import (
 // proposal is a target that awaits its trial.
 type proposal struct {
 	*claim
-	target config.Target
-	joins  int // if the target is in pinbot.yml already, how many pins it has there
+	target    config.Target
+	joins     int // if the target is in pinbot.yml already, how many pins it has there
+	signerErr error
 }
 
 // propose returns the target for the files that are safe to move, or nil, and the problems of the others.
@@ -52,7 +53,7 @@ func (c *claim) proposeAll(existing []config.Target, files pins.Reader, isKept f
 			return nil, doubt
 		}
 	}
-	p := &proposal{claim: c, target: c.match.target}
+	p := &proposal{claim: c, target: c.target}
 	p.target.Assets = c.neededAssets()
 	if len(p.target.Assets) == 0 {
 		return nil, problemAt(c.downloads[0].Spot, "cannot tell which of its files are used", "write the target by hand")

@@ -38,6 +38,9 @@ type draft struct {
 func (s *scratch) fetch(ctx context.Context, m Move, dir string) (*part, error) {
 	s.job.logger(m.Target.Name)("downloading %s", m.Release.Version)
 	fetcher := s.fetcher(m.Target, dir)
+	if !m.Verifies {
+		askEarly(ctx, m, fetcher.Source)
+	}
 	files, err := fetcher.Assets(ctx, m.Target, m.Release)
 	if err != nil {
 		return nil, err
@@ -59,7 +62,13 @@ func (s *scratch) fetch(ctx context.Context, m Move, dir string) (*part, error) 
 	if err != nil {
 		return nil, err
 	}
-	findings := slices.Concat(m.remarks(), names, release.Describe(), differences)
+	var signers evidence.Findings
+	if !m.Verifies {
+		if signers, err = s.checkSigner(ctx, m, release, fetcher); err != nil {
+			return nil, err
+		}
+	}
+	findings := slices.Concat(m.remarks(), signers, names, release.Describe(), differences)
 	return &part{Move: m, release: release, findings: findings}, ctx.Err()
 }
 

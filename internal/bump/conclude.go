@@ -7,6 +7,7 @@ import (
 
 	"pinbot/internal/base/git"
 	"pinbot/internal/evidence/probe"
+	"pinbot/internal/evidence/signer"
 	"pinbot/internal/pr"
 	"pinbot/internal/upstream"
 )
@@ -40,7 +41,11 @@ func conclude(f Facts, d Decision, outcomes []outcome, jobURL string) conclusion
 		}
 		for _, m := range o.Moves {
 			r := &c.Results[slices.Index(f.Members, m.Member)]
-			r.Err = errors.Join(r.Err, o.err)
+			if wait, ok := errors.AsType[awaited](o.err); ok {
+				r.Status, r.Reason = Waiting, wait.reason
+			} else {
+				r.Err = errors.Join(r.Err, o.err)
+			}
 			if o.empty && r.Status == Ready {
 				r.Status, r.Reason = Current, ""
 			}
@@ -74,7 +79,9 @@ func blames(err error) bool {
 	_, isSetup := errors.AsType[setupError](err)
 	_, isGit := errors.AsType[*git.Error](err)
 	_, isDownload := errors.AsType[upstream.DownloadError](err)
-	return !isSetup && !isGit && !isDownload && !errors.Is(err, probe.ErrNotPinned) && !errors.Is(err, context.Canceled)
+	_, isUnchecked := errors.AsType[signer.CheckError](err)
+	return !isSetup && !isGit && !isDownload && !isUnchecked &&
+		!errors.Is(err, probe.ErrNotPinned) && !errors.Is(err, context.Canceled)
 }
 
 // results says where each member stands. published is the pull request that took the proven attempt, or nil.

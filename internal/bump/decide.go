@@ -47,6 +47,7 @@ type Move struct {
 	Expect        []pins.Claim      // what its bytes must still agree with
 	DriftAccepted bool              // a person has answered the pinned release's drift
 	NextMajor     *upstream.Release // the one that is to follow; may be nil
+	Verifies      bool              // it only derives the pinned release's files again
 }
 
 // Decide says what to do about a unit. It has no I/O and no clock.

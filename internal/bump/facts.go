@@ -20,7 +20,8 @@ type Facts struct {
 type Member struct {
 	Target   config.Target
 	Pins     pins.State
-	Unfilled bool // a lock, a lock entry or a generated file is missing
+	Unfilled bool   // a lock, a lock entry or a generated file is missing
+	Key      []byte // the file that the target's signer names
 	Listing  *upstream.Listing
 	Project  upstream.Project  // only run asks for it
 	Drift    *Drift            // of the pinned release

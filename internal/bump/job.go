@@ -14,6 +14,7 @@ import (
 
 	"pinbot/internal/base/plain"
 	"pinbot/internal/evidence"
+	"pinbot/internal/evidence/signer"
 	"pinbot/internal/github"
 	"pinbot/internal/upstream"
 )
@@ -27,6 +28,7 @@ const (
 type Job struct {
 	Root  string // the folder that holds pinbot.yml
 	Hosts *github.Hosts
+	Roots *signer.Roots
 	Env   []string // for git and the user's commands; it holds no credential
 	// Memory spares run the download of a pinned file that has not changed. It is optional.
 	Memory upstream.Memory

@@ -41,13 +41,18 @@ func membersOf(all []Facts) []*Member {
 	return members
 }
 
+// pinnedRelease returns the pinned release, which has no assets if it is gone. It is nil if nothing is pinned.
+func (m *Member) pinnedRelease() *upstream.Release {
+	if pinned := m.Listing.Pinned(); pinned != nil || m.Pins.Version.IsZero() {
+		return pinned
+	}
+	tags := append(m.Target.Tag.Tags(m.Pins.Version), "")
+	return &upstream.Release{Version: m.Pins.Version, Tag: cmp.Or(m.Pins.Tag, tags[0])}
+}
+
 // oldRelease describes the pinned release by its listing, and by the pins, which still know it if it is gone.
 func (m *Member) oldRelease() leftover.Release {
-	pinned := m.Listing.Pinned()
-	if pinned == nil {
-		tags := append(m.Target.Tag.Tags(m.Pins.Version), "")
-		pinned = &upstream.Release{Version: m.Pins.Version, Tag: cmp.Or(m.Pins.Tag, tags[0])}
-	}
+	pinned := m.pinnedRelease()
 	old := describeRelease(pinned, nil)
 	for _, c := range m.Pins.Claims {
 		name := pinned.Name(c.Asset)

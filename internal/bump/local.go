@@ -130,7 +130,7 @@ func (e *editor) verify(ctx context.Context, m *Member) (diff string, err error)
 	case m.Drift != nil:
 		return "", m.Drift.onBase()
 	}
-	move := Move{Member: m, Release: m.Listing.Pinned(), Expect: m.Pins.Claims}
+	move := Move{Member: m, Release: m.Listing.Pinned(), Expect: m.Pins.Claims, Verifies: true}
 	o := e.attempt(ctx, Attempt{Moves: []Move{move}}, func(*draft) error { return nil })
 	if o.draft == nil {
 		return "", o.err

@@ -14,6 +14,7 @@ import (
 	"pinbot/internal/base/hint"
 	"pinbot/internal/base/plan"
 	"pinbot/internal/config"
+	"pinbot/internal/evidence/signer"
 	"pinbot/internal/github"
 	"pinbot/internal/hovergen"
 	"pinbot/internal/pins"
@@ -58,6 +59,9 @@ func (o observer) member(ctx context.Context, t config.Target) *Member {
 	m.Pins, m.Unfilled, m.Broken = readPins(t, &plan.Plan{Tree: o.files})
 	if m.Broken == nil {
 		m.Broken = o.owners.CheckAlone(t)
+	}
+	if m.Broken == nil && t.Signer.Key.Value != "" {
+		m.Key, m.Broken = readKey(t.Signer.Key, &plan.Plan{Tree: o.files})
 	}
 	m.Listing = &upstream.Listing{Target: t, Pin: m.Pins.Version, PinTag: m.Pins.Tag}
 	if m.Broken == nil {
@@ -169,6 +173,17 @@ func readPins(t config.Target, files pins.Reader) (state pins.State, unfilled bo
 		}
 	}
 	return state, unfilled, nil
+}
+
+func readKey(file config.Text, files pins.Reader) ([]byte, error) {
+	data, err := files.ReadFile(file.Value)
+	if err != nil {
+		return nil, pins.Unreadable(file, err)
+	}
+	if err := signer.CheckKey(data); err != nil {
+		return nil, file.Errorf("%s: %w", file.Value, err)
+	}
+	return data, nil
 }
 
 func blockIsEmpty(h config.Hover, files pins.Reader) (bool, error) {

@@ -209,6 +209,9 @@ func (r *remote) isStale(ctx context.Context, u Unit, built git.Commit) (stale b
 	}
 	inputs = append(inputs, config.File, pins.Marketplace)
 	for _, t := range u.Targets {
+		if key := t.Signer.Key.Value; key != "" {
+			inputs = append(inputs, key)
+		}
 		for _, file := range t.Files() {
 			inputs = append(inputs, file.Value)
 		}

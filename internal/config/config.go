@@ -62,6 +62,7 @@ type Target struct {
 	Timeout   time.Duration // for each of the user's commands
 	Assets    []string      // templates of names or URLs
 	Checksums string        // may also hold {asset}
+	Signer    Signer
 	Pins      []Pin
 	Hover     Hover
 	Bump      []Text

@@ -100,6 +100,7 @@ func (d *decoder) targetFields(t *Target) fields {
 			many(d, &t.Assets, d.asset)(n)
 		},
 		"checksums": one(&t.Checksums, d.checksums),
+		"signer":    one(&t.Signer, d.signer),
 		"pins":      many(d, &t.Pins, d.pin),
 		"hover":     one(&t.Hover, d.hover),
 		"bump":      many(d, &t.Bump, d.path),

@@ -3,15 +3,19 @@ package demo
 
 import (
 	"context"
+	"crypto/sha256"
 	"embed"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
 	"pinbot/internal/bump"
+	"pinbot/internal/evidence/signer"
+	"pinbot/internal/evidence/signer/mint"
 	"pinbot/internal/github"
 	"pinbot/internal/github/sandbox"
 )
@@ -20,6 +24,7 @@ const (
 	upstream = "sandbox/recipe-server"
 	ours     = "sandbox/recipe-plugin"
 	from, to = "1.0.0", "1.1.0"
+	forged   = "1.1.1"
 )
 
 //go:embed all:repository schema-*.json
@@ -39,17 +44,18 @@ type Outcome struct{ Diff, Title, Body string }
 type play struct {
 	Stage
 	forge     *sandbox.Forge
+	sigstore  *mint.Sigstore
 	dir, root string
 }
 
-// Run tells the story: current, waiting, proposed.
+// Run tells the story: current, waiting, proposed, and a release that is stopped.
 func Run(ctx context.Context, stage Stage) (Outcome, error) {
 	dir, err := os.MkdirTemp("", "pinbot-demo-")
 	if err != nil {
 		return Outcome{}, err
 	}
 	defer os.RemoveAll(dir)
-	p := &play{Stage: stage, forge: sandbox.Start(dir), dir: dir}
+	p := &play{Stage: stage, forge: sandbox.Start(dir), sigstore: mint.New(), dir: dir}
 	defer p.forge.Close()
 	if err := p.setUp(ctx); err != nil {
 		return Outcome{}, err
@@ -72,7 +78,22 @@ func Run(ctx context.Context, stage Stage) (Outcome, error) {
 	for name, data := range assets {
 		release.Upload(name, data)
 	}
+	p.attest(upstream, to, assets)
 	if err := p.pipeline(ctx); err != nil {
+		return Outcome{}, err
+	}
+
+	p.Scene("4. Someone with a stolen token publishes " + forged + ". Its hashes are right, but its signer is not")
+	for name := range assets {
+		assets[name] = append(slices.Clone(assets[name]), '\n')
+	}
+	p.forge.Publish(upstream, "v"+forged, 0, assets)
+	p.attest("sandbox/impostor", forged, assets)
+	report, err := p.job(sandbox.Token).Run(ctx)
+	if err != nil {
+		return Outcome{}, err
+	}
+	if err := p.Show(report); err != nil {
 		return Outcome{}, err
 	}
 	diff, err := sandbox.Git(p.forge.Bare(ours), "diff", "main", "pinbot/recipe")
@@ -81,7 +102,11 @@ func Run(ctx context.Context, stage Stage) (Outcome, error) {
 
 // setUp hosts a plugin whose pins pinbot itself has written.
 func (p *play) setUp(ctx context.Context) error {
+	if err := os.WriteFile(p.trustedRoot(), p.sigstore.TrustedRoot(), 0o600); err != nil {
+		return err
+	}
 	p.forge.Publish(upstream, "v"+from, 30*24*time.Hour, p.assets(from))
+	p.attest(upstream, from, p.assets(from))
 	tree := map[string]string{}
 	err := fs.WalkDir(files, "repository", func(path string, entry fs.DirEntry, err error) error {
 		if err == nil && !entry.IsDir() {
@@ -106,6 +131,22 @@ func (p *play) setUp(ctx context.Context) error {
 	return nil
 }
 
+func (p *play) trustedRoot() string { return filepath.Join(p.dir, "trusted-root.json") }
+
+// attest lets a repository's release workflow vouch for some files.
+func (p *play) attest(repo, version string, assets map[string][]byte) {
+	build := mint.Build{
+		Repository: "https://forge.example/" + repo, ID: fmt.Sprint(len(repo)),
+		Workflow: ".github/workflows/release.yml", Ref: "refs/tags/v" + version,
+	}
+	p.forge.Settle()
+	for name, data := range assets {
+		sum := fmt.Sprintf("%x", sha256.Sum256(data))
+		p.forge.Attestations[sum] = append(p.forge.Attestations[sum], p.sigstore.Attest(build, mint.Provenance, name, data))
+	}
+	p.forge.Settle()
+}
+
 func (p *play) pipeline(ctx context.Context) error {
 	handoff := filepath.Join(p.dir, "handoff")
 	prepare, prove, propose := p.job(sandbox.Token), p.job(""), p.job(sandbox.Token)
@@ -123,7 +164,10 @@ func (p *play) pipeline(ctx context.Context) error {
 func (p *play) job(token string) *bump.Job {
 	hosts, _ := github.NewHosts(github.Settings{APIURL: p.forge.URL, Token: token}) // the URL is sound
 	env := []string{"PATH=" + p.Path, "HOME=" + p.dir, "GIT_CONFIG_NOSYSTEM=1"}
-	return &bump.Job{Root: p.root, Hosts: hosts, Env: env, Self: p.Self, Runtime: p.Self, Log: func(string) {}}
+	return &bump.Job{
+		Root: p.root, Hosts: hosts, Roots: signer.NewRoots(p.trustedRoot(), nil),
+		Env: env, Self: p.Self, Runtime: p.Self, Log: func(string) {},
+	}
 }
 
 func (p *play) assets(version string) map[string][]byte {

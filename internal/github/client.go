@@ -31,6 +31,7 @@ type Client struct {
 	credential credential
 	api        *gh.Client
 	downloads  http.RoundTripper // carries the token to the API's own host and no further
+	plain      http.RoundTripper // carries none
 
 	roots []string     // the addresses that the API may have
 	root  atomic.Value // the one that has answered
@@ -46,7 +47,7 @@ func newClient(settings Settings, cred credential, roots ...string) *Client {
 	limited := func() http.RoundTripper {
 		return &rateLimitTransport{next: authorised, waiting: waiting, credential: cred}
 	}
-	c := &Client{credential: cred, roots: roots, downloads: limited()}
+	c := &Client{credential: cred, roots: roots, downloads: limited(), plain: settings.Transport}
 	c.api = gh.NewClient(&http.Client{Transport: newAPITransport(limited(), waiting)})
 	c.api.BaseURL, c.api.UserAgent = base, "pinbot"
 	if cred.token != "" {

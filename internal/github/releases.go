@@ -42,8 +42,9 @@ type source struct {
 	requests int
 	done     bool
 
-	latest memo[*upstream.Release]
-	about  memo[upstream.Project]
+	latest       memo[*upstream.Release]
+	about        memo[upstream.Project]
+	attestations sync.Map // of memos, by SHA-256
 }
 
 // memo remembers the answer to a request.
@@ -198,7 +199,7 @@ func (s *source) Download(ctx context.Context, a upstream.Asset, path string, pr
 		return s.Web.Download(ctx, a, path, progress)
 	}
 	client := s.reader()
-	file := download.File{URL: a.URL, Size: a.Size, SHA256: a.SHA256, Progress: progress}
+	file := download.File{URL: a.URL, Size: a.Size, Limit: a.Limit, SHA256: a.SHA256, Progress: progress}
 	sum, err := file.To(ctx, client.downloads, path)
 	// The first URL costs no quota. But for a private repository it is refused, or leads to a sign-in page.
 	if download.Final(err) && a.APIURL != "" && client.Token() != "" {

@@ -87,6 +87,26 @@ func entriesFor(asset string, entries map[string][]entry) []entry {
 	return found
 }
 
+// Lists reports whether a checksum list has an entry for a file, and whether all such entries agree with it.
+func Lists(list []byte, file File) (listed, agrees bool) {
+	entries := parseList(list)
+	sums := entriesFor(file.Name, entries)
+	if len(sums) == 0 && len(entries) == 1 { // a bare hash is for whichever file the list is for
+		sums = entries[""]
+	}
+	return len(sums) > 0, len(sums) > 0 && !slices.ContainsFunc(sums, file.contradicts)
+}
+
+func (f File) contradicts(listed entry) bool {
+	if slices.Contains(listed, f.SHA256) {
+		return false
+	}
+	if f.SHA512 == "" && slices.ContainsFunc(listed, func(sum string) bool { return len(sum) == 128 }) {
+		f.SHA512, _ = f.digest(sha512.New()) // a file that cannot be read agrees with nothing
+	}
+	return !slices.Contains(listed, f.SHA512)
+}
+
 // checkList holds a downloaded asset against upstream's list.
 func checkList(t config.Target, asset string, file, list File) error {
 	data, err := list.Read(maxList)
@@ -94,29 +114,17 @@ func checkList(t config.Target, asset string, file, list File) error {
 		return err
 	}
 	entries := parseList(data)
-	sums := entriesFor(file.Name, entries)
-	if len(sums) == 0 && asset == t.Hover.Schema {
+	named := entriesFor(file.Name, entries)
+	listed, agrees := Lists(data, file)
+	switch {
+	case agrees, len(named) == 0 && asset == t.Hover.Schema:
 		return nil
-	}
-	if len(sums) == 0 && len(entries) == 1 { // a bare hash is for whichever file the list is for
-		sums = entries[""]
-	}
-	if len(sums) == 0 {
+	case !listed:
 		return hint.Add(fmt.Errorf("%s has no SHA-256 or SHA-512 for %s", list.Name, file.Name),
 			"check `checksums` in %s", config.File)
 	}
-	for _, listed := range sums {
-		got := file.SHA256
-		if !slices.Contains(listed, got) && slices.ContainsFunc(listed, func(sum string) bool { return len(sum) > len(got) }) {
-			if got, err = file.digest(sha512.New()); err != nil {
-				return err
-			}
-		}
-		if !slices.Contains(listed, got) {
-			err := fmt.Errorf("%s does not agree with %s\n  listed:     %s\n  downloaded: %s",
-				file.Name, list.Name, listed[0], got)
-			return hint.Add(err, "do not trust this release until upstream explains")
-		}
-	}
-	return nil
+	named = append(named, entries[""]...)
+	wrong := named[slices.IndexFunc(named, file.contradicts)]
+	err = fmt.Errorf("%s does not agree with %s\n  listed:     %s\n  downloaded: %s", file.Name, list.Name, wrong[0], file.SHA256)
+	return hint.Add(err, "do not trust this release until upstream explains")
 }

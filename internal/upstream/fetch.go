@@ -39,6 +39,7 @@ type Fetcher struct {
 	Dir      string
 	Progress Progress // optional
 	SHA512   bool     // the files get that hash too
+	Limit    int64    // on each file's size; 0 for the usual one
 }
 
 // DownloadError is an asset that could not be had. That alone proves nothing about the release.
@@ -53,7 +54,7 @@ func (f Fetcher) Assets(ctx context.Context, t config.Target, r *Release) ([]Fil
 		return nil, err
 	}
 	for i, asset := range t.Assets {
-		list := slices.IndexFunc(files, func(f File) bool { return f.Name == r.checksumList(t, asset) })
+		list := slices.IndexFunc(files, func(f File) bool { return f.Name == r.ChecksumList(t, asset) })
 		if list < 0 {
 			continue
 		}
@@ -92,6 +93,7 @@ func (f Fetcher) file(ctx context.Context, r *Release, name, path string) (File,
 	if !ok {
 		return File{}, os.ErrNotExist
 	}
+	a.Limit = f.Limit
 	progress := func(int64) {}
 	if f.Progress != nil {
 		progress = f.Progress(name, a.Size)

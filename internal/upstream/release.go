@@ -3,6 +3,7 @@ package upstream
 
 import (
 	"context"
+	"errors"
 	"iter"
 	"slices"
 	"strings"
@@ -24,9 +25,14 @@ type Source interface {
 	Look(ctx context.Context, url string) (Asset, error)
 	// Download writes an asset to path and returns its SHA-256. It fails if the bytes are not as listed.
 	Download(ctx context.Context, a Asset, path string, progress func(done int64)) (string, error)
+	// Attestations returns the Sigstore bundles that the forge keeps for a file's SHA-256.
+	Attestations(ctx context.Context, sha256 string) ([][]byte, error)
 	// About describes the project behind the releases.
 	About(ctx context.Context) (Project, error)
 }
+
+// ErrForbidden means that the token lacks a permission.
+var ErrForbidden = errors.New("the token may not read")
 
 // Project is what a source knows of its repository.
 type Project struct {
@@ -59,6 +65,7 @@ type Asset struct {
 	SHA256  string // in lower-case hex; empty if the source lists none
 	SHA512  string // likewise; known only of a download
 	Changed time.Time
+	Limit   int64 // on a download of unknown size; 0 for the usual one
 	// Validator changes whenever the bytes do. It is empty if the server cannot tell.
 	Validator string
 }
@@ -118,7 +125,7 @@ func (r *Release) required(t config.Target) []string {
 		names = append(names, r.Name(asset))
 	}
 	for _, asset := range t.Assets {
-		list := r.checksumList(t, asset)
+		list := r.ChecksumList(t, asset)
 		if list != "" && !slices.Contains(names, list) {
 			names = append(names, list)
 		}
@@ -126,8 +133,8 @@ func (r *Release) required(t config.Target) []string {
 	return names
 }
 
-// checksumList names the file that must hold an asset's hash, if there is one.
-func (r *Release) checksumList(t config.Target, asset string) string {
+// ChecksumList names the file that must hold an asset's hash, if there is one.
+func (r *Release) ChecksumList(t config.Target, asset string) string {
 	oneForEach := strings.Contains(t.Checksums, "{asset}")
 	if t.Checksums == "" || asset == t.Checksums || asset == t.Hover.Schema && oneForEach {
 		return ""

@@ -82,7 +82,7 @@ func tagsOn(text string, t config.Target) ([]string, error) {
 	for _, m := range finder.FindAllStringSubmatchIndex(text, -1) {
 		start, end := m[2], m[3]
 		cutAtEnd := end == m[1] && goesOn.MatchString(text[end:min(len(text), end+2)])
-		cutAtStart := start == m[0] && start > 0 && strings.Contains("0123456789.", text[start-1:start])
+		cutAtStart := start == m[0] && start > 0 && strings.ContainsAny(text[start-1:start], "0123456789.")
 		if cutAtEnd || cutAtStart {
 			continue
 		}
@@ -150,6 +150,9 @@ func (u *undated) Tagged(ctx context.Context, tag string) (*Release, error) {
 
 // Latest implements [Source].
 func (*undated) Latest(context.Context) (*Release, error) { return nil, nil }
+
+// Attestations implements [Source].
+func (*undated) Attestations(context.Context, string) ([][]byte, error) { return nil, nil }
 
 // About implements [Source].
 func (*undated) About(context.Context) (Project, error) { return Project{}, nil }

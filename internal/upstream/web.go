@@ -48,6 +48,15 @@ func (w Web) request(ctx context.Context, method, url string, limit int64) (http
 	return header, body, err
 }
 
+// Read returns a small file's bytes.
+func (w Web) Read(ctx context.Context, url string, limit int64) ([]byte, error) {
+	_, body, err := w.request(ctx, http.MethodGet, url, limit+1)
+	if int64(len(body)) > limit {
+		return nil, fmt.Errorf("it is over the limit of %d MiB", limit>>20)
+	}
+	return body, err
+}
+
 // Look implements [Source].
 func (w Web) Look(ctx context.Context, url string) (Asset, error) {
 	header, _, err := w.request(ctx, http.MethodHead, url, 0)
@@ -89,9 +98,12 @@ func IsMissing(err error) bool {
 // IsHidden is [IsMissing] for a file that may never have been there. Storage buckets answer 403 for those.
 func IsHidden(err error) bool { return IsMissing(err) || statusOf(err) == http.StatusForbidden }
 
+// ErrNotTheFile means that a server answered 200, and sent something else.
+var ErrNotTheFile = errors.New("in place of the file")
+
 // Download implements [Source]. No listing vouches for such a file, so it refuses what looks like an apology.
 func (w Web) Download(ctx context.Context, a Asset, path string, progress func(int64)) (string, error) {
-	sum, err := download.File{URL: a.URL, Size: a.Size, Progress: progress}.To(ctx, w.Transport, path)
+	sum, err := download.File{URL: a.URL, Size: a.Size, Limit: a.Limit, Progress: progress}.To(ctx, w.Transport, path)
 	if err != nil {
 		return "", err
 	}
@@ -105,9 +117,9 @@ func (w Web) Download(ctx context.Context, a Asset, path string, progress func(i
 	case err != nil:
 		return "", err
 	case len(head) == 0:
-		return "", errors.New("the server sent an empty file")
+		return "", fmt.Errorf("the server sent an empty file %w", ErrNotTheFile)
 	case isErrorPage(version.FileName(a.Name), head):
-		return "", errors.New("the server sent an error page in place of the file")
+		return "", fmt.Errorf("the server sent an error page %w", ErrNotTheFile)
 	}
 	return sum, nil
 }

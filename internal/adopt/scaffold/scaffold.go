@@ -102,6 +102,7 @@ func (p Project) add(ctx context.Context, t config.Target, r Release) ([]upstrea
 			return nil, fmt.Errorf("%s %s has no asset %s", r.Upstream, r.Version, r.Name(asset))
 		}
 	}
+	t.Signer, _ = p.Downloads.Signer(ctx, t, r.Release) // without it, the first pull request offers the line
 	if err := adopt.Add(p.Files, t); err != nil {
 		return nil, err
 	}

@@ -2,6 +2,7 @@
 package download
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
@@ -26,14 +27,16 @@ const (
 type File struct {
 	URL      string
 	Size     int64            // negative if not known
+	Limit    int64            // on its size; 0 means MaxSize
 	SHA256   string           // lower-case hex; empty if not known
 	Progress func(done int64) // optional
 }
 
 // To writes f to path and returns its SHA-256. After an error, nothing is at path.
 func (f File) To(ctx context.Context, transport http.RoundTripper, path string) (string, error) {
-	if f.Size > MaxSize {
-		return "", fmt.Errorf("%d bytes is over the limit of 4 GiB", f.Size)
+	f.Limit = cmp.Or(f.Limit, MaxSize)
+	if f.Size > f.Limit {
+		return "", f.tooLarge()
 	}
 	ctx, cancel := context.WithTimeout(ctx, timeLimit)
 	defer cancel()
@@ -69,7 +72,7 @@ func (f File) try(ctx context.Context, client *http.Client, path string) (string
 	}
 	limit := f.Size
 	if limit < 0 {
-		limit = MaxSize
+		limit = f.Limit
 	}
 
 	out, err := os.Create(path)
@@ -92,10 +95,17 @@ func (f File) try(ctx context.Context, client *http.Client, path string) (string
 	return sum, nil
 }
 
+func (f File) tooLarge() error {
+	if f.Limit == MaxSize {
+		return errors.New("it is over the limit of 4 GiB")
+	}
+	return fmt.Errorf("it is over the limit of %d MiB", f.Limit>>20)
+}
+
 func (f File) compare(size int64, sum string) error {
 	switch {
-	case size > MaxSize:
-		return errors.New("it is over the limit of 4 GiB")
+	case size > f.Limit:
+		return f.tooLarge()
 	case size > f.Size && f.Size >= 0:
 		return fmt.Errorf("wrong size: got more than the %d bytes expected", f.Size)
 	case size < f.Size:

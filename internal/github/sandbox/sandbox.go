@@ -29,6 +29,8 @@ type Forge struct {
 	// Archived holds the repositories that are archived.
 	Archived map[string]bool
 	Pulls    []*Pull
+	// Attestations holds Sigstore bundles by the SHA-256 of what they are about.
+	Attestations map[string][][]byte
 
 	dir       string
 	site, cdn *httptest.Server
@@ -43,6 +45,7 @@ type Forge struct {
 // Start runs a sandbox that keeps its repositories in dir.
 func Start(dir string) *Forge {
 	f := &Forge{dir: dir, releases: map[string][]*Release{}, latest: map[string]*Release{}, Archived: map[string]bool{}}
+	f.Attestations = map[string][][]byte{}
 	site, cdn := http.NewServeMux(), http.NewServeMux()
 	for route, handle := range map[string]func(*http.Request) reply{
 		"GET /repos/{owner}/{name}":                                f.repository,
@@ -50,6 +53,7 @@ func Start(dir string) *Forge {
 		"GET /repos/{owner}/{name}/releases/latest":                f.getRelease,
 		"GET /repos/{owner}/{name}/releases/tags/{tag}":            f.getRelease,
 		"GET /repos/{owner}/{name}/releases/assets/{id}":           f.apiDownload,
+		"GET /repos/{owner}/{name}/attestations/{digest}":          f.listAttestations,
 		"GET /repos/{owner}/{name}/pulls":                          f.listPulls,
 		"POST /repos/{owner}/{name}/pulls":                         f.openPull,
 		"PATCH /repos/{owner}/{name}/pulls/{n}":                    f.withPull(editPull),
@@ -70,6 +74,7 @@ func Start(dir string) *Forge {
 		}
 	})
 	cdn.HandleFunc("GET /{id}", f.serveAsset)
+	cdn.HandleFunc("GET /bundles/{sum}/{index}", f.serveBundle)
 	f.site, f.cdn = httptest.NewServer(f.watch(site)), httptest.NewServer(f.watch(cdn))
 	f.URL = f.site.URL
 	return f
