@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -77,6 +78,8 @@ func (a *app) updateCommand() *cobra.Command {
 	return cmd
 }
 
+var branchName = regexp.MustCompile(`^\w[\w./+-]*$`)
+
 func (a *app) runCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "run [target...]",
@@ -90,7 +93,16 @@ It never merges. With a token it leaves the probe out; to have both, split it ov
   pinbot prove /tmp/pinbot          # job 2, without it
   pinbot run --proven /tmp/pinbot   # job 3, with the token`,
 	}
-	job := a.targetCommand(cmd, (*bump.Job).Run)
+	job := a.targetCommand(cmd, func(job *bump.Job, ctx context.Context) (bump.Report, error) {
+		report, err := job.Run(ctx)
+		if summary := a.variable("GITHUB_STEP_SUMMARY"); err == nil && summary != "" && job.Prepare == "" {
+			if err := a.ui.writeSummary(summary, report); err != nil {
+				report.Notes = append(report.Notes, "warning: the job's summary was not written: "+err.Error())
+			}
+		}
+		return report, err
+	})
+	cmd.Flags().StringVar(&job.Base, "base", "", "propose to this `BRANCH`, by its own pinbot.yml")
 	changeFlags(cmd, job, "print the diff and the pull request, and push nothing")
 	unconfinedFlag(cmd, job)
 	cmd.Flags().StringVar(&job.Prepare, "prepare", "", "save the changes in `DIR` for prove, and push nothing")
@@ -98,6 +110,9 @@ It never merges. With a token it leaves the probe out; to have both, split it ov
 	cmd.PreRunE = func(*cobra.Command, []string) error {
 		if job.Prepare != "" && (job.Proven != "" || job.DryRun) {
 			return bump.Usagef("--prepare goes with neither --proven nor --dry-run")
+		}
+		if cmd.Flags().Changed("base") && !branchName.MatchString(job.Base) {
+			return bump.Usagef("--base %q is not a branch's name", job.Base)
 		}
 		// An unset variable must not turn one job of the pipeline into the whole run.
 		for _, name := range []string{"prepare", "proven"} {

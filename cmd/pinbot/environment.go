@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"os"
 	"path/filepath"
 	"slices"
@@ -18,11 +19,14 @@ import (
 )
 
 // credentialVariables never reach git or a command of the user's.
-var credentialVariables = []string{"GITHUB_TOKEN", "GH_TOKEN", "GITHUB_COM_TOKEN"}
+var credentialVariables = []string{"GITHUB_TOKEN", "GH_TOKEN", "GITHUB_COM_TOKEN", "GITHUB_APP_PRIVATE_KEY", "PINBOT_SIGNING_KEY"}
 
 func (a *app) variable(name string) string { return strings.TrimSpace(a.env.Get(name)) }
 
 func (a *app) token() string { return cmp.Or(a.variable("GITHUB_TOKEN"), a.variable("GH_TOKEN")) }
+
+// key returns a private key. CI settings often cannot hold a line end, so \n stands for one too.
+func (a *app) key(name string) string { return strings.ReplaceAll(a.variable(name), `\n`, "\n") }
 
 // secrets returns what to keep out of logs and other programs. A few letters are no token, and would match anywhere.
 func (a *app) secrets() []string {
@@ -44,8 +48,15 @@ func (a *app) connect(job *bump.Job) (err error) {
 		return slices.Contains(credentialVariables, name)
 	}))
 	job.Hosts, err = github.NewHosts(github.Settings{
-		APIURL:      a.variable("GITHUB_API_URL"),
-		Token:       a.token(),
+		APIURL: a.variable("GITHUB_API_URL"),
+		Token:  a.token(),
+		App: github.App{
+			ID: a.variable("GITHUB_APP_ID"), PrivateKey: a.key("GITHUB_APP_PRIVATE_KEY"),
+			Repo: func() (string, error) {
+				origin, err := git.Open(job.Root, job.Env).Origin(context.Background())
+				return origin.Repo, err
+			},
+		},
 		PublicToken: a.variable("GITHUB_COM_TOKEN"),
 		Log:         a.ui.log,
 		Env:         job.Env,
@@ -54,6 +65,7 @@ func (a *app) connect(job *bump.Job) (err error) {
 		return bump.Usagef("%w", err)
 	}
 	job.Roots = signer.NewRoots(a.variable("PINBOT_TRUSTED_ROOT"), download.NewTransport())
+	job.SigningKey = a.key("PINBOT_SIGNING_KEY")
 	job.Self, err = os.Executable()
 	job.Runtime = cmp.Or(a.variable("PINBOT_LSP"), job.Self)
 	if cache, err := os.UserCacheDir(); err == nil {

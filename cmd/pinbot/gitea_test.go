@@ -138,6 +138,51 @@ func TestALateDeletionOnGiteaIsNobodysNo(t *testing.T) {
 	}
 }
 
+func TestAGroupIsMergedWhereGiteaRequiresSignatures(t *testing.T) {
+	t.Parallel()
+	testenv.Program(t, "gpg")
+	g, elsewhere := startGitea(t), sandbox.Start(t.TempDir())
+	t.Cleanup(elsewhere.Close)
+	elsewhere.Intercept = func(w http.ResponseWriter, r *http.Request, serve http.HandlerFunc) {
+		if r.Header.Get("Authorization") != "" {
+			t.Error("Gitea's token went to another forge")
+		}
+		r.URL.Path = strings.TrimPrefix(r.URL.Path, "/api/v3")
+		serve(w, r)
+	}
+	releaseAll(elsewhere, 500*time.Hour, "a=1.0", "b=1.0", "c=1.0")
+	releaseAll(elsewhere, 50*time.Hour, "b=1.0.1")
+	elsewhere.Publish("acme/a", "v1.1", 75*time.Hour, map[string][]byte{"tool": []byte("a")}).Notes =
+		"## What's new\n- **Faster** start, by @bystander in #1\n- `--flag` is [documented](../../docs)\n\n![logo](logo.png)\n</details>"
+	elsewhere.Publish("acme/c", "v1.1", time.Hour, nil)
+	elsewhere.Settle()
+
+	g.call("POST", "user/repos", `{"name": "plugin"}`)
+	c := g.clone(groupFiles(elsewhere.URL+"/", os.DevNull))
+	g.call("POST", "repos/acme/plugin/branch_protections", `{"rule_name": "main", "require_signed_commits": true}`)
+	home := must(os.MkdirTemp("/tmp", "gpg")) // short, for its socket
+	c.env = []string{"GNUPGHOME=" + home}
+	t.Cleanup(func() { c.shell("gpgconf --kill all; rm -r " + home).Run() })
+	key := must(c.shell("gpg -q --batch --passphrase '' --quick-generate-key acme@example.com; gpg --export --armor").Output())
+	g.call("POST", "user/gpg_keys", fmt.Sprintf(`{"armored_public_key": %q}`, key))
+	merge := func() error { return g.try("POST", "repos/acme/plugin/pulls/1/merge", `{"Do": "merge"}`, nil) }
+
+	must(c.command("run").Output())
+	g.flushQueues()
+	if merge() == nil {
+		t.Fatal("Gitea merges an unsigned commit")
+	}
+	c.git("config", "commit.gpgsign", "true")
+	c.git("config", "user.signingkey", "acme@example.com")
+	releaseAll(elsewhere, 49*time.Hour, "b=1.0.2")
+	must(c.command("run").Output())
+	g.flushQueues()
+	g.eventually(merge)
+	if out := must(c.command("run").Output()); strings.Count(string(out), ": current") != 2 || g.unread("bystander") > 0 {
+		t.Errorf("after the merge: %s", out)
+	}
+}
+
 // gitea is a running Gitea with the users acme, reviewer and bystander. The token is acme's.
 type gitea struct {
 	t          *testing.T
@@ -171,7 +216,15 @@ INSTALL_LOCK = true
 DISABLE_WEBHOOKS = true
 [cron.update_checker]
 ENABLED = false
-`, port, g.url))
+[repository.signing]
+SIGNING_FORMAT = ssh
+SIGNING_KEY = %s/key.pub
+SIGNING_NAME = Gitea
+SIGNING_EMAIL = gitea@example.com
+INITIAL_COMMIT = never
+MERGES = commitssigned
+`, port, g.url, dir))
+	must(exec.Command(testenv.Program(t, "ssh-keygen"), "-q", "-t", "ed25519", "-N", "", "-f", dir+"/key").Output())
 
 	command := func(args ...string) *exec.Cmd {
 		cmd := proc.Command(t.Context(), program, append([]string{"--work-path", dir, "--config", ini}, args...)...)
@@ -180,6 +233,7 @@ ENABLED = false
 			const nobody = 65534
 			os.Chown(dir, nobody, nobody)
 			os.Chown(ini, nobody, nobody)
+			os.Chown(dir+"/key", nobody, nobody)
 			cmd.SysProcAttr.Credential = &syscall.Credential{Uid: nobody, Gid: nobody}
 		}
 		return cmd

@@ -64,8 +64,12 @@ func (s *setup) plugin(ctx context.Context, spec *scaffold.Plugin, server string
 	if spec.Release, err = s.findServer(ctx, server); err != nil {
 		return err
 	}
-	if spec.Pinbot, err = s.pinbot(ctx); err != nil {
+	pinbot, err := s.pinbot(ctx)
+	if err != nil {
 		return err
+	}
+	if pinbot != nil {
+		spec.Pinbot = pinbot.Release
 	}
 	folder := filepath.Base(s.job.Root)
 	spec.Name = cmp.Or(spec.Name, scaffold.Kebab(cmp.Or(spec.Upstream.Name(), source.ToolIn(path.Base(server)))))

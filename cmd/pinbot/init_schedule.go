@@ -16,15 +16,15 @@ func (s *setup) project() scaffold.Project {
 	return scaffold.Project{Files: s.files, Downloads: s.downloads}
 }
 
-// pinbot returns the release of pinbot that the user names, or nil. There is no place to assume.
-func (s *setup) pinbot(ctx context.Context) (*scaffold.Release, error) {
+// pinbot returns the source or the release of pinbot that the user names, or nil. There is no place to assume.
+func (s *setup) pinbot(ctx context.Context) (*scaffold.Pinbot, error) {
 	if s.from == "" && !s.askedFrom {
-		s.from, s.askedFrom = s.ask(ctx, "Where is pinbot itself released, as OWNER/NAME@VERSION?", ""), true
+		s.from, s.askedFrom = s.ask(ctx, "Where did you get pinbot? (the git URL, or a release as OWNER/NAME@VERSION)", ""), true
 	}
 	if s.from == "" {
 		return nil, nil
 	}
-	r, err := s.project().Find(ctx, s.from)
+	r, err := s.project().FindPinbot(ctx, s.from, s.job.Env)
 	return &r, err
 }
 
@@ -50,7 +50,7 @@ func (s *setup) schedule(ctx context.Context) error {
 	if err != nil {
 		return err
 	} else if pinbot == nil {
-		s.next = append(s.next, "For a schedule, say where the job gets pinbot: pinbot init --schedule "+ci+" --from OWNER/NAME@VERSION")
+		s.next = append(s.next, "For a schedule, say where the job gets pinbot: pinbot init --schedule "+ci+" --from GIT_URL")
 		return nil
 	}
 	steps, err := project.Schedule(ctx, scaffold.CI(ci), *pinbot)

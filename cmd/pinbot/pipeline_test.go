@@ -23,6 +23,7 @@ import (
 // circleConfig is the part of .circleci/config.yml that says what the maintenance jobs get.
 type circleConfig struct {
 	Jobs      map[string]struct{ Steps []yaml.Node }
+	Commands  map[string]struct{ Steps []yaml.Node }
 	Workflows struct {
 		Maintenance struct {
 			Jobs []map[string]struct{ Context []string }
@@ -42,8 +43,12 @@ type circleStep struct {
 // runPipeline runs the maintenance workflow as CircleCI would: each job on a new machine, with a
 // fresh checkout, its contexts' variables, and the files that earlier jobs persisted.
 func runPipeline(c checkout, beforeLast func()) (output string, err error) {
+	return runJobs(c, readProject(".circleci/config.yml"), beforeLast)
+}
+
+func runJobs(c checkout, configuration []byte, beforeLast func()) (output string, err error) {
 	var circle circleConfig
-	if err := yaml.Unmarshal(readProject(".circleci/config.yml"), &circle); err != nil {
+	if err := yaml.Unmarshal(configuration, &circle); err != nil {
 		c.t.Fatal(err)
 	}
 	workspace := map[string][]byte{}
@@ -60,7 +65,11 @@ func runPipeline(c checkout, beforeLast func()) (output string, err error) {
 			}
 			// The sandbox's repository is not pinbot's source, so the built command stands in for `go run`.
 			local := strings.NewReplacer("/tmp/", disk+"/", "go run ./cmd/pinbot", "pinbot").Replace
-			for _, node := range circle.Jobs[name].Steps {
+			steps := circle.Jobs[name].Steps
+			if command, ok := circle.Commands[steps[0].Value]; ok {
+				steps = slices.Concat(command.Steps, steps[1:])
+			}
+			for _, node := range steps {
 				var step circleStep
 				node.Decode(&step)
 				switch {

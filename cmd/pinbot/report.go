@@ -3,8 +3,10 @@ package main
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
+	"os"
 	"regexp"
 	"slices"
 	"strings"
@@ -14,6 +16,7 @@ import (
 	"pinbot/internal/base/plain"
 	"pinbot/internal/bump"
 	"pinbot/internal/evidence"
+	"pinbot/internal/pr"
 	"pinbot/internal/upstream"
 )
 
@@ -218,4 +221,26 @@ func (u *ui) pullRequest(title, body string) {
 		fmt.Fprintf(u.stdout, "\n%s\n\n", u.paint(bold, "# "+u.clean(title)))
 		u.say(body)
 	}
+}
+
+// writeSummary adds the table to the file that GitHub Actions shows on a job's page.
+func (u *ui) writeSummary(path string, report bump.Report) error {
+	rows := [][]string{{"Target", "Status", "Pinned", "Latest", "Detail"}}
+	var links []string
+	for _, r := range report.Results {
+		text := strings.TrimSpace(string(r.Verdict) + " " + r.Reason)
+		if r.Err != nil {
+			text, _, _ = strings.Cut(r.Err.Error(), "\n") // the rest may be a command's output
+		}
+		rows = append(rows, []string{r.Name, string(r.Status), r.Pinned, r.Latest, u.clean(text)})
+		if link := "\n<" + plain.Line(r.PR) + ">\n"; r.PR != "" && !slices.Contains(links, link) {
+			links = append(links, link)
+		}
+	}
+	file, err := os.OpenFile(path, os.O_APPEND|os.O_CREATE|os.O_WRONLY, 0o644)
+	if err != nil {
+		return err
+	}
+	_, err = file.WriteString(pr.Table(rows) + strings.Join(links, ""))
+	return errors.Join(err, file.Close())
 }

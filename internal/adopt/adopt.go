@@ -104,6 +104,7 @@ func (s Search) Run(ctx context.Context) (Report, error) {
 			return Report{}, err
 		}
 	}
+	groupByFile(added, existing.Targets)
 	report.Left = leftOut(problems)
 	report.Failed = slices.ContainsFunc(problems, func(p *problem) bool { return p.passing })
 	return report, cmp.Or(ctx.Err(), Add(s.Files, added...))

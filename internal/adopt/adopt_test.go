@@ -351,6 +351,16 @@ func TestReleaseLinesStayApart(t *testing.T) {
 	}
 }
 
+func TestTargetsThatShareAFileAreGrouped(t *testing.T) {
+	f := newFixture(t, true)
+	f.write("ci/tools.sh", installer("acme/tool", "v«v»", "tl_Linux_x86_64")+installer("acme/other", "«o»", "other-linux"))
+	f.write("alone.sh", installer("acme/many", "sub/v«v»", "sub_V_linux.zip"))
+	f.init()
+	if text := f.read(config.File); strings.Count(text, "group:") != 2 || strings.Count(text, "group: tools\n") != 2 {
+		t.Error(text)
+	}
+}
+
 func TestWhatIsExcludedDoesNotComeBack(t *testing.T) {
 	f := newFixture(t, true)
 	f.write(config.File, "exclude: [old]\n")

@@ -74,6 +74,9 @@ func following(t config.Target) []string {
 	if t.Versions != nil {
 		entries = append(entries, "versions: "+scalar(t.Versions.String()))
 	}
+	if t.Group != "" {
+		entries = append(entries, "group: "+scalar(t.Group))
+	}
 	if t.Signer.Identity != (config.Identity{}) {
 		entries = append(entries, t.Signer.Identity.Line())
 	}

@@ -1,6 +1,7 @@
 package bump
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -51,7 +52,7 @@ func (a *actor) carryOut(ctx context.Context, c conclusion) (*Pull, error) {
 		}
 		return nil, a.finish(ctx)
 	}
-	err := a.publish(ctx, c.proven)
+	err := a.publish(ctx, c.proven, c.proposal(a.facts.Unit))
 	if errors.Is(err, errMoved) {
 		return nil, err
 	}
@@ -103,7 +104,12 @@ func (a *actor) close(ctx context.Context, why string, keepBranch bool) error {
 }
 
 // publish pushes a proven commit, and opens or rewrites its pull request.
-func (a *actor) publish(ctx context.Context, proven *outcome) error {
+func (a *actor) publish(ctx context.Context, proven *outcome, proposal pr.Proposal) error {
+	commit, notes, err := a.remote.commit(ctx, proven.draft)
+	if err != nil {
+		return err
+	}
+	a.notes = append(a.notes, notes...)
 	if proven.Replace != "" {
 		a.notes = append(a.notes, "closed "+a.open.URL+": "+proven.Replace)
 		if err := a.close(ctx, proven.Replace, true); err != nil {
@@ -113,12 +119,11 @@ func (a *actor) publish(ctx context.Context, proven *outcome) error {
 	if err := a.refresh(ctx); err != nil {
 		return err
 	}
-	if err := a.push(ctx, proven.draft.commit); err != nil {
+	if err := a.push(ctx, commit); err != nil {
 		return err
 	}
 	u := a.facts.Unit
-	proposal := proven.draft.proposal(u.Name)
-	body := pr.Body{Ours: strings.TrimSpace(proposal.Text()), Record: newRecord(u, proven, proposal.Verdict())}
+	body := pr.Body{Ours: strings.TrimSpace(proposal.Text()), Record: newRecord(u, proven.draft, commit, proposal)}
 	if a.open == nil {
 		opened, err := a.repo.Open(ctx, u.Branch(), u.Base, proposal.Title(), body.String())
 		if err != nil {
@@ -130,15 +135,27 @@ func (a *actor) publish(ctx context.Context, proven *outcome) error {
 	}
 	body.Record.Unfinished = a.open.Record.Unfinished // what a person has since taken off stays off
 	body.Theirs = a.open.body().Theirs
-	return a.edit(ctx, proposal.Title(), body)
+	title := proposal.Title()
+	if cmp.Or(a.open.Record.Title, title) == title && slices.EqualFunc(a.open.Record.Moves, body.Record.Moves, sameVersion) {
+		title = a.open.Title // a person may have changed it
+	}
+	return a.edit(ctx, title, body)
 }
 
-func newRecord(u Unit, proven *outcome, verdict evidence.Verdict) pr.Record {
-	record := pr.Record{
-		Base: u.Base, Commit: proven.draft.commit, Verdict: verdict,
-		Alert: alertOf(proven.Moves), Unprobed: proven.draft.unprobed,
+func sameVersion(a, b pr.Move) bool {
+	return a.Target == b.Target && a.From == b.From && a.Version == b.Version
+}
+
+func newRecord(u Unit, d *draft, commit string, proposal pr.Proposal) pr.Record {
+	var moves []Move
+	for _, p := range d.parts {
+		moves = append(moves, p.Move)
 	}
-	for _, m := range proven.Moves {
+	record := pr.Record{
+		Base: u.Base, Commit: commit, Title: proposal.Title(), Verdict: proposal.Verdict(),
+		Alert: alertOf(moves), Unprobed: d.unprobed,
+	}
+	for _, m := range moves {
 		record.Moves = append(record.Moves, pr.Move{
 			Target: m.Target.Name, From: m.Pins.Version.String(), Version: m.Release.Version.String(), Request: m.Request,
 		})

@@ -1,10 +1,13 @@
 package bump
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
+	"time"
 
+	"pinbot/internal/base/git"
 	"pinbot/internal/base/plan"
 	"pinbot/internal/config"
 	"pinbot/internal/evidence"
@@ -20,18 +23,16 @@ type part struct {
 	Move
 	release  *review.Release
 	findings evidence.Findings
+	change   changePart
 }
 
 // draft is one plan, and all that is known about it. It feeds the dry run, the commit and the body alike.
 type draft struct {
+	planned
 	parts     []*part
-	plan      *plan.Plan
-	manifests []pins.ManifestBump
 	generated []string
-	// needsOutput means that only the manifests have changed so far. That is no change, unless a generator adds one.
-	needsOutput bool
-	unprobed    bool
-	commit      string // once there is one
+	unprobed  bool
+	commit    git.Commit // once it is proven; it has no author and no seal yet
 }
 
 // fetch downloads a move's release into dir, and refuses it if its files are not what they claim to be.
@@ -39,6 +40,7 @@ func (s *scratch) fetch(ctx context.Context, m Move, dir string) (*part, error) 
 	s.job.logger(m.Target.Name)("downloading %s", m.Release.Version)
 	fetcher := s.fetcher(m.Target, dir)
 	if !m.Verifies {
+		go fetcher.Source.About(ctx) //nolint:errcheck // the source remembers the answer
 		askEarly(ctx, m, fetcher.Source)
 	}
 	files, err := fetcher.Assets(ctx, m.Target, m.Release)
@@ -63,13 +65,17 @@ func (s *scratch) fetch(ctx context.Context, m Move, dir string) (*part, error) 
 		return nil, err
 	}
 	var signers evidence.Findings
+	var project upstream.Project
 	if !m.Verifies {
+		project, _ = fetcher.Source.About(ctx) // the release's own links tell of a new owner too
 		if signers, err = s.checkSigner(ctx, m, release, fetcher); err != nil {
 			return nil, err
 		}
 	}
-	findings := slices.Concat(m.remarks(), signers, names, release.Describe(), differences)
-	return &part{Move: m, release: release, findings: findings}, ctx.Err()
+	findings := slices.Concat(m.remarks(project), signers, names, release.Describe(), differences)
+	p := &part{Move: m, release: release, findings: findings}
+	p.change, err = p.changePart()
+	return p, cmp.Or(ctx.Err(), err)
 }
 
 // leaves returns the pinned release, if it is still what was pinned and m moves away from it.
@@ -81,7 +87,7 @@ func (m Move) leaves() *upstream.Release {
 }
 
 // remarks returns what a reviewer should know of a move, whatever its files hold.
-func (m Move) remarks() evidence.Findings {
+func (m Move) remarks(project upstream.Project) evidence.Findings {
 	var findings evidence.Findings
 	if m.Drift != nil {
 		findings = append(findings, evidence.Finding{
@@ -91,7 +97,7 @@ func (m Move) remarks() evidence.Findings {
 		})
 	}
 	configured, _, _ := strings.Cut(m.Target.Upstream.Repo, "/")
-	for _, now := range []string{m.Project.Repo, m.Release.Repo} {
+	for _, now := range []string{project.Repo, m.Release.Repo} {
 		if owner, _, _ := strings.Cut(now, "/"); owner != "" && !strings.EqualFold(owner, configured) {
 			findings.Add(evidence.Danger, "%s has a new owner, and is now %s. If you trust them, change upstream in %s.",
 				m.Target.Upstream, now, config.File)
@@ -113,34 +119,16 @@ func (m Move) remarks() evidence.Findings {
 	return findings
 }
 
-// newDraft plans the pins and the hover text of some parts, and the manifests that go up with them.
-func newDraft(files *plan.Plan, parts []*part, manifests []pins.ManifestBump) (*draft, error) {
-	d := &draft{parts: parts, plan: files, manifests: manifests}
+// newDraft plans a change with some parts. It has copies of them, as its checks add to their findings.
+func newDraft(files *plan.Plan, settings config.Config, c change, parts []*part) (d *draft, err error) {
+	d = &draft{}
 	for _, p := range parts {
-		if err := edit(p.Target, p.release, files); err != nil {
-			return nil, err
-		}
+		own := *p
+		own.findings = slices.Clone(p.findings)
+		d.parts, c.Parts = append(d.parts, &own), append(c.Parts, p.change)
 	}
-	d.needsOutput = len(files.Changes) == 0
-	// Before the generators, which may copy the version.
-	for _, bump := range manifests {
-		if err := bump.Manifests.Write(files, bump.To); err != nil {
-			return nil, err
-		}
-	}
-	return d, nil
-}
-
-// edit plans one target's hover text and pins.
-func edit(t config.Target, r *review.Release, files *plan.Plan) error {
-	if err := writeHover(t.Hover, r.Schema, files); err != nil {
-		return err
-	}
-	pinned := pins.Release{Version: r.Version, Tag: r.Tag, Assets: map[string]pins.Asset{}}
-	for i, f := range r.Files {
-		pinned.Assets[t.Assets[i]] = pins.Asset{Name: f.Name, URL: f.URL, Size: f.Size, SHA256: f.SHA256, SHA512: f.SHA512}
-	}
-	return pins.Write(t, files, pinned)
+	d.planned, err = c.planOn(files, settings)
+	return d, err
 }
 
 func writeHover(h config.Hover, schema *hovergen.Schema, files *plan.Plan) error {
@@ -168,17 +156,15 @@ func writeHover(h config.Hover, schema *hovergen.Schema, files *plan.Plan) error
 // isEmpty reports whether the draft changes nothing that would be worth a new version of our own.
 func (d *draft) isEmpty() bool { return d.needsOutput && len(d.generated) == 0 }
 
-func (d *draft) targets() []config.Target {
-	var targets []config.Target
-	for _, p := range d.parts {
-		targets = append(targets, p.Target)
+// partOf returns a member's part, or nil. d may be nil.
+func (d *draft) partOf(m *Member) *part {
+	if d == nil {
+		return nil
 	}
-	return targets
-}
-
-func (d *draft) findings(target string) evidence.Findings {
-	i := slices.IndexFunc(d.parts, func(p *part) bool { return p.Target.Name == target })
-	return d.parts[i].findings
+	if i := slices.IndexFunc(d.parts, func(p *part) bool { return p.Member == m }); i >= 0 {
+		return d.parts[i]
+	}
+	return nil
 }
 
 // review reads the repository as the finished plan leaves it.
@@ -197,16 +183,18 @@ func (s *scratch) review(ctx context.Context, d *draft, search searcher, dir str
 	return nil
 }
 
-func (d *draft) proposal(unit string) pr.Proposal {
-	proposal := pr.Proposal{Unit: unit, Manifests: d.manifests, Generated: d.generated}
+func (d *draft) proposal() pr.Proposal {
+	proposal := pr.Proposal{Unit: d.Unit, Manifests: d.manifests, Generated: d.generated, Now: time.Now()}
 	for _, p := range d.parts {
 		proposal.Bumps = append(proposal.Bumps, pr.Bump{
-			Target:   p.Target,
-			From:     p.Pins.Version.String(),
-			Version:  p.Release.Version.String(),
-			Files:    p.release.Files,
-			Releases: p.Listing.Between(p.Release),
-			Findings: p.findings,
+			Target:     p.Target,
+			From:       p.Pins.Version.String(),
+			Version:    p.Release.Version.String(),
+			Files:      p.release.Files,
+			Releases:   p.Listing.Between(p.Release),
+			Findings:   p.findings,
+			Step:       p.Listing.Step(p.Release),
+			Comparison: p.Listing.Comparison(p.Release),
 		})
 	}
 	return proposal
@@ -228,5 +216,9 @@ func Fill(
 	if _, err := release.CheckNames(); err != nil {
 		return nil, err
 	}
-	return downloads, edit(t, release, files)
+	c, err := (&part{Move: Move{Member: &Member{Target: t}, Release: r}, release: release}).changePart()
+	if err != nil {
+		return nil, err
+	}
+	return downloads, c.edit(t, files)
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 
 	"pinbot/internal/base/git"
 	"pinbot/internal/evidence/probe"
@@ -15,9 +16,52 @@ import (
 // outcome is what became of an attempt.
 type outcome struct {
 	Attempt
-	draft *draft // set if it is ready to be proposed
-	err   error  // if neither is set, the attempt changes nothing or is saved for the next job
-	empty bool   // it changes nothing
+	draft    *draft            // set if it is ready to be proposed; it may lack members that failed
+	failures map[*Member]error // with no draft and none of these, it changes nothing or is saved for the next job
+	empty    bool              // it changes nothing
+}
+
+func failed(a Attempt, err error) outcome {
+	o := outcome{Attempt: a, failures: map[*Member]error{}}
+	o.failAll(err)
+	return o
+}
+
+func (o *outcome) fail(m Move, err error) {
+	if err != nil {
+		o.failures[m.Member] = errors.Join(o.failures[m.Member], err)
+	}
+}
+
+func (o *outcome) failAll(err error) {
+	for _, m := range o.Moves {
+		o.fail(m, err)
+	}
+}
+
+// err returns the first failure, or nil.
+func (o *outcome) err() error {
+	for _, m := range o.Moves {
+		if err := o.failures[m.Member]; err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// wouldForget reports whether a member would drop out of the open pull request for no fault of its own.
+func (o *outcome) wouldForget(kept []*part) bool {
+	return slices.ContainsFunc(o.Moves, func(m Move) bool {
+		isKept := slices.ContainsFunc(kept, func(p *part) bool { return p.Member == m.Member })
+		return m.Offer != nil && !isKept && !blames(o.failures[m.Member])
+	})
+}
+
+// isStanding reports whether all that was new has failed, so that the open pull request has what is left.
+func (o *outcome) isStanding(kept []*part) bool {
+	return len(o.failures) > 0 && slices.EqualFunc(kept, o.Standing, func(p *part, m Move) bool {
+		return p.Member == m.Member && p.Release == m.Release
+	})
 }
 
 // conclusion is a decision whose attempts have been made. It is all that act needs.
@@ -36,25 +80,43 @@ func conclude(f Facts, d Decision, outcomes []outcome, jobURL string) conclusion
 			c.proven = &o
 		case o.empty && o.Same:
 			c.Close, c.Notice = "it no longer changes anything.", nil
-		case o.err != nil && o.Same && blames(o.err):
-			c.Notice = failureNotice(o.err, jobURL)
+		case o.err() != nil && o.Same && blames(o.err()):
+			c.Notice = failureNotice(o.err(), jobURL)
 		}
 		for _, m := range o.Moves {
 			r := &c.Results[slices.Index(f.Members, m.Member)]
-			if wait, ok := errors.AsType[awaited](o.err); ok {
+			err := o.failures[m.Member]
+			if wait, ok := errors.AsType[awaited](err); ok {
 				r.Status, r.Reason = Waiting, wait.reason
 			} else {
-				r.Err = errors.Join(r.Err, o.err)
+				r.Err = errors.Join(r.Err, err)
 			}
 			if o.empty && r.Status == Ready {
 				r.Status, r.Reason = Current, ""
 			}
-			if o.draft != nil {
-				r.Findings = o.draft.findings(m.Target.Name)
+			if p := o.draft.partOf(m.Member); p != nil {
+				r.Findings = p.findings
 			}
 		}
 	}
 	return c
+}
+
+// proposal returns the text of the proven attempt. It names the members that it leaves out.
+func (c conclusion) proposal(u Unit) pr.Proposal {
+	proposal := c.proven.draft.proposal()
+	proposal.Base = strings.TrimPrefix(u.suffix, "@")
+	for _, r := range c.Results {
+		isIn := slices.ContainsFunc(proposal.Bumps, func(b pr.Bump) bool { return b.Target.Name == r.Name && b.Version == r.Latest })
+		switch {
+		case isIn || len(c.Results) == 1:
+		case r.Err != nil:
+			proposal.LeftOut = append(proposal.LeftOut, r.Name+" "+r.Latest+" has failed; the job's log says why.")
+		case r.Status == Waiting:
+			proposal.LeftOut = append(proposal.LeftOut, r.Name+" "+r.Latest+" is waiting: "+r.Reason+".")
+		}
+	}
+	return proposal
 }
 
 // failureNotice names the step that failed. What a command printed stays in the log, where CI hides secrets.
@@ -89,7 +151,7 @@ func (c conclusion) results(f Facts, published *Pull, actErr error) []Result {
 	results := slices.Clone(c.Results)
 	for i, m := range f.Members {
 		r := &results[i]
-		moved := c.proven != nil && slices.ContainsFunc(c.proven.Moves, func(move Move) bool { return move.Member == m })
+		moved := c.proven != nil && c.proven.draft.partOf(m) != nil
 		if moved {
 			r.Verdict = r.Findings.Verdict()
 		}

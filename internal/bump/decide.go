@@ -35,6 +35,8 @@ type Attempt struct {
 	Moves []Move
 	// Same means that the open pull request has these moves. If they fail now, it has gone bad.
 	Same bool
+	// Standing are the moves that the open pull request has. In a group, a member whose move fails keeps its own.
+	Standing []Move
 	// Replace says why the open pull request is closed for a new one, once this is proven.
 	Replace string
 }
@@ -105,7 +107,7 @@ func maintain(f Facts, all courses, req Request) Decision {
 		return d
 	}
 	if all.any(course.movesOn) {
-		d.Attempts = attempt(Attempt{Moves: all.next(), Replace: all.crossesMajor()})
+		d.Attempts = attempt(Attempt{Moves: all.next(), Standing: all.same(), Replace: all.crossesMajor()})
 	}
 	canBuildSame := !all.any(func(c course) bool { return c.isWanted() && c.same == nil })
 	awaitsProbe := record.Notice == pr.ProbeFailed && !req.CanProbe

@@ -33,6 +33,7 @@ func (c course) movesOn() bool { return c.next != c.same || c.Offer != nil && !c
 
 // steer decides where one target should go.
 func steer(m *Member, b Branch, req Request, now time.Time) course {
+	req.Repin = req.Repin && !m.Bystander
 	c := course{Member: m, wanted: m.Offer != nil}
 	c.result = Result{Name: m.Target.Name, Status: Current, Pinned: m.Pins.Version.String(), Notes: slices.Clone(m.Notes)}
 	c.result.Latest = c.result.Pinned

@@ -28,6 +28,8 @@ type Member struct {
 	Named    *upstream.Release // the one that --to asks for
 	Offer    *Offer            // nil if the open pull request does not move this target
 	Notes    []string
+	// Bystander means that the command line names only other members of its group.
+	Bystander bool
 
 	Broken  error // the repository's files cannot be read as pinbot.yml says
 	Unknown error // upstream could not be asked, or has no such release as --to names

@@ -69,7 +69,7 @@ func backdate(root, output string) {
 // generateOnCopy runs a draft's generators on a copy of the user's work tree, and adds their outputs to it.
 // Each output remembers the bytes that its generator started from, so that an edit saved meanwhile is noticed.
 func (s *scratch) generateOnCopy(ctx context.Context, d *draft, c config.Config, dir string) error {
-	paths, err := outputPaths(d.targets(), d.plan)
+	paths, err := outputPaths(d.targets, d.plan)
 	if err != nil || len(paths) == 0 {
 		return err
 	}
@@ -97,7 +97,7 @@ func (s *scratch) generateOnCopy(ctx context.Context, d *draft, c config.Config,
 		return err
 	}
 
-	for _, t := range d.targets() {
+	for _, t := range d.targets {
 		if err := s.runGenerators(ctx, t, workspace.Dir(), wrapper); err != nil {
 			return newStepFailure(stepGenerate, err)
 		}

@@ -14,6 +14,7 @@ import (
 
 	"pinbot/internal/base/git"
 	"pinbot/internal/base/hint"
+	"pinbot/internal/base/plan"
 )
 
 // The pipeline's three jobs meet in one folder: `run --prepare` saves the changes in it,
@@ -42,18 +43,21 @@ type savedProof struct {
 	Fault   string       `json:"fault,omitempty"` // of the job, not of the change
 }
 
-// errSaved is the answer of a prover that leaves the work to the next job.
-var errSaved = errors.New("saved for the next job")
-
-// savingProver is that of `run --prepare`.
-type savingProver struct {
-	dir     string
-	changes []change
+// savedChange is an attempt as `run --prepare` saves it.
+type savedChange struct {
+	Change  change         // with no parts
+	Members [][]changePart // as [sift] takes them
 }
 
-// newSavingProver clears what an earlier run left in dir, and touches no other file.
+// saver leaves the proof to the next job, for `run --prepare`.
+type saver struct {
+	dir     string
+	changes []savedChange
+}
+
+// newSaver clears what an earlier run left in dir, and touches no other file.
 // The folder then holds a file, as CI cannot pass on nothing.
-func newSavingProver(dir string) (*savingProver, error) {
+func newSaver(dir string) (*saver, error) {
 	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return nil, err
 	}
@@ -63,26 +67,28 @@ func newSavingProver(dir string) (*savingProver, error) {
 			err = errors.Join(err, os.Remove(filepath.Join(dir, entry.Name())))
 		}
 	}
-	s := &savingProver{dir: dir}
+	s := &saver{dir: dir}
 	return s, errors.Join(err, s.write())
 }
 
-func (s *savingProver) write() error { return writeJSON(filepath.Join(s.dir, changesFile), s.changes) }
+func (s *saver) write() error { return writeJSON(filepath.Join(s.dir, changesFile), s.changes) }
 
-func (s *savingProver) prove(_ context.Context, c change) (proof, error) {
-	for _, p := range c.Parts {
-		if p.Asset.Path == "" {
-			continue
+func (s *saver) save(c change, members [][]*part) error {
+	saved := savedChange{Change: c}
+	for _, options := range members {
+		var parts []changePart
+		for _, p := range options {
+			parts = append(parts, p.change)
+			if local := p.change.Local; local.Path != "" {
+				if err := copyFile(local.Path, assetPath(s.dir, local.SHA256)); err != nil {
+					return err
+				}
+			}
 		}
-		if err := copyFile(p.Asset.Path, assetPath(s.dir, p.Asset.SHA256)); err != nil {
-			return proof{}, setupError{err}
-		}
+		saved.Members = append(saved.Members, parts)
 	}
-	s.changes = append(s.changes, c)
-	if err := s.write(); err != nil {
-		return proof{}, setupError{err}
-	}
-	return proof{}, errSaved
+	s.changes = append(s.changes, saved)
+	return s.write()
 }
 
 // readingProver is that of `run --proven`. Upstream's program ran beside the file's writer, so it is only data.
@@ -97,7 +103,7 @@ func newReadingProver(dir string) *readingProver {
 	return r
 }
 
-func (r *readingProver) prove(_ context.Context, c change) (proof, error) {
+func (r *readingProver) prove(_ context.Context, c planned) (proof, error) {
 	if r.err != nil {
 		return proof{}, setupError{hint.Add(fmt.Errorf("no proof: %w", r.err), "`pinbot prove` writes it")}
 	}
@@ -120,11 +126,11 @@ func (r *readingProver) prove(_ context.Context, c change) (proof, error) {
 // Prove runs the generators, the probe and the tests on the changes in dir, and leaves the proofs there.
 // It needs no API.
 func (j *Job) Prove(ctx context.Context, dir string) (Report, error) {
-	if j.Hosts.HasCredential() {
+	if j.hasCredential() {
 		return Report{}, hint.Add(Usagef("prove runs upstream's new program, which must not meet a token"),
-			"give this job no context, and no GITHUB_TOKEN, GH_TOKEN or GITHUB_COM_TOKEN")
+			"give this job no context, and no GITHUB_TOKEN, GH_TOKEN, GITHUB_COM_TOKEN, GITHUB_APP_PRIVATE_KEY or PINBOT_SIGNING_KEY")
 	}
-	var changes []change
+	var changes []savedChange
 	if err := readJSON(filepath.Join(dir, changesFile), &changes); err != nil {
 		return Report{}, hint.Add(UsageError{err}, "`pinbot run --prepare` fills that folder")
 	}
@@ -134,25 +140,59 @@ func (j *Job) Prove(ctx context.Context, dir string) (Report, error) {
 	}
 
 	var report Report
-	saved := savedProofs{Proofs: []savedProof{}}
-	proven := map[string]bool{}
+	p := proving{job: j, dir: dir, saved: savedProofs{Proofs: []savedProof{}}}
+	done := map[string]bool{}
 	for _, c := range changes {
-		if proven[c.Unit] { // a unit's later changes are what it falls back on
+		if done[c.Change.Unit] { // a unit's later changes are what it falls back on
 			continue
 		}
-		entry := savedProof{Unit: c.Unit, Seal: c.seal()}
-		var err error
-		entry.Proof, err = j.proveSaved(ctx, c, dir)
-		if failure, ok := errors.AsType[*stepFailure](err); ok {
-			entry.Failure = &stepFailure{Step: failure.Step, Text: failure.Text, JobURL: j.JobURL}
-		} else if err != nil {
-			entry.Fault = err.Error()
-		}
-		proven[c.Unit] = err == nil
-		saved.Proofs = append(saved.Proofs, entry)
-		report.Results = append(report.Results, proofResults(c, err)...)
+		results, allPassed := p.proveAll(ctx, c)
+		report.Results, done[c.Change.Unit] = append(report.Results, results...), allPassed
 	}
-	return report, writeJSON(path, saved)
+	return report, writeJSON(path, p.saved)
+}
+
+// proving is the middle job of the pipeline.
+type proving struct {
+	job   *Job
+	dir   string
+	saved savedProofs
+}
+
+func (p *proving) proveAll(ctx context.Context, c savedChange) (results []Result, allPassed bool) {
+	add := func(part changePart, err error) {
+		r := Result{Name: part.Target, Status: Ready, Pinned: part.From, Latest: part.Version, Err: err}
+		if err != nil {
+			r.Status = Failed
+		}
+		results = append(results, r)
+	}
+	kept := sift(c.Members, func(parts []changePart) error { return p.prove(ctx, c.Change.with(parts)) }, add)
+	allPassed = len(results) == 0
+	for _, part := range kept {
+		add(part, nil)
+	}
+	return results, allPassed
+}
+
+// prove records a change's proof or failure, unless that is there already.
+func (p *proving) prove(ctx context.Context, c change) error {
+	entry := savedProof{Unit: c.Unit, Seal: c.seal()}
+	passed := func(known savedProof) bool {
+		return known.Seal == entry.Seal && known.Failure == nil && known.Fault == ""
+	}
+	if slices.ContainsFunc(p.saved.Proofs, passed) {
+		return nil
+	}
+	var err error
+	entry.Proof, err = p.job.proveSaved(ctx, c, p.dir)
+	if failure, ok := errors.AsType[*stepFailure](err); ok {
+		entry.Failure = &stepFailure{Step: failure.Step, Text: failure.Text, JobURL: p.job.JobURL}
+	} else if err != nil {
+		entry.Fault = err.Error()
+	}
+	p.saved.Proofs = append(p.saved.Proofs, entry)
+	return err
 }
 
 // checkReplaceable refuses to overwrite a proofs.json that pinbot did not write.
@@ -165,22 +205,11 @@ func checkReplaceable(path string) error {
 	return hint.Add(Usagef("%s exists, and is not pinbot's", path), "give the pipeline a folder of its own")
 }
 
-func proofResults(c change, err error) []Result {
-	var results []Result
-	for _, p := range c.Parts {
-		r := Result{Name: p.Target, Status: Ready, Pinned: p.From, Latest: p.Version, Err: err}
-		if err != nil {
-			r.Status = Failed
-		}
-		results = append(results, r)
-	}
-	return results
-}
-
 func (j *Job) proveSaved(ctx context.Context, c change, dir string) (proof, error) {
+	c.Parts = slices.Clone(c.Parts)
 	for i, p := range c.Parts {
-		if p.Asset.Name != "" {
-			c.Parts[i].Asset.Path = assetPath(dir, p.Asset.SHA256)
+		if p.Local.Name != "" {
+			c.Parts[i].Local.Path = assetPath(dir, p.Local.SHA256)
 		}
 	}
 	s, err := j.newScratch(ctx)
@@ -202,7 +231,11 @@ func (j *Job) proveSaved(ctx context.Context, c change, dir string) (proof, erro
 	if err != nil {
 		return proof{}, err
 	}
-	return (&localProver{scratch: s, store: r.store, config: settings.Config}).prove(ctx, c)
+	edits, err := c.planOn(&plan.Plan{Tree: r.store.At(c.Base)}, settings.Config)
+	if err != nil || edits.isNothing() {
+		return proof{}, err
+	}
+	return (&localProver{scratch: s, store: r.store, config: settings.Config}).prove(ctx, edits)
 }
 
 func writeJSON(path string, value any) error {

@@ -11,8 +11,10 @@ package bump
 
 import (
 	"fmt"
+	"slices"
 
 	"pinbot/internal/base/plain"
+	"pinbot/internal/config"
 	"pinbot/internal/evidence"
 	"pinbot/internal/evidence/signer"
 	"pinbot/internal/github"
@@ -35,12 +37,15 @@ type Job struct {
 
 	Names         []string // of the targets; none means all
 	Shard, Shards int      // take the units whose index is Shard modulo Shards; 0 Shards means all
+	Base          string   // the branch to propose to; empty for the default one
 	To            string
 	Repin         bool
 	DryRun        bool
 	Unconfined    bool
 	Prepare       string // a folder that takes the changes, for [Job.Prove]; nothing is pushed
 	Proven        string // a folder with the proofs from [Job.Prove]; nothing is run
+
+	SigningKey string // a private SSH key for the commits; may be empty
 
 	Self      string // pinbot's own program, which confines commands
 	Runtime   string // the program that a plugin's launcher runs as pinbot-lsp
@@ -49,6 +54,13 @@ type Job struct {
 
 	Log      func(line string)
 	Progress upstream.Progress // optional
+}
+
+func (j *Job) hasCredential() bool { return j.Hosts.HasCredential() || j.SigningKey != "" }
+
+// isNamed reports whether the command line picks a target, by its own name or its group's.
+func (j *Job) isNamed(t config.Target) bool {
+	return len(j.Names) == 0 || slices.Contains(j.Names, t.Name) || slices.Contains(j.Names, t.Unit())
 }
 
 func (j *Job) logger(name string) func(string, ...any) {

@@ -107,11 +107,11 @@ func (s *scratch) leftovers(ctx context.Context, search searcher, d *draft, p *p
 
 // rewritten returns the files, among those given and those planned, that change in more than their pinned values.
 func (d *draft) rewritten(searched []string) (map[string][]byte, error) {
-	paths, err := outputPaths(d.targets(), d.plan)
+	paths, err := outputPaths(d.targets, d.plan)
 	if err != nil {
 		return nil, err
 	}
-	for _, t := range d.targets() {
+	for _, t := range d.targets {
 		if t.Hover.Block != "" {
 			paths = append(paths, t.Hover.Output.Value)
 		}

@@ -33,8 +33,8 @@ func (j *Job) survey(ctx context.Context) (survey, error) {
 	if err != nil {
 		return s, err
 	}
-	units, err := j.pick(s.config, "")
-	o := observer{hosts: j.Hosts, files: s.files, to: j.To}
+	units, err := j.pickAlone(s.config)
+	o := observer{hosts: j.Hosts, files: s.files, to: j.To, isNamed: j.isNamed}
 	o.owners = pins.NewOwners(s.config.Targets, &plan.Plan{Tree: s.files})
 	s.facts = sideBySide(units, parallelLookups, func(u Unit) Facts { return o.unit(ctx, u) })
 	s.search = newSearcher(s.config, o.owners, membersOf(s.facts), func(keep func(string) bool, visit func(string, []byte)) error {
@@ -133,7 +133,7 @@ func (e *editor) verify(ctx context.Context, m *Member) (diff string, err error)
 	move := Move{Member: m, Release: m.Listing.Pinned(), Expect: m.Pins.Claims, Verifies: true}
 	o := e.attempt(ctx, Attempt{Moves: []Move{move}}, func(*draft) error { return nil })
 	if o.draft == nil {
-		return "", o.err
+		return "", o.err()
 	}
 	err = fmt.Errorf("not what %s gives: %s", m.Pins.Version, strings.Join(o.draft.plan.Paths(), ", "))
 	return o.draft.plan.Diff(), hint.Add(err, "`pinbot update --to %s %s` writes it again", m.Pins.Version, m.Target.Name)
@@ -143,12 +143,12 @@ func (e *editor) verify(ctx context.Context, m *Member) (diff string, err error)
 func (e *editor) attempt(ctx context.Context, a Attempt, then func(*draft) error) outcome {
 	dir, err := e.scratch.folder()
 	if err != nil {
-		return outcome{Attempt: a, err: err}
+		return failed(a, err)
 	}
 	defer remove(dir)
 	p, err := e.scratch.fetch(ctx, a.Moves[0], dir)
 	if err != nil {
-		return outcome{Attempt: a, err: err}
+		return failed(a, err)
 	}
 
 	e.mu.Lock()
@@ -161,7 +161,7 @@ func (e *editor) attempt(ctx context.Context, a Attempt, then func(*draft) error
 		err = then(d)
 	}
 	if err != nil {
-		return outcome{Attempt: a, err: err}
+		return failed(a, err)
 	}
 	return outcome{Attempt: a, draft: d}
 }
@@ -179,7 +179,7 @@ func (e *editor) build(ctx context.Context, p *part, dir string) (*draft, error)
 		}
 		bumps = append(bumps, pins.ManifestBump{Manifests: e.withSharers(manifests), From: from, To: pins.Raise(from)})
 	}
-	d, err := newDraft(files, []*part{p}, bumps)
+	d, err := newDraft(files, e.survey.config, change{Manifests: bumps}, []*part{p})
 	if err != nil {
 		return nil, err
 	}

@@ -3,7 +3,6 @@ package bump
 import (
 	"context"
 	"slices"
-	"strings"
 
 	"pinbot/internal/base/plan"
 	"pinbot/internal/config"
@@ -34,7 +33,7 @@ type takenNumber struct {
 func (r *remote) observeNumbers(ctx context.Context, c config.Config, picked, leaving []Unit) (*numbers, error) {
 	n := &numbers{files: &plan.Plan{Tree: r.store.At(r.base.ID)}, shard: r.job.Shard, shards: r.job.Shards}
 	var ours []config.Target
-	for i, u := range unitsOf(c, "") {
+	for i, u := range unitsOf(c, Unit{}) {
 		if slices.ContainsFunc(picked, func(p Unit) bool { return p.Name == u.Name }) {
 			ours = append(ours, u.Targets...)
 		} else if n.shards > 0 && i%n.shards != n.shard {
@@ -43,7 +42,8 @@ func (r *remote) observeNumbers(ctx context.Context, c config.Config, picked, le
 	}
 	for _, branch := range r.branches {
 		isLeaving := slices.ContainsFunc(leaving, func(u Unit) bool { return u.Branch() == branch })
-		if r.repo == nil || isLeaving || !strings.HasPrefix(branch, branchPrefix) {
+		_, isOurs := r.unit().nameOf(branch)
+		if r.repo == nil || isLeaving || !isOurs {
 			continue
 		}
 		for _, manifests := range pins.ManifestsOf(ours...) {

@@ -24,10 +24,11 @@ import (
 
 // observer gathers the facts about targets.
 type observer struct {
-	hosts  *github.Hosts
-	files  plan.Tree
-	owners *pins.Owners
-	to     string
+	hosts   *github.Hosts
+	files   plan.Tree
+	owners  *pins.Owners
+	to      string
+	isNamed func(config.Target) bool
 	// hasher downloads the pinned assets that upstream lists no digest for. Only run has one:
 	// the other commands compare their sizes, and make as few requests as they can.
 	hasher *hasher
@@ -55,7 +56,7 @@ func (o observer) unit(ctx context.Context, u Unit) Facts {
 }
 
 func (o observer) member(ctx context.Context, t config.Target) *Member {
-	m := &Member{Target: t}
+	m := &Member{Target: t, Bystander: !o.isNamed(t)}
 	m.Pins, m.Unfilled, m.Broken = readPins(t, &plan.Plan{Tree: o.files})
 	if m.Broken == nil {
 		m.Broken = o.owners.CheckAlone(t)
@@ -89,7 +90,7 @@ func (o observer) askUpstream(ctx context.Context, m *Member) (err error) {
 		m.Project, _ = source.About(ctx) // a note is not worth a failure
 	}
 	m.Notes = o.remarks(m)
-	if o.to != "" {
+	if o.to != "" && !m.Bystander {
 		m.Named, err = named(ctx, source, m.Listing, o.to)
 	}
 	return err

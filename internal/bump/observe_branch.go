@@ -119,7 +119,7 @@ func (r *remote) builtCommit(ctx context.Context, head git.Commit, b Branch) (gi
 		record = last.Record
 	}
 	base := r.base.ID
-	if record.Base != "" && record.Base != r.repo.DefaultBranch { // the default branch has changed since
+	if record.Base != "" && record.Base != r.baseName() { // the default branch has changed since
 		base = cmp.Or(r.fetchCommit(ctx, "refs/heads/"+record.Base).ID, base)
 	}
 	ahead, err := r.store.Ahead(ctx, head.ID, base)

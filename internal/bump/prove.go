@@ -2,75 +2,17 @@ package bump
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"net/url"
 	"strings"
-	"time"
 
-	"pinbot/internal/base/git"
 	"pinbot/internal/base/hint"
 	"pinbot/internal/base/plan"
 	"pinbot/internal/base/proc"
 	"pinbot/internal/config"
 	"pinbot/internal/evidence"
-	"pinbot/internal/evidence/probe"
-	"pinbot/internal/pr"
 )
-
-// change is a draft before its generators have run: all that it takes to prove it, without the API.
-type change struct {
-	Unit        string
-	Base        string
-	Files       []plan.Change
-	Message     string
-	Parts       []changePart
-	NeedsOutput bool
-	Time        time.Time
-}
-
-// changePart is one target's share of a change.
-type changePart struct {
-	Target        string
-	From, Version string
-	Asset         probe.Asset // for this machine, if a command is to try it
-}
-
-func newChange(d *draft, unit string, base git.Commit) change {
-	c := change{
-		Unit: unit, Base: base.ID, Files: d.plan.Changes, Message: d.proposal(unit).Message(),
-		NeedsOutput: d.needsOutput, Time: base.Time,
-	}
-	for _, p := range d.parts {
-		cp := changePart{Target: p.Target.Name, From: p.Pins.Version.String(), Version: p.Release.Version.String()}
-		if p.Target.Probe.Run != "" {
-			cp.Asset = p.release.Local()
-		}
-		c.Parts = append(c.Parts, cp)
-		// Not the clock, so that two runs at once push the same commit.
-		if changed := p.Release.Changed(p.Target); changed.After(c.Time) {
-			c.Time = changed
-		}
-	}
-	return c
-}
-
-// seal names a change, so that a proof or a failure counts for no other.
-func (c change) seal() string {
-	c.Time = time.Time{}
-	data, _ := json.Marshal(c) // strings and bytes cannot fail
-	return pr.Digest(string(data))
-}
-
-// commit stores the change, with files in place of its own.
-func (c change) commit(ctx context.Context, store *git.Store, files []plan.Change) (string, error) {
-	tree, err := store.WriteTree(ctx, c.Base, files)
-	if err != nil {
-		return "", err
-	}
-	return store.Commit(ctx, pr.Sealed(git.Commit{Tree: tree, Parents: []string{c.Base}, Message: c.Message, Time: c.Time}))
-}
 
 // proof is what running a change's commands has shown.
 type proof struct {
@@ -81,7 +23,7 @@ type proof struct {
 
 // prover is a way to get a change's proof. Its error is a [*stepFailure] if a command failed.
 type prover interface {
-	prove(ctx context.Context, c change) (proof, error)
+	prove(ctx context.Context, p planned) (proof, error)
 }
 
 // step is one kind of command.
@@ -146,7 +88,7 @@ func (f *stepFailure) logURL(own string) string {
 
 // take adds a proof to the draft: the generators' outputs, and what the commands showed.
 func (d *draft) take(p proof, c config.Config) (err error) {
-	d.plan, d.generated, err = withOutputs(d.plan, p.Outputs, d.targets(), c)
+	d.plan, d.generated, err = withOutputs(d.plan, p.Outputs, d.targets, c)
 	if err != nil {
 		return err
 	}

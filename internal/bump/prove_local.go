@@ -2,7 +2,6 @@ package bump
 
 import (
 	"context"
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -24,24 +23,17 @@ type localProver struct {
 }
 
 // runsProbe reports whether this job may start upstream's program. It never does beside a credential.
-func (j *Job) runsProbe() bool { return !j.Hosts.HasCredential() }
+func (j *Job) runsProbe() bool { return !j.hasCredential() }
 
-func (l *localProver) prove(ctx context.Context, c change) (proof, error) {
-	targets, err := l.targets(c)
-	if err != nil {
-		return proof{}, err
-	}
-	result := proof{Probed: l.scratch.job.runsProbe(), Findings: map[string]evidence.Findings{}}
-	files := &plan.Plan{Tree: l.store.At(c.Base)}
-	if err := files.Take(c.Files); err != nil {
-		return proof{}, err
-	}
-	result.Outputs, err = l.generate(ctx, c, targets, files)
+func (l *localProver) prove(ctx context.Context, c planned) (result proof, err error) {
+	targets, files := c.targets, c.plan
+	result = proof{Probed: l.scratch.job.runsProbe(), Findings: map[string]evidence.Findings{}}
+	result.Outputs, err = l.generate(ctx, c)
 	if err != nil {
 		return proof{}, err
 	}
 	files, generated, err := withOutputs(files, result.Outputs, targets, l.config)
-	if err != nil || c.NeedsOutput && len(generated) == 0 {
+	if err != nil || c.needsOutput && len(generated) == 0 {
 		return result, err
 	}
 	runsAny := func(t config.Target) bool { return t.Test != "" || result.Probed && t.Probe.Runs() }
@@ -49,7 +41,7 @@ func (l *localProver) prove(ctx context.Context, c change) (proof, error) {
 		return result, nil
 	}
 
-	commit, err := c.commit(ctx, l.store, files.Changes)
+	commit, err := c.store(ctx, l.store, files.Changes)
 	if err != nil {
 		return proof{}, err
 	}
@@ -60,23 +52,14 @@ func (l *localProver) prove(ctx context.Context, c change) (proof, error) {
 				return proof{}, newStepFailure(stepProbe, err)
 			}
 		}
+		if slices.ContainsFunc(targets[:i], func(other config.Target) bool { return other.Test == t.Test }) {
+			continue // it has passed
+		}
 		if err := l.test(ctx, t, commit); err != nil {
 			return proof{}, newStepFailure(stepTest, err)
 		}
 	}
 	return result, nil
-}
-
-func (l *localProver) targets(c change) ([]config.Target, error) {
-	var targets []config.Target
-	for _, p := range c.Parts {
-		i := slices.IndexFunc(l.config.Targets, func(t config.Target) bool { return t.Name == p.Target })
-		if i < 0 {
-			return nil, setupError{fmt.Errorf("%s has no target %q", config.File, p.Target)}
-		}
-		targets = append(targets, l.config.Targets[i])
-	}
-	return targets, nil
 }
 
 // checkout makes the workspace hold a commit and nothing else, and returns what commands there must run through.
@@ -100,14 +83,13 @@ func (l *localProver) checkout(ctx context.Context, commit string) (proc.Wrapper
 	return wrapper, l.workspace.Checkout(ctx, commit)
 }
 
-func (l *localProver) generate(
-	ctx context.Context, c change, targets []config.Target, files *plan.Plan,
-) ([]plan.Change, error) {
+func (l *localProver) generate(ctx context.Context, c planned) ([]plan.Change, error) {
+	targets, files := c.targets, c.plan
 	paths, err := outputPaths(targets, files)
 	if err != nil || len(paths) == 0 {
 		return nil, err
 	}
-	commit, err := c.commit(ctx, l.store, files.Changes)
+	commit, err := c.store(ctx, l.store, files.Changes)
 	if err != nil {
 		return nil, err
 	}
@@ -135,7 +117,7 @@ func (l *localProver) probe(
 		return nil, err
 	}
 	defer remove(dir)
-	trial := probe.Trial{Target: t, From: p.From, Version: p.Version, Asset: p.Asset, Runtime: l.scratch.job.Runtime, Dir: dir}
+	trial := probe.Trial{Target: t, From: p.From, Version: p.Version, Asset: p.Local, Runtime: l.scratch.job.Runtime, Dir: dir}
 	plugin := t.Probe.Plugin
 	if plugin.Value != "" && p.From != "" && p.From != p.Version {
 		if _, err := l.checkout(ctx, base); err != nil {

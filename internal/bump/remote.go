@@ -2,12 +2,14 @@ package bump
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"path/filepath"
 	"regexp"
 	"strings"
+	"sync"
 
 	"pinbot/internal/base/git"
 	"pinbot/internal/base/hint"
@@ -31,6 +33,9 @@ type remote struct {
 	repo     *github.Repo // nil without a token
 	base     git.Commit
 	branches []string // those whose names start with pinbot
+
+	author   git.Author             // as far as the user has said
+	identity func() github.Identity // of the token
 }
 
 // connect returns an empty copy, whose store needs closing.
@@ -46,15 +51,19 @@ func (s *scratch) connect(ctx context.Context) (*remote, error) {
 	}
 	r := &remote{job: s.job, store: store}
 	home := s.job.Hosts.Home()
-	if home.Token() == "" {
+	if !home.HasToken() {
 		return r, store.UseOrigin(ctx, origin)
 	}
+	if r.author, err = s.job.readAuthor(ctx, checkout); err != nil {
+		return nil, err
+	}
+	r.identity = sync.OnceValue(func() github.Identity { return home.Identity(ctx) })
 	r.repo, err = s.job.lookUp(ctx, origin)
 	if err != nil {
 		return nil, err
 	}
 	// Not origin's own URL: in CI that is SSH with a key that cannot push.
-	return r, store.UseToken(ctx, r.repo.CloneURL, home.Token())
+	return r, store.UseToken(ctx, r.repo.CloneURL, home.Token)
 }
 
 // lookUp finds origin on the forge. A repository of that name on another forge is not the same one.
@@ -80,18 +89,27 @@ func (j *Job) lookUp(ctx context.Context, origin git.Origin) (*github.Repo, erro
 	return repo, repo.CheckWritable()
 }
 
-// baseName returns the branch that pull requests go to. Without a token it is not known.
+// baseName returns the branch that pull requests go to. Without a token, the default one is not known.
 func (r *remote) baseName() string {
 	if r.repo == nil {
-		return ""
+		return r.job.Base
 	}
-	return r.repo.DefaultBranch
+	return cmp.Or(r.job.Base, r.repo.DefaultBranch)
+}
+
+// unit returns what all the units of this run have in common.
+func (r *remote) unit() Unit {
+	u := Unit{Base: r.baseName()}
+	if r.job.Base != "" && (r.repo == nil || r.job.Base != r.repo.DefaultBranch) {
+		u.suffix = "@" + r.job.Base
+	}
+	return u
 }
 
 // fetch brings the base and pinbot's branches up to date.
 func (r *remote) fetch(ctx context.Context) (err error) {
 	baseSpec := "+HEAD:" + baseRef
-	if r.repo != nil {
+	if r.baseName() != "" {
 		baseSpec = "+refs/heads/" + r.baseName() + ":" + baseRef
 	}
 	if err := r.store.Fetch(ctx, baseSpec, branchesSpec); err != nil {
@@ -148,7 +166,12 @@ func (r *remote) readConfig() (s settings, err error) {
 		return s, err
 	}
 	ours, _ := local.Load(config.File) // it is only compared
-	if theirs.Before == nil || r.job.DryRun && ours.Before != nil {
+	if r.unit().suffix != "" {         // the checkout's is for another branch
+		if theirs.Before == nil {
+			return s, hint.Add(Usagef("the branch %s has no %s", r.job.Base, config.File), "commit one there")
+		}
+		ours = theirs
+	} else if theirs.Before == nil || r.job.DryRun && ours.Before != nil {
 		s.Config, err = r.job.readConfig(local)
 		for i, t := range s.Targets {
 			s.Targets[i] = pins.NameFiles(t, &plan.Plan{Tree: base})

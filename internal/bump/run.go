@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -23,6 +22,7 @@ type run struct {
 	remote  *remote
 	config  config.Config
 	prover  prover
+	saver   *saver // in place of a prover
 	hasher  *hasher
 	numbers *numbers
 	owners  *pins.Owners // of the values on the base
@@ -40,7 +40,7 @@ type work struct {
 
 // Run is the whole job, on a temporary copy of the remote's base branch.
 func (j *Job) Run(ctx context.Context) (Report, error) {
-	if j.Hosts.Home().Token() == "" && !j.DryRun {
+	if !j.Hosts.Home().HasToken() && !j.DryRun {
 		return Report{}, hint.Add(Usagef("no token"),
 			"set GITHUB_TOKEN or GH_TOKEN to one that can write contents and pull requests, or try --dry-run")
 	}
@@ -51,7 +51,7 @@ func (j *Job) Run(ctx context.Context) (Report, error) {
 	defer s.close()
 	r := &run{job: j, scratch: s, hasher: newHasher(s)}
 	if j.Prepare != "" {
-		if r.prover, err = newSavingProver(j.Prepare); err != nil {
+		if r.saver, err = newSaver(j.Prepare); err != nil {
 			return Report{}, err
 		}
 	}
@@ -76,7 +76,7 @@ func (j *Job) Run(ctx context.Context) (Report, error) {
 // localUnits returns the units that the checkout's pinbot.yml suggests. The base's may differ.
 func (j *Job) localUnits() []Unit {
 	c, _ := j.readConfig(plan.Folder(j.Root))
-	units, _ := j.pick(c, "")
+	units, _ := j.pick(c, Unit{})
 	return units
 }
 
@@ -112,7 +112,7 @@ func failAll(units []Unit, err error) (Report, error) {
 func (r *run) all(ctx context.Context, s settings) (Report, error) {
 	j := r.job
 	r.config = s.Config
-	units, err := j.pick(s.Config, r.remote.baseName())
+	units, err := j.pick(s.Config, r.remote.unit())
 	if err != nil {
 		return Report{}, err
 	}
@@ -157,11 +157,11 @@ func (r *run) all(ctx context.Context, s settings) (Report, error) {
 // orphans returns a unit with no targets for each of pinbot's branches that pinbot.yml no longer has.
 func (r *run) orphans() []Unit {
 	var orphans []Unit
-	units := unitsOf(r.config, "")
+	units := unitsOf(r.config, Unit{})
 	for _, branch := range r.remote.branches {
-		name, ok := strings.CutPrefix(branch, branchPrefix)
+		name, ok := r.remote.unit().nameOf(branch)
 		if ok && !slices.ContainsFunc(units, func(u Unit) bool { return u.Name == name }) {
-			orphans = append(orphans, Unit{Name: name, Base: r.remote.baseName()})
+			orphans = append(orphans, r.remote.unit().named(name))
 		}
 	}
 	return orphans
@@ -189,6 +189,7 @@ func (j *Job) writes() bool { return !j.DryRun && j.Prepare == "" }
 func (r *run) decide(ctx context.Context, u Unit) *work {
 	j := r.job
 	o := observer{hosts: j.Hosts, files: r.remote.store.At(r.remote.base.ID), owners: r.owners, to: j.To, hasher: r.hasher}
+	o.isNamed = j.isNamed
 	facts, err := r.remote.observe(ctx, o, r.config, u)
 	if err != nil {
 		return &work{facts: facts, err: err}
@@ -223,8 +224,8 @@ func targetsOf(moves []Move) []config.Target {
 
 // finish takes a unit from its decision to its results.
 func (r *run) finish(ctx context.Context, w *work) (results []Result, moved bool) {
-	if w.err != nil {
-		report, _ := failAll([]Unit{w.facts.Unit}, w.err)
+	if err := errors.Join(w.err, r.remote.store.Renew(ctx)); err != nil {
+		report, _ := failAll([]Unit{w.facts.Unit}, err)
 		return report.Results, false
 	}
 	var outcomes []outcome
@@ -239,10 +240,13 @@ func (r *run) finish(ctx context.Context, w *work) (results []Result, moved bool
 	if !r.job.writes() {
 		results = c.results(w.facts, nil, nil)
 		if c.proven != nil {
-			proposal := c.proven.draft.proposal(w.facts.Unit.Name)
+			proposal := c.proposal(w.facts.Unit)
 			results[0].Diff, results[0].Title, results[0].Body = c.proven.draft.plan.Diff(), proposal.Title(), proposal.Text()
 		}
 		return results, false
+	}
+	if err := r.remote.store.Renew(ctx); err != nil { // the tests may have outlasted the token
+		return c.results(w.facts, nil, err), false
 	}
 	published, notes, err := r.remote.act(ctx, w.facts, c)
 	results = c.results(w.facts, published, err)

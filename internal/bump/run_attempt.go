@@ -1,8 +1,8 @@
 package bump
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 
@@ -13,65 +13,117 @@ import (
 	"pinbot/internal/pins"
 )
 
-// attempt builds and proves some moves.
+// attempt builds and proves some moves. A member that fails is left out, and keeps what the pull request has for it.
 func (r *run) attempt(ctx context.Context, u Unit, a Attempt, manifests []pins.ManifestBump) outcome {
-	d, err := r.build(ctx, u, a.Moves, manifests)
-	switch {
-	case errors.Is(err, errSaved):
-		return outcome{Attempt: a}
-	case ctx.Err() != nil:
-		return outcome{Attempt: a, err: ctx.Err()}
-	case err != nil:
-		return outcome{Attempt: a, err: err}
-	case d.isEmpty():
-		return outcome{Attempt: a, empty: true}
-	default:
-		return outcome{Attempt: a, draft: d}
-	}
-}
-
-func (r *run) build(ctx context.Context, u Unit, moves []Move, manifests []pins.ManifestBump) (*draft, error) {
-	if err := r.preflight(ctx, u, targetsOf(moves)); err != nil {
-		return nil, err
-	}
+	o := outcome{Attempt: a, failures: map[*Member]error{}}
 	dir, err := r.scratch.folder()
 	if err != nil {
-		return nil, setupError{err}
+		o.failAll(setupError{err})
+		return o
 	}
 	defer remove(dir)
-	var parts []*part
-	for _, m := range moves {
-		p, err := r.scratch.fetch(ctx, m, dir)
-		if err != nil {
-			return nil, err
+	b := builder{run: r, dir: dir, change: change{Unit: u.Name, Base: r.remote.base.ID, Manifests: manifests}}
+	members := b.prepareAll(ctx, u, &o)
+	if len(members) == 0 {
+		return o
+	}
+	if r.saver != nil {
+		if err := r.saver.save(b.change, members); err != nil {
+			o.failAll(setupError{err})
 		}
-		parts = append(parts, p)
-	}
-	store, base := r.remote.store, r.remote.base
-	d, err := newDraft(&plan.Plan{Tree: store.At(base.ID)}, parts, manifests)
-	if err != nil {
-		return nil, err
-	}
-	generates := slices.ContainsFunc(moves, func(m Move) bool { return len(m.Target.Generate) > 0 })
-	if d.isEmpty() && !generates {
-		return d, nil
+		return o
 	}
 
-	change := newChange(d, u.Name, base)
-	proof, err := r.prover.prove(ctx, change)
+	var last *draft
+	kept := sift(members, func(parts []*part) error {
+		d, err := b.build(ctx, parts)
+		if err == nil {
+			last = d
+		}
+		return cmp.Or(ctx.Err(), err)
+	}, func(p *part, err error) { o.fail(p.Move, err) })
+	switch {
+	case len(kept) == 0 || o.wouldForget(kept) || o.isStanding(kept):
+	case last.isEmpty():
+		o.empty = true
+	default:
+		o.draft = last
+	}
+	return o
+}
+
+// builder builds one attempt.
+type builder struct {
+	*run
+	dir    string
+	change change // with no parts
+}
+
+// prepareAll downloads each member's options: its move, and in a group the one that it would fall back on.
+func (b builder) prepareAll(ctx context.Context, u Unit, o *outcome) (members [][]*part) {
+	isGroup := len(o.Moves) > 1
+	for _, move := range o.Moves {
+		moves := []Move{move}
+		i := slices.IndexFunc(o.Standing, func(m Move) bool { return m.Member == move.Member && m.Release != move.Release })
+		if i >= 0 && isGroup {
+			moves = append(moves, o.Standing[i])
+		}
+		var options []*part
+		for _, m := range moves {
+			p, err := b.prepare(ctx, u, m, isGroup)
+			if err != nil {
+				o.fail(m, cmp.Or(ctx.Err(), err))
+				continue
+			}
+			options = append(options, p)
+		}
+		if len(options) > 0 {
+			members = append(members, options)
+		}
+	}
+	return members
+}
+
+// prepare downloads a move. It finds now what it can of a group member's faults,
+// as the job that runs the tests cannot look for them.
+func (b builder) prepare(ctx context.Context, u Unit, m Move, isGroup bool) (*part, error) {
+	if err := b.preflight(ctx, u, []config.Target{m.Target}); err != nil {
+		return nil, err
+	}
+	p, err := b.scratch.fetch(ctx, m, b.dir)
+	if err != nil || !isGroup {
+		return p, err
+	}
+	alone, err := b.draft([]*part{p})
+	if err == nil && len(m.Target.Generate) == 0 {
+		err = b.scratch.review(ctx, alone, b.search, b.dir)
+	}
+	return p, err
+}
+
+func (b builder) draft(parts []*part) (*draft, error) {
+	return newDraft(&plan.Plan{Tree: b.remote.store.At(b.change.Base)}, b.config, b.change, parts)
+}
+
+func (b builder) build(ctx context.Context, parts []*part) (*draft, error) {
+	d, err := b.draft(parts)
+	if err != nil || d.isNothing() {
+		return d, err
+	}
+	proof, err := b.prover.prove(ctx, d.planned)
 	if err != nil {
 		return nil, err
 	}
-	if err := d.take(proof, r.config); err != nil || d.isEmpty() {
+	if err := d.take(proof, b.config); err != nil || d.isEmpty() {
 		return d, err
 	}
-	if err := r.remote.checkLFS(ctx, d.plan.Paths()); err != nil {
+	if err := b.remote.checkLFS(ctx, d.plan.Paths()); err != nil {
 		return nil, err
 	}
-	if err := r.scratch.review(ctx, d, r.search, dir); err != nil {
+	if err := b.scratch.review(ctx, d, b.search, b.dir); err != nil {
 		return nil, err
 	}
-	d.commit, err = change.commit(ctx, store, d.plan.Changes)
+	d.commit, err = d.planned.commit(ctx, b.remote.store, d.plan.Changes)
 	return d, err
 }
 

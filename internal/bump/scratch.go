@@ -58,7 +58,7 @@ func (s *scratch) fetcher(t config.Target, dir string) upstream.Fetcher {
 
 // wrapper returns what the user's commands must run through, so that they cannot read a credential.
 func (s *scratch) wrapper() (proc.Wrapper, error) {
-	if !s.job.Hosts.HasCredential() {
+	if !s.job.hasCredential() {
 		return nil, nil
 	}
 	wrapper, err := s.confinement()

@@ -19,10 +19,12 @@ type Unit struct {
 	Name    string
 	Base    string // the branch that it is proposed to; empty for the files on disk
 	Targets []config.Target
+	// suffix keeps the branches for another base apart from those for the default branch.
+	suffix string
 }
 
 // Branch names the unit's branch.
-func (u Unit) Branch() string { return branchPrefix + u.Name }
+func (u Unit) Branch() string { return branchPrefix + u.Name + u.suffix }
 
 // readConfig reads pinbot.yml.
 func (j *Job) readConfig(files plan.Tree) (config.Config, error) {
@@ -40,17 +42,32 @@ func (j *Job) readConfig(files plan.Tree) (config.Config, error) {
 	return c, err
 }
 
-// unitsOf returns all the units of a configuration, in its order.
-func unitsOf(c config.Config, base string) []Unit {
+// unitsOf returns all the units of a configuration, in its order. like has their base.
+func unitsOf(c config.Config, like Unit) []Unit {
 	var units []Unit
+	index := map[string]int{}
 	for _, t := range c.Targets {
-		units = append(units, Unit{Name: t.Name, Base: base, Targets: []config.Target{t}})
+		if _, known := index[t.Unit()]; !known {
+			index[t.Unit()] = len(units)
+			units = append(units, like.named(t.Unit()))
+		}
+		u := &units[index[t.Unit()]]
+		u.Targets = append(u.Targets, t)
 	}
 	return units
 }
 
-// pick returns the units that this job is for.
-func (j *Job) pick(c config.Config, base string) ([]Unit, error) {
+func (u Unit) named(name string) Unit { return Unit{Name: name, Base: u.Base, suffix: u.suffix} }
+
+// nameOf returns the unit that a branch is of, if that has u's base.
+func (u Unit) nameOf(branch string) (string, bool) {
+	name, isOurs := strings.CutPrefix(branch, branchPrefix)
+	name, sameBase := strings.CutSuffix(name, u.suffix)
+	return name, isOurs && sameBase && !strings.Contains(name, "@")
+}
+
+// pick returns the units that this job is for. A group is taken whole, so that its pull request loses no member.
+func (j *Job) pick(c config.Config, like Unit) ([]Unit, error) {
 	names := namesOf(c)
 	for _, name := range j.Names {
 		if !slices.Contains(names, name) {
@@ -58,23 +75,48 @@ func (j *Job) pick(c config.Config, base string) ([]Unit, error) {
 		}
 	}
 	var picked []Unit
-	for i, u := range unitsOf(c, base) {
-		named := len(j.Names) == 0 || slices.Contains(j.Names, u.Name)
+	var named []string
+	for i, u := range unitsOf(c, like) {
 		inShard := j.Shards == 0 || i%j.Shards == j.Shard
-		if named && inShard {
-			picked = append(picked, u)
+		if !inShard || !slices.ContainsFunc(u.Targets, j.isNamed) {
+			continue
+		}
+		picked = append(picked, u)
+		for _, t := range u.Targets {
+			if j.isNamed(t) {
+				named = append(named, t.Name)
+			}
 		}
 	}
-	if j.To != "" && len(picked) > 1 {
-		return nil, hint.Add(Usagef("--to is for one target"), "name it, as in `--to %s %s`", j.To, picked[0].Name)
+	if j.To != "" && len(named) > 1 {
+		return nil, hint.Add(Usagef("--to is for one target"), "name it, as in `--to %s %s`", j.To, named[0])
 	}
 	return picked, nil
+}
+
+// pickAlone is [Job.pick] for the files on disk, where there are no pull requests to share.
+func (j *Job) pickAlone(c config.Config) ([]Unit, error) {
+	groups, err := j.pick(c, Unit{})
+	var units []Unit
+	for _, group := range groups {
+		for _, t := range group.Targets {
+			if j.isNamed(t) {
+				units = append(units, Unit{Name: t.Name, Targets: []config.Target{t}})
+			}
+		}
+	}
+	return units, err
 }
 
 func namesOf(c config.Config) []string {
 	var names []string
 	for _, t := range c.Targets {
 		names = append(names, t.Name)
+	}
+	for _, t := range c.Targets {
+		if t.Group != "" && !slices.Contains(names, t.Group) {
+			names = append(names, t.Group)
+		}
 	}
 	return names
 }

@@ -53,6 +53,7 @@ func (u Upstream) Name() string {
 // Target is one upstream and the files that pin it.
 type Target struct {
 	Name      string
+	Group     string // the name of the pull request that it shares; may be empty
 	Upstream  Upstream
 	Tag       version.Forms
 	Versions  *semver.Constraints
@@ -69,11 +70,16 @@ type Target struct {
 	Generate  []Generator
 	Probe     Probe
 	Test      string
+	Title     string // of its pull requests, with {name}, {from} and {to}; may be empty
+	Signoff   bool
 	Labels    []string
 	Reviewers []string
 
 	Line, AssetsLine Line
 }
+
+// Unit names the pull request that a target is in.
+func (t Target) Unit() string { return cmp.Or(t.Group, t.Name) }
 
 // Pin is a file that pins the release: a lock if it has no patterns.
 type Pin struct {

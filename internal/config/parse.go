@@ -56,6 +56,7 @@ func ParseDraft(data []byte) (Config, error) {
 		c = d.config(root)
 	}
 	d.checkOwnership(c.Targets)
+	d.checkGroups(c.Targets)
 	if d.err != nil {
 		return Config{}, d.err
 	}
@@ -64,30 +65,66 @@ func ParseDraft(data []byte) (Config, error) {
 
 func (d *decoder) config(root *yaml.Node) Config {
 	var c Config
+	var targets *yaml.Node
+	defaults := Target{Patience: 24 * time.Hour, Timeout: 30 * time.Minute}
 	d.object(fields{
-		"exclude": many(d, &c.Exclude, d.fileGlob),
-		"targets": func(n *yaml.Node) {
-			if n.ShortTag() == "!!null" {
-				return
-			}
-			d.entries(n, func(name, value *yaml.Node) { c.Targets = append(c.Targets, d.target(name, value)) })
-		},
+		"exclude":  many(d, &c.Exclude, d.fileGlob),
+		"defaults": d.object(d.targetFields(&defaults)),
+		"targets":  func(n *yaml.Node) { targets = n },
 	})(root)
+	if targets != nil && targets.ShortTag() != "!!null" {
+		d.entries(targets, func(name, value *yaml.Node) { c.Targets = append(c.Targets, d.target(name, value, defaults)) })
+	}
 	return c
 }
 
-func (d *decoder) target(name, n *yaml.Node) Target {
-	t := Target{Name: name.Value, Line: lineOf(name), Patience: 24 * time.Hour, Timeout: 30 * time.Minute}
-	if !targetName.MatchString(t.Name) || strings.HasSuffix(t.Name, ".lock") {
-		d.fail(t.Line.Errorf("%q cannot name a target", t.Name), "use letters, digits, - and _")
-	}
+// target reads a target's own keys over the defaults.
+func (d *decoder) target(name, n *yaml.Node, t Target) Target {
+	t.Name, t.Line = name.Value, lineOf(name)
+	d.checkName(Text{t.Name, t.Line})
 	d.object(d.targetFields(&t))(n)
 	d.checkTarget(t)
 	return t
 }
 
+func (d *decoder) checkName(name Text) {
+	if !targetName.MatchString(name.Value) || strings.HasSuffix(name.Value, ".lock") {
+		d.fail(name.Errorf("%q cannot name a target or a group", name.Value), "use letters, digits, - and _")
+	}
+}
+
+func (d *decoder) group(n *yaml.Node) string {
+	d.checkName(d.text(n))
+	return d.string(n)
+}
+
+var titleText = regexp.MustCompile(`^([^[:cntrl:]{}]|\{(name|from|to)\})+$`)
+
+func (d *decoder) title(n *yaml.Node) string {
+	t := d.text(n)
+	if !titleText.MatchString(t.Value) {
+		d.fail(t.Errorf("%q is not a title", t.Value), "write one line; it may hold {name}, {from} and {to}")
+	}
+	return t.Value
+}
+
+// checkGroups refuses a group with the name of a target that is not in it, as both would want one branch.
+func (d *decoder) checkGroups(targets []Target) {
+	groups := map[string]bool{}
+	for _, t := range targets {
+		groups[t.Group] = true
+	}
+	for _, t := range targets {
+		if groups[t.Name] && t.Group != t.Name {
+			d.fail(t.Line.Errorf("%s names both a target and a group that it is not in", t.Name),
+				"add `group: "+t.Name+"` to it, or rename one of them")
+		}
+	}
+}
+
 func (d *decoder) targetFields(t *Target) fields {
 	return fields{
+		"group":    one(&t.Group, d.group),
 		"upstream": one(&t.Upstream, d.upstream),
 		"tag":      one(&t.Tag, d.tagForms),
 		"versions": one(&t.Versions, d.constraint),
@@ -108,6 +145,8 @@ func (d *decoder) targetFields(t *Target) fields {
 		"probe":     one(&t.Probe, d.probe),
 		"test":      one(&t.Test, d.string),
 		"pr": d.object(fields{
+			"title":     one(&t.Title, d.title),
+			"signoff":   one(&t.Signoff, d.boolean),
 			"labels":    many(d, &t.Labels, d.string),
 			"reviewers": many(d, &t.Reviewers, d.string),
 		}),

@@ -8,6 +8,7 @@ import (
 	"path"
 	"path/filepath"
 	"regexp"
+	"strconv"
 	"strings"
 	"time"
 	"unicode"
@@ -172,11 +173,19 @@ func (d *decoder) constraint(n *yaml.Node) *semver.Constraints {
 	return c
 }
 
+var daysOrWeeks = regexp.MustCompile(`\d*\.?\d+[dw]`)
+
 func (d *decoder) duration(n *yaml.Node) time.Duration {
 	t := d.text(n)
-	duration, err := time.ParseDuration(t.Value)
+	duration, err := time.ParseDuration(daysOrWeeks.ReplaceAllStringFunc(t.Value, func(text string) string {
+		count, _ := strconv.ParseFloat(text[:len(text)-1], 64)
+		if strings.HasSuffix(text, "w") {
+			count *= 7
+		}
+		return strconv.FormatFloat(24*count, 'f', -1, 64) + "h"
+	}))
 	if err != nil || duration < 0 {
-		d.fail(t.Errorf("%q is not a duration", t.Value), "write hours or minutes, such as 72h or 30m")
+		d.fail(t.Errorf("%q is not a duration", t.Value), "write a number and a unit, such as 2w, 3d, 12h or 30m")
 	}
 	return duration
 }

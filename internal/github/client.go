@@ -12,6 +12,7 @@ import (
 	"sync/atomic"
 
 	gh "github.com/google/go-github/v62/github"
+	"golang.org/x/oauth2"
 
 	"pinbot/internal/base/download"
 	"pinbot/internal/base/hint"
@@ -23,8 +24,19 @@ const (
 	maxPages    = 500
 )
 
-// credential is a token, and the variable that a person would put it in. Both may be empty.
-type credential struct{ token, variable string }
+// credential gives tokens.
+type credential struct {
+	source   oauth2.TokenSource // nil if there is none
+	variable string             // where a person would put one; may be empty
+	app      *installation      // nil unless they are an App's
+}
+
+func fixedToken(token, variable string) credential {
+	if token == "" {
+		return credential{variable: variable}
+	}
+	return credential{source: oauth2.StaticTokenSource(&oauth2.Token{AccessToken: token}), variable: variable}
+}
 
 // Client talks to one forge.
 type Client struct {
@@ -42,7 +54,7 @@ type Client struct {
 
 func newClient(settings Settings, cred credential, roots ...string) *Client {
 	base, _ := url.Parse(roots[0] + "/") // the callers have checked it
-	authorised := authorise(settings.Transport, base, cred.token)
+	authorised := authorise(settings.Transport, base, cred.source)
 	waiting := sync.OnceFunc(func() { settings.Log("waiting, to stay within the rate limit of " + base.Host) })
 	limited := func() http.RoundTripper {
 		return &rateLimitTransport{next: authorised, waiting: waiting, credential: cred}
@@ -50,14 +62,23 @@ func newClient(settings Settings, cred credential, roots ...string) *Client {
 	c := &Client{credential: cred, roots: roots, downloads: limited(), plain: settings.Transport}
 	c.api = gh.NewClient(&http.Client{Transport: newAPITransport(limited(), waiting)})
 	c.api.BaseURL, c.api.UserAgent = base, "pinbot"
-	if cred.token != "" {
+	if cred.source != nil {
 		c.anonymous = newClient(settings, credential{}, roots...)
 	}
 	return c
 }
 
-// Token returns the token, or "" for an anonymous client.
-func (c *Client) Token() string { return c.credential.token }
+// HasToken reports whether c is not anonymous.
+func (c *Client) HasToken() bool { return c.credential.source != nil }
+
+// Token returns the present token. The client must have one.
+func (c *Client) Token() (string, error) {
+	token, err := c.credential.source.Token()
+	if err != nil {
+		return "", err
+	}
+	return token.AccessToken, nil
+}
 
 // Error is a refusal by the API.
 type Error struct {

@@ -27,6 +27,7 @@ var apiPath = regexp.MustCompile(`/api/v\d$`)
 type Settings struct {
 	APIURL      string // of the forge that our own repository is on; empty for github.com
 	Token       string // for that forge
+	App         App    // in place of Token, if it has a key
 	PublicToken string // for github.com, where that forge is another
 	Log         func(line string)
 	Transport   http.RoundTripper // nil for the network
@@ -61,13 +62,19 @@ func NewHosts(settings Settings) (*Hosts, error) {
 		settings.Log = func(string) {}
 	}
 	h := &Hosts{settings: settings, clients: map[string]*Client{}, sources: map[config.Upstream]*source{}}
-	h.home = newClient(settings, credential{settings.Token, "GITHUB_TOKEN"}, api)
+	own := fixedToken(settings.Token, "GITHUB_TOKEN")
+	if settings.App.PrivateKey != "" {
+		if own, err = newAppCredential(settings, api); err != nil {
+			return nil, err
+		}
+	}
+	h.home = newClient(settings, own, api)
 	h.homeSite = apiPath.ReplaceAllString(api, "")
 	if h.homeSite == api {
 		h.homeSite = strings.Replace(api, "://api.", "://", 1)
 	}
 	h.clients[strings.ToLower(h.homeSite)] = h.home
-	web := upstream.Web{Transport: authorise(settings.Transport, u, settings.Token)}
+	web := upstream.Web{Transport: authorise(settings.Transport, u, own.source)}
 	h.Sources = &upstream.Sources{Forge: h.Source, Web: web, Env: settings.Env}
 	return h, nil
 }
@@ -78,8 +85,11 @@ func (h *Hosts) Home() *Client { return h.home }
 // HomeSite returns that forge's web address.
 func (h *Hosts) HomeSite() string { return h.homeSite }
 
+// HomeAPI returns the address of that forge's API.
+func (h *Hosts) HomeAPI() string { return h.home.roots[0] }
+
 // HasCredential reports whether this process holds a token for any forge.
-func (h *Hosts) HasCredential() bool { return h.settings.Token != "" || h.settings.PublicToken != "" }
+func (h *Hosts) HasCredential() bool { return h.home.HasToken() || h.settings.PublicToken != "" }
 
 // Source returns an upstream's releases. Targets with one upstream share its requests.
 func (h *Hosts) Source(u config.Upstream) upstream.Source {
@@ -101,7 +111,7 @@ func (h *Hosts) Source(u config.Upstream) upstream.Source {
 func (h *Hosts) connect(site string) *Client {
 	switch {
 	case site == publicSite:
-		return newClient(h.settings, credential{h.settings.PublicToken, "GITHUB_COM_TOKEN"}, publicAPI)
+		return newClient(h.settings, fixedToken(h.settings.PublicToken, "GITHUB_COM_TOKEN"), publicAPI)
 	case strings.HasSuffix(site, ".ghe.com"):
 		return newClient(h.settings, credential{}, strings.Replace(site, "://", "://api.", 1))
 	default: // Enterprise Server, or else Gitea or Forgejo

@@ -82,7 +82,7 @@ func (p *rateLimitTransport) RoundTrip(req *http.Request) (*http.Response, error
 
 func (p *rateLimitTransport) exhausted(until time.Time) error {
 	err := fmt.Errorf("the rate limit is reached and resets at %s", until.UTC().Format("2006-01-02 15:04:05 UTC"))
-	if p.credential.token == "" && p.credential.variable != "" {
+	if p.credential.source == nil && p.credential.variable != "" {
 		return hint.Add(err, "try again then; with a token in %s the limit is higher", p.credential.variable)
 	}
 	return hint.Add(err, "try again then")

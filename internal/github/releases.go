@@ -202,7 +202,7 @@ func (s *source) Download(ctx context.Context, a upstream.Asset, path string, pr
 	file := download.File{URL: a.URL, Size: a.Size, Limit: a.Limit, SHA256: a.SHA256, Progress: progress}
 	sum, err := file.To(ctx, client.downloads, path)
 	// The first URL costs no quota. But for a private repository it is refused, or leads to a sign-in page.
-	if download.Final(err) && a.APIURL != "" && client.Token() != "" {
+	if download.Final(err) && a.APIURL != "" && client.HasToken() {
 		file.URL = a.APIURL
 		return file.To(ctx, client.downloads, path)
 	}

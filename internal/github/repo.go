@@ -85,17 +85,5 @@ func (r *Repo) CheckWorkflows(ctx context.Context, onActions bool) error {
 
 // isActionsToken tells a job's own token from a person's or another app's.
 func (c *Client) isActionsToken(ctx context.Context) bool {
-	if !strings.HasPrefix(c.Token(), "ghs_") {
-		_, err := c.do(ctx, http.MethodGet, "user", nil, nil)
-		if Status(err) != http.StatusForbidden { // only an app has no user
-			return false
-		}
-	}
-	var reply struct {
-		Data struct{ Viewer struct{ Login string } }
-	}
-	query := map[string]string{"query": "{viewer{login}}"}
-	_, _ = c.doAt(ctx, strings.TrimSuffix(c.roots[0], "/v3"), http.MethodPost, "graphql", query, &reply)
-	login := reply.Data.Viewer.Login
-	return login == "" || strings.TrimSuffix(login, "[bot]") == "github-actions"
+	return c.Identity(ctx).Name == actionsApp+"[bot]"
 }

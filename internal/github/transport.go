@@ -39,11 +39,11 @@ type transportFunc func(*http.Request) (*http.Response, error)
 func (f transportFunc) RoundTrip(req *http.Request) (*http.Response, error) { return f(req) }
 
 // authorise adds the token request by request, so that a redirect to another host goes without it.
-func authorise(next http.RoundTripper, forge *url.URL, token string) http.RoundTripper {
-	if token == "" {
+func authorise(next http.RoundTripper, forge *url.URL, tokens oauth2.TokenSource) http.RoundTripper {
+	if tokens == nil {
 		return next
 	}
-	withToken := &oauth2.Transport{Base: next, Source: oauth2.StaticTokenSource(&oauth2.Token{AccessToken: token})}
+	withToken := &oauth2.Transport{Base: next, Source: tokens}
 	return transportFunc(func(req *http.Request) (*http.Response, error) {
 		if req.URL.Scheme == forge.Scheme && strings.EqualFold(req.URL.Host, forge.Host) {
 			return withToken.RoundTrip(req)

@@ -81,6 +81,40 @@ func TestNotesDoNothingInACommitMessage(t *testing.T) {
 	}
 }
 
+func TestNotesAreRendered(t *testing.T) {
+	const page = "https://github.com/acme/tool/releases/tag/v1"
+	for text, want := range map[string]string{
+		"# Title\n- **a** `b`":                      "<h4>Title</h4>\n<ul> <li><strong>a</strong> <code>b</code></li>\n</ul>",
+		"[a](../../docs?b=1&c)":                     `<p><a href="https://github.com/acme/tool/docs?b=1&amp;c">a</a></p>`,
+		"[a](https://github.com/acme/tool/pull/12)": `<p><a href="https://redirect.github.com/acme/tool/pull/%312">a</a></p>`,
+		"![a](https://example.com/a.png)":           `<p><a href="https://example.com/a.png">[image: a]</a></p>`,
+		"[a](javascript:b) <script>c</script>":      "<p>a </p>",
+		"</blockquote></details><details open><i>a": "<i>a</i>",
+		"```\na\n\n</details>\n```":                 "<pre><code>a&#x0a;&#x0a;&lt;/details&gt;&#x0a;</code></pre>",
+		"@<span>a</span> &#64;b [skip<!-- --> ci]":  "<p>@\u200ba @\u200bb [\u200bskip ci]</p>",
+	} {
+		if got := notes(1000, text, page); got != "<blockquote>\n"+want+"\n</blockquote>" {
+			t.Errorf("%q: got %q", text, got)
+		}
+	}
+}
+
+// Whatever the notes hold, they stay one block of harmless HTML.
+func FuzzNotes(f *testing.F) {
+	f.Add("# a\n\n- [b](c) ![d](e) @f #1\n\n```\n\n```\n|g|\n|-|\n|<pre>\n\n</details>|\nSigned-off-by: h\n<table><td><img src=i>")
+	f.Add("[skip\nci] fixes\n#1 <a href='https://a/[skip-ci]/@b'>c</a>\n\nCo-authored-by: d")
+	f.Fuzz(func(t *testing.T, text string) {
+		got := notes(1000, text, "https://example.com/a")
+		if strings.HasPrefix(got, "`") { // too deep to render
+			return
+		}
+		live := regexp.MustCompile(`\n\s*\n|</?(details|img|script)|<!--`).FindString(got)
+		if live != "" || escapeDirectives(got) != got {
+			t.Errorf("%q is live in %q", live, got)
+		}
+	})
+}
+
 func TestANoticeTakesThePlaceOfTheVerdict(t *testing.T) {
 	body := SplitBody("**Safe to merge.** All is well.\r\n\r\n### Pins\n\n<!-- pinbot {} -->\nMine", Record{})
 	held, unsafe := Notice{Cause: Held}, Notice{Cause: Changed, Detail: "gone"}

@@ -18,8 +18,9 @@ const recordFormat = 2
 type Record struct {
 	Format int    `json:"format"` // 0 if a person has removed the record
 	Moves  []Move `json:"moves"`
-	Base   string `json:"base,omitempty"` // the branch that it was proposed to
-	Commit string `json:"commit"`         // the one that the body describes
+	Base   string `json:"base,omitempty"`  // the branch that it was proposed to
+	Title  string `json:"title,omitempty"` // the one that pinbot gave it
+	Commit string `json:"commit"`          // the one that the body describes
 
 	Verdict    evidence.Verdict `json:"verdict,omitempty"`    // the one that the body opens with
 	Notice     Cause            `json:"notice,omitempty"`     // why a notice stands in for the commit's own verdict

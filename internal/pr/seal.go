@@ -33,7 +33,9 @@ func Sealed(c git.Commit) git.Commit {
 }
 
 // Intact reports whether c is a commit of pinbot's that nobody has changed.
-func Intact(c git.Commit) bool { return strings.HasSuffix(c.Message, sealTrailer+seal(c)+"\n") }
+func Intact(c git.Commit) bool {
+	return strings.HasSuffix(strings.TrimSuffix(c.Message, "\n"), sealTrailer+seal(c)) // a forge may drop the line end
+}
 
 // Pinned is what a commit's message says that one target pins.
 type Pinned struct {

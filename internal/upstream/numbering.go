@@ -64,3 +64,30 @@ func (l *Listing) counts(v version.Version) bool {
 	r := l.Find(v, "")
 	return r != nil && r.Published.Year()%100 == first
 }
+
+// Step says what kind of release r is, from the pin: "patch", "minor" or "major". It is empty for any other.
+func (l *Listing) Step(r *Release) string {
+	switch {
+	case l.Pin.IsZero() || l.Compare(r.Version, l.Pin) <= 0:
+		return ""
+	case l.Major(l.Pin, r.Version):
+		return "major"
+	case l.Pin.Number(0) != r.Version.Number(0) || l.Pin.Number(1) != r.Version.Number(1):
+		return "minor"
+	default:
+		return "patch"
+	}
+}
+
+// Comparison returns the forge's page with the commits from the pin to r, or "".
+func (l *Listing) Comparison(r *Release) string {
+	repo, _, onForge := strings.Cut(r.URL, "/releases/tag/")
+	if strings.HasPrefix(l.Target.Upstream.Tags, "https://") {
+		repo, onForge = strings.TrimSuffix(l.Target.Upstream.Tags, ".git"), true
+	}
+	pinned := l.Pinned()
+	if !onForge || pinned == nil || pinned == r {
+		return ""
+	}
+	return repo + "/compare/" + pinned.Tag + "..." + r.Tag
+}

@@ -144,7 +144,7 @@ func (f *fixture) run(program string, args ...string) string {
 func scheduled(t *testing.T, ci CI) *fixture {
 	f := newFixture(t)
 	f.publishPinbot("1.0.0")
-	_, err := f.Schedule(t.Context(), ci, f.find("acme/pinbot@1.0.0"))
+	_, err := f.Schedule(t.Context(), ci, Pinbot{Release: new(f.find("acme/pinbot@1.0.0"))})
 	f.check(err)
 	f.apply()
 	return f
@@ -161,6 +161,21 @@ func TestCircleCIFitsItsSchema(t *testing.T) {
 }
 
 func TestActionlint(t *testing.T) { scheduled(t, Actions).run("actionlint", workflow) }
+
+func TestAScheduleForEachForge(t *testing.T) {
+	for api, name := range map[string]string{"": workflow, "https://h/api/v3": workflow, "https://h/api/v1": giteaWorkflow} {
+		f := newFixture(t)
+		f.Downloads.Hosts, _ = github.NewHosts(github.Settings{APIURL: api, Transport: f.forge})
+		_, err := f.Schedule(t.Context(), Actions, Pinbot{URL: "https://h/pinbot.git", Commit: "abc"})
+		f.check(err)
+		f.apply()
+		f.run("actionlint", name)
+		f.run("shellcheck", strings.Split(name, "/")[0]+"/install-pinbot.sh")
+		if strings.Contains(f.read(name), "artifact@v3") != (api != "") {
+			t.Errorf("%s: %s", api, f.read(name))
+		}
+	}
+}
 
 func TestProveGetsNoToken(t *testing.T) {
 	var actions struct{ Jobs map[string]yaml.Node }
@@ -197,7 +212,7 @@ func TestURLStaysText(t *testing.T) {
 	for _, a := range f.publishPinbot("1.0.0").Assets {
 		a.URL = strings.Replace(a.URL, "acme", "$(date)'", 1)
 	}
-	if _, err := f.Schedule(t.Context(), Actions, f.find("acme/pinbot")); err == nil || !strings.Contains(err.Error(), "into a script") {
+	if _, err := f.Schedule(t.Context(), Actions, Pinbot{Release: new(f.find("acme/pinbot"))}); err == nil || !strings.Contains(err.Error(), "into a script") {
 		t.Errorf("got %v", err)
 	}
 }

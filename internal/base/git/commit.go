@@ -7,7 +7,6 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"time"
 
 	"pinbot/internal/base/plan"
 )
@@ -35,24 +34,6 @@ func (s *Store) WriteTree(ctx context.Context, commit string, changes []plan.Cha
 	}
 	draft, err := s.ReadCommit(id)
 	return draft.Tree, err
-}
-
-// Commit stores c and returns its id. The same c gives the same id, so two runs at once agree.
-func (s *Store) Commit(ctx context.Context, c Commit) (string, error) { return s.commit(ctx, c) }
-
-func (r *runner) commit(ctx context.Context, c Commit) (string, error) {
-	args := []string{"commit-tree", "--no-gpg-sign", c.Tree}
-	for _, parent := range c.Parents {
-		args = append(args, "-p", parent)
-	}
-	var defaults []string
-	for _, who := range []string{"GIT_AUTHOR_", "GIT_COMMITTER_"} {
-		date := c.Time.UTC().Format(time.RFC3339)
-		defaults = append(defaults, who+"NAME=pinbot", who+"EMAIL=pinbot@localhost", who+"DATE="+date)
-	}
-	withDefaults := *r
-	withDefaults.env = slices.Concat(defaults, r.env)
-	return withDefaults.line(ctx, call{args: args, stdin: c.Message})
 }
 
 // InLFS returns those of paths that a commit's attributes put in Git LFS.

@@ -17,6 +17,10 @@ type Store struct {
 	format  string
 	partial bool // it may lack the files of a commit that it has
 	objects *objectReader
+
+	token      func() (string, error) // nil without one
+	url        string
+	authorised string // the token that the settings have
 }
 
 // NewStore makes an empty store in the new folder dir. Sign it in to a remote before any other use.
@@ -56,7 +60,7 @@ func (s *Store) UseOrigin(ctx context.Context, origin Origin) error {
 //
 // Git's configuration can name programs, proxies and logs that would get the token, and a command of the
 // user's could add one. So s keeps the user's settings for HTTP as they are now, and reads no others.
-func (s *Store) UseToken(ctx context.Context, url, token string) error {
+func (s *Store) UseToken(ctx context.Context, url string, token func() (string, error)) error {
 	entries, err := s.names(ctx, "config", "--null", "--get-regexp", `^http\.`)
 	if err != nil && !saidNo(err) {
 		return err
@@ -70,8 +74,7 @@ func (s *Store) UseToken(ctx context.Context, url, token string) error {
 	}
 	s.settings = append(s.settings,
 		setting{"remote.origin.url", url},
-		setting{"http." + url + ".extraHeader", ""}, // which empties the list
-		setting{"http." + url + ".extraHeader", "Authorization: Basic " + Credential(token)},
+		setting{"http." + url + ".extraHeader", ""},          // which empties the list
 		setting{"http." + url + ".followRedirects", "false"}, // or the header would follow
 	)
 	s.env = append(without(s.env, "GIT_CONFIG", "GIT_ASKPASS=", "SSH_ASKPASS="),
@@ -88,6 +91,23 @@ func (s *Store) UseToken(ctx context.Context, url, token string) error {
 		}
 		return nil
 	}
+	s.token, s.url = token, url
+	s.settings = append(s.settings, setting{}) // for the token
+	return s.Renew(ctx)
+}
+
+// Renew gives git the present token. An App's lasts an hour, and tests may take longer. Nothing may use s meanwhile.
+func (s *Store) Renew(ctx context.Context) error {
+	if s.token == nil {
+		return nil
+	}
+	token, err := s.token()
+	if err != nil || token == s.authorised {
+		return err
+	}
+	s.authorised = token
+	s.settings[len(s.settings)-1] = setting{"http." + s.url + ".extraHeader", "Authorization: Basic " + Credential(token)}
+	s.Close()
 	return s.startReading(ctx)
 }
 

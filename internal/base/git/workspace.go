@@ -65,7 +65,7 @@ func (c *Checkout) Copy(
 	if err != nil {
 		return nil, nil, err
 	}
-	commit, err := w.commit(ctx, Commit{Tree: tree, Message: "snapshot", Time: time.Now()})
+	commit, err := w.commit(ctx, Commit{Tree: tree, Message: "snapshot", Time: time.Now()}, Author{})
 	if err != nil {
 		return nil, nil, err
 	}

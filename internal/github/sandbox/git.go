@@ -87,7 +87,7 @@ func (f *Forge) repository(r *http.Request) reply {
 }
 
 func (f *Forge) serveGit(w http.ResponseWriter, r *http.Request) {
-	if strings.Contains(r.URL.String(), "receive-pack") && !authorised(r) {
+	if strings.Contains(r.URL.String(), "receive-pack") && !f.authorised(r) {
 		w.Header().Set("WWW-Authenticate", `Basic realm="sandbox"`)
 		w.WriteHeader(http.StatusUnauthorized)
 		return

@@ -29,6 +29,7 @@ type Forge struct {
 	// Archived holds the repositories that are archived.
 	Archived map[string]bool
 	Pulls    []*Pull
+	App      App
 	// Attestations holds Sigstore bundles by the SHA-256 of what they are about.
 	Attestations map[string][][]byte
 
@@ -54,6 +55,9 @@ func Start(dir string) *Forge {
 		"GET /repos/{owner}/{name}/releases/tags/{tag}":            f.getRelease,
 		"GET /repos/{owner}/{name}/releases/assets/{id}":           f.apiDownload,
 		"GET /repos/{owner}/{name}/attestations/{digest}":          f.listAttestations,
+		"POST /repos/{owner}/{name}/git/{kind}":                    f.createObject,
+		"GET /user":                                                f.user,
+		"GET /users/{login}":                                       f.user,
 		"GET /repos/{owner}/{name}/pulls":                          f.listPulls,
 		"POST /repos/{owner}/{name}/pulls":                         f.openPull,
 		"PATCH /repos/{owner}/{name}/pulls/{n}":                    f.withPull(editPull),
@@ -66,6 +70,8 @@ func Start(dir string) *Forge {
 	} {
 		site.HandleFunc(route, f.api(handle))
 	}
+	site.HandleFunc("GET /repos/{owner}/{name}/installation", f.asApp(installation))
+	site.HandleFunc("POST /app/installations/7/access_tokens", f.asApp(f.newToken))
 	site.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
 		if strings.Contains(r.URL.Path, ".git/") {
 			f.serveGit(w, r)
@@ -141,29 +147,33 @@ func (f *Forge) api(handle func(*http.Request) reply) http.HandlerFunc {
 		defer f.mu.Unlock()
 		var answer reply
 		switch anonymous := r.Header.Get("Authorization") == ""; {
-		case !authorised(r) && (!anonymous || r.Method != http.MethodGet):
+		case !f.authorised(r) && (!anonymous || r.Method != http.MethodGet):
 			answer = refuse(http.StatusUnauthorized, "Bad credentials")
 		case anonymous && f.Private:
 			answer = notFound()
 		default:
 			answer = handle(r)
 		}
-		if answer.location != "" {
-			http.Redirect(w, r, answer.location, http.StatusFound)
-			return
-		}
-		if answer.next != "" {
-			w.Header().Set("Link", fmt.Sprintf(`<%s%s>; rel="next"`, f.URL, answer.next))
-		}
-		w.Header().Set("Content-Type", "application/json")
-		w.WriteHeader(answer.status)
-		_ = json.NewEncoder(w).Encode(answer.body) // the client may have gone
+		f.send(w, r, answer)
 	}
 }
 
-func authorised(r *http.Request) bool {
+func (f *Forge) send(w http.ResponseWriter, r *http.Request, answer reply) {
+	if answer.location != "" {
+		http.Redirect(w, r, answer.location, http.StatusFound)
+		return
+	}
+	if answer.next != "" {
+		w.Header().Set("Link", fmt.Sprintf(`<%s%s>; rel="next"`, f.URL, answer.next))
+	}
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(answer.status)
+	_ = json.NewEncoder(w).Encode(answer.body) // the client may have gone
+}
+
+func (f *Forge) authorised(r *http.Request) bool {
 	_, password, _ := r.BasicAuth()
-	return password == Token || r.Header.Get("Authorization") == "Bearer "+Token
+	return password == Token || r.Header.Get("Authorization") == "Bearer "+Token || f.isApp(r)
 }
 
 func repoOf(r *http.Request) string { return r.PathValue("owner") + "/" + r.PathValue("name") }

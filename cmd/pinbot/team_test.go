@@ -1,0 +1,258 @@
+package main
+
+import (
+	"crypto/rand"
+	"crypto/rsa"
+	"crypto/x509"
+	"encoding/pem"
+	"fmt"
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"pinbot/internal/base/testenv"
+	"pinbot/internal/github/sandbox"
+)
+
+// groupFiles pin a, b and c of an upstream's forge in one file. The test fails for any version 9.
+func groupFiles(site, log string) map[string]string {
+	settings := "defaults: {group: tools, assets: [tool], bump: [plugin.json], test: 'echo >>" + log + "; ! grep -q 1.9 versions'}\ntargets:\n"
+	var targets []string
+	for _, name := range []string{"a", "b", "c"} {
+		targets = append(targets,
+			fmt.Sprintf("  %s: {upstream: %sacme/%[1]s, pins: [{file: versions, patterns: ['%[1]s={version}']}]}\n", name, site))
+	}
+	return map[string]string{
+		"pinbot.yml": settings + strings.Join(targets, ""), "versions": "a=1.0 b=1.0 c=1.0\n", "plugin.json": `{"version": "0.1.0"}`,
+	}
+}
+
+func releaseAll(forge *sandbox.Forge, age time.Duration, releases ...string) {
+	for _, release := range releases {
+		name, v, _ := strings.Cut(release, "=")
+		forge.Publish("acme/"+name, "v"+v, age, map[string][]byte{"tool": []byte(release)})
+	}
+	forge.Settle()
+}
+
+func TestAGroup(t *testing.T) {
+	t.Parallel()
+	for name, run := range map[string]func(checkout) error{
+		"one job": func(c checkout) error { return c.command("run").Run() },
+		"pipeline": func(c checkout) error {
+			_, err := runPipeline(c, nil)
+			return err
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			log := filepath.Join(t.TempDir(), "log")
+			forge, c := newSandbox(t, groupFiles("", log))
+			want := func(green bool, versions string) {
+				t.Helper()
+				err := run(c)
+				forge.Settle()
+				got := must(sandbox.Git(forge.Bare(ourRepo), "show", "pinbot/tools:versions", "pinbot/tools:plugin.json"))
+				if (err == nil) != green || got != versions+"\n"+`{"version": "0.1.1"}` || len(forge.Pulls) != 1 {
+					t.Fatalf("got %q, %v, %d pull requests", got, err, len(forge.Pulls))
+				}
+			}
+			releaseAll(forge, 500*time.Hour, "a=1.0", "b=1.0", "c=1.0")
+			releaseAll(forge, 9*time.Hour, "a=1.1", "b=1.1")
+			forge.Publish("acme/c", "v1.1", time.Hour, nil)
+			want(true, "a=1.1 b=1.1 c=1.0")
+			wantText(t, forge.Pulls[0].Body, "`a`, safe", "`b`, safe", "Left out: c 1.1 is waiting")
+			if runs := len(must(os.ReadFile(log))); runs != 1 {
+				t.Errorf("the shared test ran %d times", runs)
+			}
+
+			// A member whose next release fails keeps the one that it has, and alone that changes nothing.
+			releaseAll(forge, time.Hour, "a=1.9")
+			head := forge.Head(ourRepo, "pinbot/tools")
+			want(false, "a=1.1 b=1.1 c=1.0")
+			if forge.Head(ourRepo, "pinbot/tools") != head {
+				t.Error("the branch moved")
+			}
+			releaseAll(forge, time.Minute, "c=1.2")
+			want(false, "a=1.1 b=1.1 c=1.2")
+			wantText(t, forge.Pulls[0].Body, "Left out: a 1.9 has failed")
+
+			releaseAll(forge, 0, "a=1.10")
+			want(true, "a=1.10 b=1.1 c=1.2")
+			forge.Pulls[0].State = "closed"
+			forge.Settle()
+			if out := must(c.command("run").Output()); strings.Count(string(out), ": declined") != 3 {
+				t.Errorf("after closing: %s", out)
+			}
+		})
+	}
+}
+
+func TestNamingAMemberDropsNoOther(t *testing.T) {
+	t.Parallel()
+	forge, c := newSandbox(t, groupFiles("", os.DevNull))
+	releaseAll(forge, 500*time.Hour, "a=1.0", "b=1.0", "c=1.0")
+	releaseAll(forge, 9*time.Hour, "a=1.1", "b=1.1")
+	releaseAll(forge, time.Hour, "a=1.2")
+	for _, args := range []string{"run", "run --to 1.1 a", "run --shard 1/2", "run --shard 0/2"} {
+		must(c.command(strings.Fields(args)...).Output())
+	}
+	if got := must(sandbox.Git(forge.Bare(ourRepo), "show", "pinbot/tools:versions")); got != "a=1.1 b=1.1 c=1.0" {
+		t.Errorf("got %s", got)
+	}
+}
+
+func TestAnotherBaseSideBySide(t *testing.T) {
+	t.Parallel()
+	forge, c := newUsualSandbox(t)
+	forge.Publish(upstreamRepo, "v1.0.1", time.Hour, assets("1.0.1"))
+	c.git("checkout", "--quiet", "-b", "release/1.0")
+	sandbox.WriteFile(filepath.Join(c.dir, "pinbot.yml"), usualFiles()["pinbot.yml"]+"    versions: ~1.0\n")
+	c.git("commit", "--quiet", "--all", "--message=Stay")
+	c.git("push", "--quiet", "origin", "release/1.0")
+	c.git("checkout", "--quiet", "main")
+
+	dir, tokenless := t.TempDir(), c
+	tokenless.token = ""
+	for range 2 {
+		c.want("proposed", "run")
+		must(c.command("run", "--base", "release/1.0", "--prepare", dir).Output())
+		must(tokenless.command("prove", dir).Output())
+		c.want("proposed", "run", "--base", "release/1.0", "--proven", dir)
+	}
+	forge.Settle()
+	var got []string
+	for _, p := range forge.Pulls {
+		got = append(got, p.State, p.Base.Ref, p.Title)
+	}
+	if want := "[open main Update tool from 1.0.0 to 1.1.0 open release/1.0 Update tool from 1.0.0 to 1.0.1]"; fmt.Sprint(got) != want {
+		t.Errorf("got %v", got)
+	}
+}
+
+func TestTitleSignOffSignatureAndSummary(t *testing.T) {
+	t.Parallel()
+	keygen, key := testenv.Program(t, "ssh-keygen"), filepath.Join(t.TempDir(), "key")
+	must(exec.Command(keygen, "-q", "-t", "rsa", "-b", "2048", "-N", "", "-f", key).Output())
+	files := usualFiles()
+	files["pinbot.yml"] = "defaults: {min_age: 0.001w, pr: {title: 'chore: {name} {to}', signoff: true}}\n" +
+		strings.Replace(files["pinbot.yml"], "grep -q sh install.sh", `test -z "$PINBOT_SIGNING_KEY"`, 1)
+	forge, c := newSandbox(t, files)
+	forge.Publish(upstreamRepo, "v1.0.0", 500*time.Hour, assets("1.0.0"))
+	forge.Publish(upstreamRepo, "v1.1.0", time.Hour, assets("1.1.0"))
+	summary := filepath.Join(t.TempDir(), "summary")
+	c.env = []string{"PINBOT_SIGNING_KEY=" + string(must(os.ReadFile(key))), "GITHUB_STEP_SUMMARY=" + summary}
+	c.want("proposed", "run")
+
+	sandbox.WriteFile(key+".allowed", "* "+string(must(os.ReadFile(key+".pub"))))
+	c.git("fetch", "--quiet", "origin", "pinbot/tool")
+	got := c.git("-c", "gpg.ssh.allowedSignersFile="+key+".allowed", "log", "-1", "--format=%G? %s %(trailers:key=Signed-off-by)", "FETCH_HEAD")
+	if want := "G chore: tool 1.1.0 Signed-off-by: sandbox <9+sandbox@users.noreply.127.0.0.1>"; got != want {
+		t.Errorf("got %s", got)
+	}
+	wantText(t, string(must(os.ReadFile(summary))), "| tool | proposed | 1.0.0 | 1.1.0 | safe |")
+
+	// A person's title outlives a rebuild, and not a new version.
+	forge.Settle()
+	forge.Pulls[0].Title = "Mine"
+	c.git("commit", "--quiet", "--allow-empty", "--message=Other")
+	sandbox.WriteFile(filepath.Join(c.dir, "plugin.json"), `{"version": "0.2.0"}`)
+	c.git("commit", "--quiet", "--all", "--message=Raise")
+	c.git("push", "--quiet", "origin", "main")
+	for _, want := range []string{"Mine", "chore: tool 1.2.0"} {
+		forge.Settle()
+		c.want("proposed", "run")
+		forge.Settle()
+		if p := forge.Pulls[0]; p.Title != want || !strings.Contains(p.Body, "0.2.1") {
+			t.Errorf("got %s", p.Title)
+		}
+		forge.Publish(upstreamRepo, "v1.2.0", time.Hour, assets("1.2.0"))
+	}
+
+	c.token = ""
+	if out, err := c.command("prove", t.TempDir()).CombinedOutput(); err == nil || !strings.Contains(string(out), "must not meet") {
+		t.Errorf("prove with a signing key: %s", out)
+	}
+}
+
+func TestAsAnApp(t *testing.T) {
+	t.Parallel()
+	forge, c := newUsualSandbox(t)
+	key := must(rsa.GenerateKey(rand.Reader, 2048))
+	text := pem.EncodeToMemory(&pem.Block{Type: "RSA PRIVATE KEY", Bytes: x509.MarshalPKCS1PrivateKey(key)})
+	forge.App = sandbox.App{Key: &key.PublicKey}
+	c.token, c.env = "", []string{"GITHUB_APP_ID=1", "GITHUB_APP_PRIVATE_KEY=" + strings.ReplaceAll(string(text), "\n", `\n`)}
+
+	forge.Intercept = func(w http.ResponseWriter, r *http.Request, serve http.HandlerFunc) {
+		if strings.HasSuffix(r.URL.Path, "/git/trees") {
+			fmt.Fprint(w, `{"sha": "4b825dc642cb6eb9a060e54bf8d69288fbee4904"}`)
+			return
+		}
+		serve(w, r)
+	}
+	forge.Settle()
+	wantText(t, c.want("failed", "run").Error, "the proven one")
+	forge.Settle()
+	forge.Intercept = nil
+	forge.Settle()
+	wantText(t, fmt.Sprint(c.want("proposed", "run").Notes), "it is verified")
+	head := forge.Head(ourRepo, "pinbot/tool")
+	c.want("proposed", "run")
+	if forge.Head(ourRepo, "pinbot/tool") != head || c.proposed("install.sh") != installer("1.1.0") {
+		t.Error("the forge's commit was not taken for pinbot's")
+	}
+
+	// The first token runs out during the tests, so git needs another for the push.
+	settings := strings.Replace(usualFiles()["pinbot.yml"], "grep -q sh install.sh", "sleep 2", 1)
+	sandbox.WriteFile(filepath.Join(c.dir, "pinbot.yml"), settings)
+	c.git("commit", "--quiet", "--all", "--message=Slow")
+	c.git("push", "--quiet", "origin", "main")
+	forge.Settle()
+	forge.App.FirstLifetime, forge.App.Tokens = 10*time.Minute+2*time.Second, nil
+	var pushedWith atomic.Value
+	forge.Intercept = func(w http.ResponseWriter, r *http.Request, serve http.HandlerFunc) {
+		if _, token, _ := r.BasicAuth(); strings.HasSuffix(r.URL.Path, "/git-receive-pack") {
+			pushedWith.Store(token)
+		}
+		serve(w, r)
+	}
+	forge.Settle()
+	c.want("proposed", "run")
+	if token := pushedWith.Load(); token != "ghs_sandbox1" {
+		t.Errorf("pushed with %v", token)
+	}
+
+	if out, err := c.command("prove", t.TempDir()).CombinedOutput(); err == nil || !strings.Contains(string(out), "must not meet") {
+		t.Errorf("prove with an App's key: %s", out)
+	}
+}
+
+// From a clone of pinbot and a Dockerfile to a pull request, by the steps of the schedule that init writes.
+func TestAScheduleThatBuildsPinbot(t *testing.T) {
+	t.Parallel()
+	forge, c := newSandbox(t, map[string]string{"Dockerfile": "FROM scratch\n"})
+	forge.Publish(upstreamRepo, "v1.0.0", 500*time.Hour, assets("1.0.0"))
+	forge.Publish(upstreamRepo, "v1.1.0", time.Hour, assets("1.1.0"))
+	// A stand-in for pinbot's source, which runs this test's own build. The real one would take minutes to compile.
+	must(forge.Host("acme/pinbot", map[string]string{"go.mod": "module pinbot\n", "cmd/pinbot/main.go": `package main
+import ("os"; "os/exec"; "syscall")
+func main() { path, _ := exec.LookPath("pinbot"); syscall.Exec(path, append([]string{"pinbot"}, os.Args[1:]...), os.Environ()) }
+`}))
+	sandbox.WriteFile(filepath.Join(c.dir, "Dockerfile"), fmt.Sprintf("ADD --checksum=sha256:%s %s/acme/tool/releases/download/v1.0.0/linux /\n",
+		sum(assets("1.0.0")["linux"]), forge.URL))
+	must(c.command("init", "--yes", "--from", forge.URL+"/acme/pinbot.git").Output())
+	c.git("add", ".")
+	c.git("commit", "--quiet", "--message=Adopt")
+	c.git("push", "--quiet", "origin", "main")
+
+	c.env = []string{"GOCACHE=" + strings.TrimSpace(string(must(exec.Command("go", "env", "GOCACHE").Output()))), "HOME=" + t.TempDir()}
+	if out, err := runJobs(c, must(os.ReadFile(filepath.Join(c.dir, ".circleci/config.yml"))), nil); err != nil {
+		t.Fatal(out)
+	}
+	wantText(t, c.proposed("Dockerfile"), "v1.1.0", sum(assets("1.1.0")["linux"]))
+}

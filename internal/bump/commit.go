@@ -1,0 +1,58 @@
+package bump
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"pinbot/internal/base/git"
+	"pinbot/internal/config"
+	"pinbot/internal/github"
+	"pinbot/internal/pr"
+)
+
+// commit makes a proven draft's commit by the team's rules. It returns its id, and perhaps a note on its signature.
+func (r *remote) commit(ctx context.Context, d *draft) (id string, notes []string, err error) {
+	by, token := r.author, r.identity()
+	// GitHub signs for an App, unless the user has said who signs or who the author is.
+	forgeSigns := token.IsApp && !by.Signs() && by.Name == "" && by.Email == ""
+	by.Name, by.Email = cmp.Or(by.Name, token.Name, "pinbot"), cmp.Or(by.Email, token.Email, "pinbot@localhost")
+
+	c := d.commit
+	if slices.ContainsFunc(d.targets, func(t config.Target) bool { return t.Signoff }) {
+		c.Message += "\nSigned-off-by: " + by.String() // the seal joins this paragraph
+	}
+	c = pr.Sealed(c)
+	if !forgeSigns {
+		id, err = r.store.Commit(ctx, c, by)
+		return id, nil, err
+	}
+
+	id, signature, err := r.repo.Commit(ctx, github.NewCommit{
+		Parent: r.base.ID, ParentTree: r.base.Tree, Tree: c.Tree, Changes: d.plan.Changes, Message: c.Message,
+	})
+	if err != nil {
+		return "", nil, err
+	}
+	if made := r.fetchCommit(ctx, id); made.Tree != c.Tree || !slices.Equal(made.Parents, c.Parents) || !pr.Intact(made) {
+		return "", nil, errors.New("the commit that the forge made is not the proven one")
+	}
+	if !signature.Verified {
+		return id, []string{fmt.Sprintf("warning: GitHub made the commit, and it is not verified (%.40q)", signature.Reason)}, nil
+	}
+	return id, []string{"GitHub made the commit, and it is verified"}, nil
+}
+
+// readAuthor must run before any command of the user's.
+func (j *Job) readAuthor(ctx context.Context, checkout *git.Checkout) (git.Author, error) {
+	author, err := checkout.Author(ctx)
+	if err != nil || j.SigningKey == "" {
+		return author, err
+	}
+	if author.Key, err = git.ParseKey(j.SigningKey); err != nil {
+		return author, Usagef("PINBOT_SIGNING_KEY is not a private SSH key without a passphrase: %w", err)
+	}
+	return author, nil
+}
