@@ -46,9 +46,10 @@ func (c *Checkout) Author(ctx context.Context) (Author, error) {
 		for _, entry := range entries {
 			key, value, _ := strings.Cut(entry, "\n")
 			a.signing = append(a.signing, setting{key, value})
-			if key == "user.name" {
+			switch key {
+			case "user.name":
 				a.Name = value
-			} else if key == "user.email" {
+			case "user.email":
 				a.Email = value
 			}
 		}

@@ -117,7 +117,7 @@ func pgpKey(entities openpgp.EntityList) key {
 			return errOtherKind
 		}
 		// One copy of a key may have expired and another be renewed. A revocation in any counts.
-		verdict := error(pgperrors.ErrUnknownIssuer)
+		verdict := pgperrors.ErrUnknownIssuer
 		for _, entity := range entities {
 			if _, err := message.Seek(0, io.SeekStart); err != nil {
 				return err
