@@ -69,17 +69,11 @@ func addPlatform(assets fstest.MapFS, root, version, platform string) error {
 	}
 	defer os.RemoveAll(dir)
 	link := "-ldflags=-s -w -X main.version=" + version
-	for _, args := range [][]string{
-		{link, "./cmd/pinbot"},
-		// Its size is most of its memory, and its one download needs no HTTP/2.
-		{link + " -funcalign=8", "-tags=nethttpomithttp2", "./cmd/pinbot-lsp"},
-	} {
-		build := exec.Command("go", append([]string{"build", "-trimpath", "-buildvcs=false", "-o", dir}, args...)...)
-		build.Dir, build.Stderr = root, os.Stderr
-		build.Env = append(os.Environ(), "GOOS="+goos, "GOARCH="+goarch, "CGO_ENABLED=0", "GOAMD64=v1", "GOARM64=v8.0")
-		if err := build.Run(); err != nil {
-			return err
-		}
+	build := exec.Command("go", "build", "-trimpath", "-buildvcs=false", link, "-o", dir, "./cmd/pinbot", "./cmd/pinbot-lsp")
+	build.Dir, build.Stderr = root, os.Stderr
+	build.Env = append(os.Environ(), "GOOS="+goos, "GOARCH="+goarch, "CGO_ENABLED=0", "GOAMD64=v1", "GOARM64=v8.0")
+	if err := build.Run(); err != nil {
+		return err
 	}
 
 	exe, extension, pack := "", ".tar.gz", packTar

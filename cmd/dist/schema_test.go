@@ -19,6 +19,7 @@ import (
 
 // everyKey is a configuration that uses each key of the schema.
 const everyKey = `exclude: ["examples/**"]
+defaults: {min_age: 1h}
 targets:
   tool:
     upstream: acme/tool
@@ -38,7 +39,9 @@ targets:
     generate: [{run: make, outputs: [docs]}]
     probe: {run: tool, plugin: plugin, valid: [a], broken: [b], compare: [c]}
     test: make test
-    pr: {labels: [automated], reviewers: [octocat]}
+    signer: acme/tool
+    group: tools
+    pr: {labels: [automated], reviewers: [octocat], title: Update, signoff: true}
 `
 
 type schemaTest struct {

@@ -46,6 +46,7 @@ func run() int {
 		serveCommand(),
 		doctorCommand(),
 		mcpCommand(),
+		hookCommand(),
 	)
 
 	cmd, err := root.ExecuteContextC(ctx)

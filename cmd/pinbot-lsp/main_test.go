@@ -44,8 +44,11 @@ func (b built) expect(status int, output string, args ...string) {
 
 func TestProgram(t *testing.T) {
 	f := plugintest.New(t)
-	f.Env = append(f.Env, "PINBOT_LSP=") // doctor must make do with itself
+	f.Env = append(f.Env, "PINBOT_LSP=not-installed")
 	program := build(t, f)
+	program.expect(1, "cannot find not-installed", "doctor", f.Dir)
+	program.expect(1, "no enabled plugin", "doctor")
+	f.Env = append(f.Env, "PINBOT_LSP="+program.argv[0])
 	command, expect := program.command, program.expect
 	expect(2, `"plugin" not set`, "serve")
 	expect(2, "unknown command", "surf")

@@ -55,7 +55,7 @@ It changes none of those files. Run again, it adds only what is new.`,
 	flags.BoolVar(&s.dryRun, "dry-run", false, "print the diff and write nothing")
 	flags.StringVar(&s.ci, "schedule", "", "write the schedule for `CI`: circleci, actions or none (default: the one in use)")
 	flags.StringVar(&s.from, "from", "", "where a schedule gets pinbot: its git `URL`, or a release as OWNER/NAME@VERSION")
-	cmd.AddCommand(s.pluginCommand())
+	cmd.AddCommand(s.pluginCommand(), s.runtimeCommand())
 	return cmd
 }
 

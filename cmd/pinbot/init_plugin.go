@@ -121,3 +121,25 @@ func languages(extensions []string) (map[string]string, error) {
 	}
 	return languages, nil
 }
+
+func (s *setup) runtimeCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:     "runtime DIR --from OWNER/NAME[@VERSION]",
+		Short:   "Make a plugin download pinbot-lsp, so that its users install nothing else",
+		Example: "  pinbot init runtime plugins/circleci-yaml-lsp --from OWNER/pinbot",
+		Args:    cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return s.run(cmd.Context(), func(ctx context.Context) error {
+				if s.from == "" {
+					return hint.Add(bump.Usagef("which release has pinbot-lsp?"), "add --from OWNER/NAME")
+				}
+				release, err := s.project().Find(ctx, s.from)
+				if err != nil {
+					return err
+				}
+				s.ci = cmp.Or(s.ci, "none")
+				return s.project().Runtime(ctx, filepath.ToSlash(args[0]), release)
+			})
+		},
+	}
+}

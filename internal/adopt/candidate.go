@@ -3,10 +3,10 @@ package adopt
 import (
 	"cmp"
 	"iter"
+	"regexp"
 	"slices"
 	"strings"
 
-	"pinbot/internal/base/lazy"
 	"pinbot/internal/base/plain"
 	"pinbot/internal/pins"
 	"pinbot/internal/pins/source"
@@ -16,9 +16,9 @@ import (
 const reach = 1000
 
 var (
-	patternWord = lazy.Regexp(`[^\s,]*?/releases/|[^\s,]*,|[^\s,]+`)
+	patternWord = regexp.MustCompile(`[^\s,]*?/releases/|[^\s,]*,|[^\s,]+`)
 	// volatile is what someone else will change, after which a pattern with it would match no more.
-	volatile = lazy.Regexp(`\d\.\d+\.\d|[0-9a-fA-F]{32}|sha\d+-[0-9A-Za-z+/]{20}|\d{6}|\pC`)
+	volatile = regexp.MustCompile(`\d\.\d+\.\d|[0-9a-fA-F]{32}|sha\d+-[0-9A-Za-z+/]{20}|\d{6}|\pC`)
 )
 
 // candidate is a pattern, and how much a reader or a later edit would mind it.
@@ -34,7 +34,7 @@ func (w *writer) candidates(p place) iter.Seq[candidate] {
 	data := w.file.Data
 	from := max(p.At-reach, len(data)-len(plain.TrimBOM(data)))
 	var starts, ends []int
-	for _, m := range patternWord().FindAllIndex(data[from:min(len(data), p.end+reach)], -1) {
+	for _, m := range patternWord.FindAllIndex(data[from:min(len(data), p.end+reach)], -1) {
 		if from+m[0] <= p.At {
 			starts = append(starts, from+m[0])
 		}
@@ -108,7 +108,7 @@ func (w *writer) candidate(p place, start, end int) (c candidate, ok bool) {
 	literal.Write(w.file.Data[done:end])
 	text.Write(w.file.Data[done:end])
 	around := strings.Join(strings.Fields(literal.String()), " ")
-	if volatile().MatchString(around) || pins.HasPlaceholder(around) {
+	if volatile.MatchString(around) || pins.HasPlaceholder(around) {
 		return c, false
 	}
 	c.text = strings.Join(strings.Fields(text.String()), " ")

@@ -3,11 +3,11 @@ package adopt
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"strconv"
 	"strings"
 	"unicode"
 
-	"pinbot/internal/base/lazy"
 	"pinbot/internal/config"
 )
 
@@ -134,14 +134,14 @@ func flowList(texts []config.Text) string {
 }
 
 var (
-	bare     = lazy.Regexp(`^\.?[A-Za-z_][\w./-]*$`)
-	reserved = lazy.Regexp(`^(?i:null|true|false|\.nan|\.inf)$`)
+	bare     = regexp.MustCompile(`^\.?[A-Za-z_][\w./-]*$`)
+	reserved = regexp.MustCompile(`^(?i:null|true|false|\.nan|\.inf)$`)
 )
 
 // scalar writes a string so that it reads back the same in any YAML context.
 func scalar(s string) string {
 	switch {
-	case bare().MatchString(s) && !reserved().MatchString(s):
+	case bare.MatchString(s) && !reserved.MatchString(s):
 		return s
 	case strings.ContainsFunc(s, func(r rune) bool { return !unicode.IsPrint(r) }) || strings.Contains(s, "'") && !strings.ContainsAny(s, `"\`):
 		return strconv.Quote(s)

@@ -37,11 +37,7 @@ type Standing struct {
 // Standing reads Claude Code's state as it applies in the project folder.
 // The error names the files that could not be read; the result holds what the others say.
 func (p *Plugin) Standing(env Env, project string) (Standing, error) {
-	c := claudeCode{project: project, home: env.Get("CLAUDE_CONFIG_DIR")}
-	if c.home == "" {
-		c.home = filepath.Join(cmp.Or(env.Get("HOME"), env.Get("USERPROFILE"), project), ".claude")
-	}
-	all := c.installed()
+	all, err := Installations(env, project)
 	self := slices.IndexFunc(all, func(i Installed) bool { return sameDir(i.Dir, p.Dir) })
 	for _, enabled := range []bool{true, false} {
 		if self < 0 {
@@ -60,8 +56,18 @@ func (p *Plugin) Standing(env Env, project string) (Standing, error) {
 			}
 		}
 	}
-	return s, c.err
+	return s, err
 }
+
+// Installations lists the plugins that Claude Code has installed for a project. The error is as in [Plugin.Standing].
+func Installations(env Env, project string) ([]Installed, error) {
+	c := newClaudeCode(env, project)
+	all := c.installed()
+	return all, c.err
+}
+
+// EditorEnv returns env with the variables that Claude Code's settings add for a project.
+func EditorEnv(env Env, project string) Env { return newClaudeCode(env, project).env }
 
 // hasCopy tells a copy of this plugin from another plugin of the same name, which is a rival.
 func (p *Plugin) hasCopy(i Installed) bool {
@@ -71,8 +77,30 @@ func (p *Plugin) hasCopy(i Installed) bool {
 
 // claudeCode reads the files in which Claude Code keeps its plugins.
 type claudeCode struct {
-	home, project string
-	err           error
+	plugins, project string // folders
+	env              Env
+	settings         struct {
+		EnabledPlugins map[string]json.RawMessage
+		Env            map[string]json.RawMessage
+	}
+	err error
+}
+
+func newClaudeCode(env Env, project string) *claudeCode {
+	c := &claudeCode{project: project, env: slices.Clone(env)}
+	user := cmp.Or(env.Get("HOME"), env.Get("USERPROFILE"), project)
+	home := cmp.Or(env.Get("CLAUDE_CONFIG_DIR"), filepath.Join(user, ".claude"))
+	// Each file overrides the entries of those before it.
+	c.read(&c.settings, home, "settings.json")
+	c.read(&c.settings, project, ".claude", "settings.json")
+	c.read(&c.settings, project, ".claude", "settings.local.json")
+	for name, raw := range c.settings.Env {
+		value := string(raw) // a number counts as its text
+		_ = json.Unmarshal(raw, &value)
+		c.env = append(c.env, name+"="+value)
+	}
+	c.plugins = cmp.Or(c.env.Get("CLAUDE_CODE_PLUGIN_CACHE_DIR"), filepath.Join(home, "plugins"))
+	return c
 }
 
 type installation struct {
@@ -95,18 +123,13 @@ func (c *claudeCode) read(v any, path ...string) {
 func (c *claudeCode) installed() []Installed {
 	var state struct{ Plugins map[string][]installation }
 	var markets map[string]marketplace
-	var settings struct{ EnabledPlugins map[string]json.RawMessage }
-	c.read(&state, c.home, "plugins", "installed_plugins.json")
-	c.read(&markets, c.home, "plugins", "known_marketplaces.json")
-	// Each file overrides the entries of those before it.
-	c.read(&settings, c.home, "settings.json")
-	c.read(&settings, c.project, ".claude", "settings.json")
-	c.read(&settings, c.project, ".claude", "settings.local.json")
+	c.read(&state, c.plugins, "installed_plugins.json")
+	c.read(&markets, c.plugins, "known_marketplaces.json")
 
 	var all []Installed
 	for _, id := range slices.Sorted(maps.Keys(state.Plugins)) {
 		places := state.Plugins[id]
-		setting := cmp.Or(string(settings.EnabledPlugins[id]), "false")
+		setting := cmp.Or(string(c.settings.EnabledPlugins[id]), "false")
 		enabled := setting != "false" && setting != "null"
 		n := slices.IndexFunc(places, func(i installation) bool { return sameDir(i.ProjectPath, c.project) })
 		if n < 0 {
@@ -116,7 +139,7 @@ func (c *claudeCode) installed() []Installed {
 			name, market, _ := strings.Cut(id, "@")
 			i := c.describe(name, places[n], markets[market])
 			i.ID, i.Enabled = id, enabled
-			i.DataDir = filepath.Join(c.home, "plugins", "data", regexp.MustCompile(`[^\w-]`).ReplaceAllString(id, "-"))
+			i.DataDir = filepath.Join(c.plugins, "data", regexp.MustCompile(`[^\w-]`).ReplaceAllString(id, "-"))
 			all = append(all, i)
 		}
 	}
@@ -149,6 +172,7 @@ func (c *claudeCode) describe(name string, place installation, market marketplac
 	}
 	m, err := ReadManifest(dir)
 	c.err = errors.Join(c.err, err, m.declare(dir, declared))
+	m.Name = cmp.Or(m.Name, name)
 	return Installed{Dir: dir, Manifest: m}
 }
 

@@ -36,13 +36,18 @@ func Load(dir string) (*Plugin, error) {
 	if p.Name == "" {
 		return nil, fmt.Errorf("%s is not a plugin\nhint: name the folder whose .claude-plugin/plugin.json gives the plugin's name", dir)
 	}
-	if p.Server, err = parseFile(filepath.Join(dir, "server.json"), ParseServer); err != nil {
+	if p.Server, err = ReadServer(dir); err != nil {
 		return nil, err
 	}
 	if p.Pins, err = parseFile(filepath.Join(dir, "pins.json"), lock.Parse); err != nil {
 		return nil, fmt.Errorf("%w\nhint: reinstall the plugin; its maintainer writes this file with pinbot update", err)
 	}
 	return p, nil
+}
+
+// ReadServer reads the server.json in dir.
+func ReadServer(dir string) (Server, error) {
+	return parseFile(filepath.Join(dir, "server.json"), ParseServer)
 }
 
 // Asset returns the name and the pin of the server for a platform such as "linux/amd64".

@@ -27,6 +27,12 @@ type Server struct {
 	Scope  string  `json:"scope,omitempty"`
 	Quirks Quirks  `json:"quirks,omitzero"`
 	Setup  []Setup `json:"setup,omitempty"`
+	// Schema names the pinned JSON Schema from which hover comes while the plugin has no hover.json.
+	Schema string `json:"schema,omitempty"`
+	// Instruction is told to the model when it edits a file in scope.
+	Instruction string   `json:"instruction,omitempty"`
+	Lookups     []Lookup `json:"lookups,omitempty"`
+	FalseErrors []Rule   `json:"falseErrors,omitempty"`
 }
 
 // Quirks are the faults of a server that the proxy makes up for.
@@ -65,12 +71,24 @@ func ParseServer(data []byte) (Server, error) {
 	if _, err := compileScope(s.Scope); err != nil {
 		return Server{}, fmt.Errorf("scope: %w", err)
 	}
+	if _, err := Compile(s.FalseErrors); err != nil {
+		return Server{}, fmt.Errorf("falseErrors: %w", err)
+	}
+	for _, lookup := range s.Lookups {
+		if err := lookup.validate(); err != nil {
+			return Server{}, fmt.Errorf("lookups: %w", err)
+		}
+	}
 	return s, nil
 }
 
 // Marshal returns the file's bytes.
 func (s Server) Marshal() []byte {
 	s.Format = Format
-	data, _ := json.MarshalIndent(s, "", "  ") // strings and numbers cannot fail
-	return append(data, '\n')
+	var data bytes.Buffer
+	encoder := json.NewEncoder(&data)
+	encoder.SetIndent("", "  ")
+	encoder.SetEscapeHTML(false) // rules hold < and &
+	_ = encoder.Encode(s)        // strings and numbers cannot fail
+	return data.Bytes()
 }

@@ -6,13 +6,13 @@ import (
 	"io"
 	"maps"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
 	"pinbot/internal/adopt"
 	"pinbot/internal/base/archive"
 	"pinbot/internal/base/hint"
-	"pinbot/internal/base/lazy"
 	"pinbot/internal/bump"
 	"pinbot/internal/evidence/inspect"
 	"pinbot/internal/upstream"
@@ -24,20 +24,20 @@ const NoSchema = "none"
 
 var (
 	// notRunnable matches packages and installers, and what is published beside a program.
-	notRunnable = lazy.Regexp(`(?i)\.(?:deb|rpm|apk|msi|msix|dmg|pkg|vsix|whl|nupkg|snap|flatpak|7z|jar|txt|jsonl?|ya?ml|pdb|so|dll|dylib|sh|ps1)$` +
+	notRunnable = regexp.MustCompile(`(?i)\.(?:deb|rpm|apk|msi|msix|dmg|pkg|vsix|whl|nupkg|snap|flatpak|7z|jar|txt|jsonl?|ya?ml|pdb|so|dll|dylib|sh|ps1)$` +
 		`|[._-](?:debug|dbg|dsym|symbols|pdb|src|source|setup|installer)(?:[._-]|$)`)
-	serverWord = lazy.Regexp(`(?i)lsp|lang(?:uage)?.?server|ls(?:[._-]|$)`)
+	serverWord = regexp.MustCompile(`(?i)lsp|lang(?:uage)?.?server|ls(?:[._-]|$)`)
 	// plural ends in ls, and is no server for that.
-	plural = lazy.Regexp(`(?i)(?:too|uti|mode|symbo)ls`)
+	plural = regexp.MustCompile(`(?i)(?:too|uti|mode|symbo)ls`)
 )
 
-// platformAssets picks an asset for each of the platforms that pinbot-lsp runs on, where there is one.
+// platformAssets picks an asset for each of the platforms that the launcher runs on, where there is one.
 func (spec *Plugin) platformAssets() map[string]string {
 	best, bestRank := map[string]string{}, map[string][]int{}
 	for _, a := range spec.Assets {
 		goos, goarch := inspect.Platform(a.Name)
-		if _, uploaded := spec.Asset(a.Name); !uploaded || adopt.Vouches(a.Name) || notRunnable().MatchString(a.Name) ||
-			!slices.Contains([]string{"darwin", "linux", "windows"}, goos) {
+		if _, uploaded := spec.Asset(a.Name); !uploaded || adopt.Vouches(a.Name) || notRunnable.MatchString(a.Name) ||
+			goos != "darwin" && goos != "linux" {
 			continue
 		}
 		for _, arch := range []string{"amd64", "arm64"} {
@@ -45,7 +45,7 @@ func (spec *Plugin) platformAssets() map[string]string {
 			if goarch != arch && goarch != inspect.Universal && (goarch != "" || arch != "amd64" && goos != "darwin") {
 				continue
 			}
-			platform, rank := goos+"/"+arch, spec.rank(a.Name, goos, goarch == arch)
+			platform, rank := goos+"/"+arch, spec.rank(a.Name, goarch == arch)
 			if best[platform] == "" || cmp.Or(slices.Compare(rank, bestRank[platform]), strings.Compare(a.Name, best[platform])) < 0 {
 				best[platform], bestRank[platform] = a.Name, rank
 			}
@@ -63,7 +63,7 @@ func (spec *Plugin) platformAssets() map[string]string {
 }
 
 // rank orders the assets for one platform, lowest first. Its first three numbers say which tool an asset is.
-func (spec *Plugin) rank(asset, goos string, exact bool) []int {
+func (spec *Plugin) rank(asset string, exact bool) []int {
 	name := strings.ToLower(version.FileName(asset))
 	unless := func(good bool) int { return slices.Index([]bool{good, true}, true) }
 	return []int{
@@ -72,14 +72,14 @@ func (spec *Plugin) rank(asset, goos string, exact bool) []int {
 		unless(strings.HasPrefix(name, strings.ToLower(spec.Upstream.Name()))),
 		unless(exact),
 		// A build for musl may need that library, and most systems lack it.
-		unless(!strings.Contains(name, "musl") && !strings.Contains(name, "alpine") && (goos != "windows" || !strings.Contains(name, "gnu"))),
+		unless(!strings.Contains(name, "musl") && !strings.Contains(name, "alpine")),
 		unless(archive.Packed(name)),
 		len(name),
 	}
 }
 
 func soundsLikeServer(name string) bool {
-	return serverWord().MatchString(plural().ReplaceAllString(name, ""))
+	return serverWord.MatchString(plural.ReplaceAllString(name, ""))
 }
 
 // schemaAsset returns the release's JSON Schema, if it has just one.

@@ -96,6 +96,23 @@ func TestLauncherDownloadsOnce(t *testing.T) {
 	}
 }
 
+func TestRuntimeIsAddedToAPlugin(t *testing.T) {
+	const dir = "plugins/ours"
+	f := newFixture(t)
+	release := f.publishPinbot("1.0.0")
+	f.check(f.create(dir+"/.claude-plugin/plugin.json", "plugin.json.tmpl", &Plugin{Name: "ours"}))
+	f.check(f.create(dir+"/libexec/launch", "launch.tmpl", launch{}))
+	f.apply()
+	f.check(f.Runtime(t.Context(), dir+"/", f.find("acme/pinbot")))
+	f.apply()
+	if text := f.read(dir + "/libexec/launch"); !strings.Contains(text, release.Tag) || strings.Contains(text, "size=0 ") {
+		t.Errorf("the launcher has no pin:\n%s", text)
+	}
+	if err := f.Runtime(t.Context(), dir, f.find("acme/pinbot")); err == nil {
+		t.Error("a launcher that is not the plain one was overwritten")
+	}
+}
+
 func TestLauncherRefusesOtherBytes(t *testing.T) {
 	u := withScript(t, "curl", "sha256sum")
 	good := string(u.release.Asset(ownRuntime).Data)

@@ -15,7 +15,6 @@ import (
 
 	"pinbot/internal/adopt"
 	"pinbot/internal/base/hint"
-	"pinbot/internal/base/lazy"
 	"pinbot/internal/base/plain"
 	"pinbot/internal/bump"
 	"pinbot/internal/config"
@@ -35,18 +34,18 @@ type Plugin struct {
 }
 
 var (
-	pluginName = lazy.Regexp(`^[a-z][a-z0-9]*(-[a-z0-9]+)*$`)
-	notInName  = lazy.Regexp(`[^a-z0-9]+`)
+	pluginName = regexp.MustCompile(`^[a-z][a-z0-9]*(-[a-z0-9]+)*$`)
+	notInName  = regexp.MustCompile(`[^a-z0-9]+`)
 )
 
 // Kebab spells a name as Claude Code wants those of plugins and marketplaces.
 func Kebab(name string) string {
-	return strings.Trim(notInName().ReplaceAllString(strings.ToLower(name), "-"), "-")
+	return strings.Trim(notInName.ReplaceAllString(strings.ToLower(name), "-"), "-")
 }
 
 // Plugin plans a plugin with its pins, its entry in the marketplace, and its targets. It completes spec.
 func (p Project) Plugin(ctx context.Context, spec *Plugin) error {
-	if !pluginName().MatchString(spec.Name) {
+	if !pluginName.MatchString(spec.Name) {
 		return hint.Add(bump.Usagef("%q cannot name a plugin", spec.Name),
 			"give --name, in lower-case letters, digits and dashes")
 	}
@@ -54,7 +53,7 @@ func (p Project) Plugin(ctx context.Context, spec *Plugin) error {
 	if p.has(dir) {
 		return hint.Add(bump.Usagef("%s exists, and init overwrites nothing", dir), "choose another --name")
 	}
-	manifest, launcher := dir+"/.claude-plugin/plugin.json", dir+"/libexec/launch"
+	manifest := dir + "/.claude-plugin/plugin.json"
 	if err := p.create(manifest, "plugin.json.tmpl", spec); err != nil {
 		return err
 	}
@@ -64,24 +63,25 @@ func (p Project) Plugin(ctx context.Context, spec *Plugin) error {
 	if err := p.pinServer(ctx, spec, dir, manifest); err != nil {
 		return err
 	}
+	if err := p.hook(spec, dir); err != nil {
+		return err
+	}
 	if spec.Pinbot == nil {
-		return p.create(launcher, "launch.tmpl", struct{ Runtime *script }{})
+		return p.create(dir+"/libexec/launch", "launch.tmpl", launch{})
 	}
+	return p.pinRuntime(ctx, dir, *spec.Pinbot)
+}
 
-	t := config.Target{
-		Name: "pinbot-lsp", Bump: texts(manifest), Probe: config.Probe{Run: `"$PINBOT_PROGRAM" --version`},
-		Assets: []string{"pinbot-lsp-darwin-amd64", "pinbot-lsp-darwin-arm64", "pinbot-lsp-linux-amd64", "pinbot-lsp-linux-arm64"},
+// hook plans what tells the model of a launcher that fails, after an edit of one of the server's files.
+func (p Project) hook(spec *Plugin, dir string) error {
+	var endings []string
+	for _, extension := range slices.Sorted(maps.Keys(spec.Languages)) {
+		endings = append(endings, regexp.QuoteMeta(extension))
 	}
-	runtime, err := newScript(*spec.Pinbot, t.Assets)
-	if err != nil {
+	if err := p.create(dir+"/hooks/hooks.json", "hooks.json.tmpl", "("+strings.Join(endings, "|")+")"); err != nil {
 		return err
 	}
-	t.Pins = []config.Pin{{File: config.Text{Value: launcher}, Patterns: texts("/"+runtime.TagPrefix+"{version}'", "{asset}) size={size} sha256={sha256}")}}
-	if err := p.create(launcher, "launch.tmpl", struct{ Runtime *script }{runtime}); err != nil {
-		return err
-	}
-	_, err = p.add(ctx, t, *spec.Pinbot)
-	return err
+	return p.create(dir+"/libexec/hook", "hook.tmpl", nil)
 }
 
 // pinServer plans server.json and the server's target.

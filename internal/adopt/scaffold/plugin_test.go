@@ -34,16 +34,22 @@ func TestOurPluginIsFromTheTemplates(t *testing.T) {
 	f.check(err)
 	f.publish(repo, "1.0.0", slices.Collect(maps.Values(ours.Server.Assets))...).
 		Upload("schema.json", []byte(`{"properties": {"jobs": {"description": "The jobs."}}}`))
+	server := ours.Server
+	server.Assets = nil // init has to find them
 	f.check(f.Plugin(t.Context(), &Plugin{
 		Release: f.find(repo), Name: "circleci-yaml-lsp", Owner: "pinbot", Marketplace: "pinbot",
 		Languages: map[string]string{".yaml": "yaml", ".yml": "yaml"},
-		Server:    plugin.Server{Args: []string{"-stdio"}, Scope: ours.Server.Scope, Quirks: ours.Server.Quirks, Setup: ours.Server.Setup},
+		Server:    server,
 	}))
 	f.apply()
 
 	version := regexp.MustCompile(`"version": ".*"`)
-	for _, name := range []string{marketplace, dir + ".claude-plugin/plugin.json", dir + "libexec/launch", dir + "server.json"} {
+	runtime := regexp.MustCompile(`(?s)\n\n# pinbot keeps this pin.*?\nfi\n`) // a hosted copy has it
+	for _, name := range []string{
+		marketplace, dir + ".claude-plugin/plugin.json", dir + "libexec/launch", dir + "libexec/hook", dir + "server.json",
+	} {
 		have, _ := os.ReadFile(filepath.Join(testenv.Root(), name))
+		have = runtime.ReplaceAll(have, []byte("\n"))
 		if diff := cmp.Diff(version.ReplaceAllString(f.read(name), ""), version.ReplaceAllString(string(have), "")); diff != "" {
 			t.Errorf("%s (-template +ours):\n%s", name, diff)
 		}
@@ -58,12 +64,12 @@ func TestPlatformAssets(t *testing.T) {
 	// Each asset is followed by the platforms that it should be chosen for.
 	for _, names := range []string{
 		"ls_1.0_Linux_x86_64.tar.gz=linux/amd64 ls_1.0_Linux_x86_64.tar.gz.sig ls_1.0_linux_amd64.deb ls_1.0_Linux_i386.tar.gz ls_1.0_freebsd_amd64.tar.gz " +
-			"ls_1.0_Darwin_all.tar.gz=darwin/amd64,darwin/arm64 ls_1.0_Windows_arm64.zip=windows/arm64 checksums.txt",
+			"ls_1.0_Darwin_all.tar.gz=darwin/amd64,darwin/arm64 ls_1.0_Windows_arm64.zip checksums.txt",
 		"ls-linux-x64=linux/amd64 a-linux-x64 ls_tools-linux-x64 tools-linux-x64 tools-linux-arm64",
 		"ra-x86_64-unknown-linux-gnu.gz=linux/amd64 ra-x86_64-unknown-linux-musl.gz ra-aarch64-unknown-linux-musl.gz=linux/arm64 ra-aarch64-apple-darwin.gz=darwin/arm64 " +
-			"ra-x86_64-pc-windows-gnu.zip ra-x86_64-pc-windows-msvc.zip=windows/amd64 ra-linux-x64.vsix",
-		"lua-1.0-linux-x64.tar.gz=linux/amd64 lua-1.0-linux-x64-debug.tar.gz lua-1.0-win32-x64.zip=windows/amd64 lua-1.0-win32-ia32.zip",
-		"mark-macos=darwin/amd64 mark-macos-arm64=darwin/arm64 mark-linux=linux/amd64 mark.exe=windows/amd64",
+			"ra-x86_64-pc-windows-gnu.zip ra-x86_64-pc-windows-msvc.zip ra-linux-x64.vsix",
+		"lua-1.0-linux-x64.tar.gz=linux/amd64 lua-1.0-linux-x64-debug.tar.gz lua-1.0-win32-x64.zip lua-1.0-win32-ia32.zip",
+		"mark-macos=darwin/amd64 mark-macos-arm64=darwin/arm64 mark-linux=linux/amd64 mark.exe",
 		"fmt-linux-amd64 fmt-linux-arm64 fmt-lsp-linux-amd64=linux/amd64",
 	} {
 		spec, want := &Plugin{Release: Release{Release: &upstream.Release{}}}, map[string]string{}

@@ -8,13 +8,13 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"regexp"
 	"slices"
 	"strings"
 	"text/template"
 
 	"pinbot/internal/adopt"
 	"pinbot/internal/base/hint"
-	"pinbot/internal/base/lazy"
 	"pinbot/internal/base/plan"
 	"pinbot/internal/bump"
 	"pinbot/internal/config"
@@ -116,18 +116,24 @@ func (p Project) has(name string) bool {
 
 // create plans a new file from a template.
 func (p Project) create(name, from string, data any) error {
+	text, err := render(from, data)
+	if err != nil {
+		return err
+	}
+	return p.put(name, text)
+}
+
+func render(from string, data any) ([]byte, error) {
 	t, err := template.New(from).Delims("[[", "]]").Funcs(template.FuncMap{
 		"json":     func(v any) string { return indented(0, v) },
 		"indented": indented,
 	}).ParseFS(templates.Init, "init/"+from)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	var text bytes.Buffer
-	if err := t.Execute(&text, data); err != nil {
-		return err
-	}
-	return p.put(name, text.Bytes())
+	err = t.Execute(&text, data)
+	return text.Bytes(), err
 }
 
 func (p Project) put(name string, data []byte) error {
@@ -156,7 +162,7 @@ type script struct {
 // Base is the URL above the assets.
 func (s script) Base() string { return s.Downloads + "/" + s.TagPrefix + s.Version }
 
-var shellSafe = lazy.Regexp(`^https?://[\w.:/~%+-]+$`)
+var shellSafe = regexp.MustCompile(`^https?://[\w.:/~%+-]+$`)
 
 // newScript refuses a URL that would be more than text in a script.
 func newScript(r Release, assets []string) (*script, error) {
@@ -167,7 +173,7 @@ func newScript(r Release, assets []string) (*script, error) {
 			"--from names a repository where pinbot itself is released")
 	}
 	s.Downloads, ok = strings.CutSuffix(a.URL, "/"+r.Tag+"/"+a.Name)
-	if s.TagPrefix = strings.TrimSuffix(r.Tag, s.Version); !ok || s.TagPrefix == r.Tag || !shellSafe().MatchString(a.URL) {
+	if s.TagPrefix = strings.TrimSuffix(r.Tag, s.Version); !ok || s.TagPrefix == r.Tag || !shellSafe.MatchString(a.URL) {
 		return nil, fmt.Errorf("cannot write the URL %q into a script", a.URL)
 	}
 	return s, nil

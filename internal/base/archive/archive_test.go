@@ -113,6 +113,10 @@ func TestUnpackAndCompare(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	holds := func(dir string) bool {
+		whole, added := Compare(dir, sums)
+		return whole && !added
+	}
 	for name, spoil := range map[string]func(dir string){
 		"changed":  func(dir string) { os.WriteFile(dir+"/lib/data", []byte("./lib/dat!"), 0o644) },
 		"removed":  func(dir string) { os.Remove(dir + "/copy") },
@@ -120,13 +124,13 @@ func TestUnpackAndCompare(t *testing.T) {
 		"relinked": func(dir string) { os.Remove(dir + "/bin/tool"); os.Symlink("../lib/data", dir+"/bin/tool") },
 	} {
 		dir := t.TempDir()
-		if err := Unpack(path, "a.tar", dir); err != nil || !Holds(dir, sums) {
+		if err := Unpack(path, "a.tar", dir); err != nil || !holds(dir) {
 			t.Fatalf("the unpacked files differ: %v", err)
 		}
 		if info, _ := os.Stat(dir + "/bin/tool"); info.Mode()&(fs.ModeSetuid|0o122) != 0o100 {
 			t.Errorf("the program's mode is %v", info.Mode())
 		}
-		if spoil(dir); Holds(dir, sums) {
+		if spoil(dir); holds(dir) {
 			t.Errorf("a file was %s unnoticed", name)
 		}
 	}

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"maps"
 	"os"
 	"path/filepath"
 )
@@ -34,18 +33,25 @@ func Sums(path, name string) (map[string]Sum, error) {
 	return sums, err
 }
 
-// Holds reports whether dir holds exactly the files that [Sums] listed.
-func Holds(dir string, want map[string]Sum) bool {
-	got := map[string]Sum{}
+// Compare reports whether dir holds each file that [Sums] listed, unchanged, and whether it holds others.
+func Compare(dir string, want map[string]Sum) (whole, added bool) {
+	same := 0
 	err := fs.WalkDir(os.DirFS(dir), ".", func(name string, d fs.DirEntry, err error) error {
-		if err == nil && !d.IsDir() {
-			got[name], err = sumFile(filepath.Join(dir, name), d.Type())
+		if err != nil || d.IsDir() {
+			return err
+		}
+		listed, ok := want[name]
+		if !ok {
+			added = true
+			return nil
+		}
+		got, err := sumFile(filepath.Join(dir, name), d.Type())
+		if got.SHA256 == listed.SHA256 && filepath.ToSlash(got.Link) == listed.Link {
+			same++
 		}
 		return err
 	})
-	return err == nil && maps.EqualFunc(got, want, func(a, b Sum) bool {
-		return a.SHA256 == b.SHA256 && filepath.ToSlash(a.Link) == b.Link
-	})
+	return err == nil && same == len(want), added
 }
 
 func sumFile(path string, kind fs.FileMode) (Sum, error) {

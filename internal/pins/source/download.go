@@ -73,7 +73,7 @@ func ToolIn(file string) string {
 	start, _, _ := strings.Cut(file, "{")
 	start, _, _ = strings.Cut(start, ".")
 	words := SplitName(start)
-	if end := slices.IndexFunc(words, plainWord().MatchString); end >= 0 {
+	if end := slices.IndexFunc(words, plainWord.MatchString); end >= 0 {
 		words = words[:end]
 	}
 	return strings.Join(words, "-")

@@ -1,10 +1,9 @@
 package source
 
 import (
+	"regexp"
 	"slices"
 	"strings"
-
-	"pinbot/internal/base/lazy"
 )
 
 // Gap stands for text that is known only when the file runs.
@@ -46,9 +45,9 @@ type expansion struct {
 const maxReferences = 100
 
 var (
-	fallback = lazy.Regexp(`^(?::?[-=]|\s*\|\|\s*|\s*\|\s*default\()["']?([^"']*)`)
-	argument = lazy.Regexp(`^[A-Za-z_][\w.]*[,)]`)
-	dropsV   = lazy.Regexp(`^(?:##?v|/+#?v/?|:1|:v%=%)$`)
+	fallback = regexp.MustCompile(`^(?::?[-=]|\s*\|\|\s*|\s*\|\s*default\()["']?([^"']*)`)
+	argument = regexp.MustCompile(`^[A-Za-z_][\w.]*[,)]`)
+	dropsV   = regexp.MustCompile(`^(?:##?v|/+#?v/?|:1|:v%=%)$`)
 )
 
 func (e *expansion) expand(at Spot, word string) (t text) {
@@ -58,7 +57,7 @@ func (e *expansion) expand(at Spot, word string) (t text) {
 			t = append(t, char{Spot: Spot{at.File, at.At + done}, b: word[done]})
 		}
 	}
-	for _, m := range references().FindAllStringSubmatchIndex(word, -1) {
+	for _, m := range references.FindAllStringSubmatchIndex(word, -1) {
 		literal(m[0])
 		if done = m[1]; m[2] >= 0 {
 			reference := word[m[0]:m[1]]
@@ -77,13 +76,13 @@ func (e *expansion) expand(at Spot, word string) (t text) {
 
 func (e *expansion) resolve(at Spot, reference string) text {
 	gap := text{{Spot: at, b: Gap[0]}}
-	m := referent().FindStringSubmatchIndex(reference)
+	m := referent.FindStringSubmatchIndex(reference)
 	if m == nil || len(e.names) > maxReferences || len(reference) == 2 && reference[0] == '%' {
 		return gap
 	}
 	name, change := reference[m[2]:m[3]], reference[m[4]:m[5]]
 	t, known := e.lookUp(at, name)
-	if f := fallback().FindStringSubmatchIndex(change); f != nil {
+	if f := fallback.FindStringSubmatchIndex(change); f != nil {
 		if known && !strings.Contains(t.String(), Gap) {
 			return t
 		}
@@ -92,7 +91,7 @@ func (e *expansion) resolve(at Spot, reference string) text {
 	switch {
 	case known && change == "":
 		return t
-	case known && dropsV().MatchString(change):
+	case known && dropsV.MatchString(change):
 		return t[len(t)-len(strings.TrimPrefix(t.String(), "v")):]
 	}
 	return gap
@@ -121,7 +120,7 @@ func (e *expansion) lookUp(at Spot, name string) (text, bool) {
 	defer func() { e.open = e.open[:len(e.open)-1] }()
 	t := e.expand(v.Spot, v.Value)
 	// In f(a=B) and in a = B, the value may be another variable. In the first it must be.
-	isArgument := strings.HasSuffix(strings.TrimRight(v.Before(), " "), "=") && argument().MatchString(v.After())
+	isArgument := strings.HasSuffix(strings.TrimRight(v.Before(), " "), "=") && argument.MatchString(v.After())
 	if isArgument || strings.HasSuffix(v.Before(), " = ") && len(v.File.Named(v.Value)) > 0 {
 		if other, ok := e.lookUp(v.Spot, v.Value); ok {
 			t = other

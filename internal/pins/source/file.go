@@ -3,11 +3,11 @@
 package source
 
 import (
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
-	"pinbot/internal/base/lazy"
 	"pinbot/internal/base/plain"
 )
 
@@ -37,10 +37,10 @@ type line struct {
 const blank = 1 << 30 // the depth of an empty line, which ends no block
 
 var (
-	comment = lazy.Regexp(`(?m)^[ \t]*(?s:/\*[\s*].*?\*/|<#.*?#>)|(?s:<!--.*?-->)` +
+	comment = regexp.MustCompile(`(?m)^[ \t]*(?s:/\*[\s*].*?\*/|<#.*?#>)|(?s:<!--.*?-->)` +
 		`|^[ \t]*(?:#(?:[^{\n].*)?|//.*|(?:@?(?i:rem)|::|;+|--) .*)$`)
-	remark = lazy.Regexp(`^(?:[^"'#/]|"[^"]*"|'[^']*'|\S[#/]+)*?[ \t]((?:#[^{]|// ).*)`)
-	header = lazy.Regexp(`^(?:\[+[\w."' /@-]+\]+\s*$|FROM )`)
+	remark = regexp.MustCompile(`^(?:[^"'#/]|"[^"]*"|'[^']*'|\S[#/]+)*?[ \t]((?:#[^{]|// ).*)`)
+	header = regexp.MustCompile(`^(?:\[+[\w."' /@-]+\]+\s*$|FROM )`)
 )
 
 // Parse reads a file.
@@ -49,8 +49,8 @@ func Parse(name string, data []byte) *File {
 	code := plain.TrimBOM(data)
 	var b strings.Builder
 	b.WriteString(strings.Repeat(" ", len(data)-len(code)))
-	for text := range strings.Lines(comment().ReplaceAllStringFunc(string(code), erase)) {
-		if m := remark().FindStringSubmatchIndex(text); m != nil {
+	for text := range strings.Lines(comment.ReplaceAllStringFunc(string(code), erase)) {
+		if m := remark.FindStringSubmatchIndex(text); m != nil {
 			text = text[:m[2]] + erase(text[m[2]:])
 		}
 		f.lines = append(f.lines, measure(b.Len(), text))
@@ -79,7 +79,7 @@ func measure(start int, text string) line {
 	switch {
 	case rest == "":
 		return line{start, blank, blank}
-	case header().MatchString(rest):
+	case header.MatchString(rest):
 		return line{start, depth, depth - 1}
 	case strings.HasPrefix(rest, "- "):
 		return line{start, len(text) - len(strings.TrimLeft(rest, "- ")), depth}
@@ -169,7 +169,7 @@ func (s Spot) Beside(t Spot) bool { return s.Indent() == t.Indent() && s.Holds(t
 // Section returns the last name in the [header] that s stands under, if any.
 func (s Spot) Section() string {
 	for _, l := range slices.Backward(s.File.lines[max(0, s.Line()-40):s.Line()]) {
-		if text := (Spot{s.File, l.start}).After(); strings.HasPrefix(text, "[") && header().MatchString(text) {
+		if text := (Spot{s.File, l.start}).After(); strings.HasPrefix(text, "[") && header.MatchString(text) {
 			return strings.Trim(text[strings.LastIndexAny(text, "[.")+1:], "]\"' \r")
 		}
 	}

@@ -2,9 +2,9 @@ package source
 
 import (
 	"iter"
+	"regexp"
 	"strings"
 
-	"pinbot/internal/base/lazy"
 	"pinbot/internal/pins"
 )
 
@@ -16,22 +16,22 @@ type Hash struct {
 }
 
 var (
-	checksum = lazy.Regexp(`\bsha(?:1|256|384|512)[-:][0-9A-Za-z+/]{27,}=+|\bsha384-[0-9A-Za-z+/]{64}` +
+	checksum = regexp.MustCompile(`\bsha(?:1|256|384|512)[-:][0-9A-Za-z+/]{27,}=+|\bsha384-[0-9A-Za-z+/]{64}` +
 		`|\b[0-9a-fA-F]{32,128}\b|\b[0-9a-df-np-sv-z]{52}\b|[0-9A-Za-z+/]{43,86}==?`)
-	notOfFile = lazy.Regexp(`(?:@|@sha256:|\bh1:|(?i:key|keys|fingerprint|token|secret|commit)\W+)$`) // such as an image's or a Go module's
-	saysHash  = lazy.Regexp(`(?i)md5|sha|sum|hash|digest|integrity`)
+	notOfFile = regexp.MustCompile(`(?:@|@sha256:|\bh1:|(?i:key|keys|fingerprint|token|secret|commit)\W+)$`) // such as an image's or a Go module's
+	saysHash  = regexp.MustCompile(`(?i)md5|sha|sum|hash|digest|integrity`)
 )
 
 func (f *File) findHashes() {
-	for _, m := range checksum().FindAllStringIndex(f.Code, -1) {
+	for _, m := range checksum.FindAllStringIndex(f.Code, -1) {
 		h := Hash{Spot: Spot{f, m[0]}, Text: f.Code[m[0]:m[1]]}
 		h.Hex = pins.Hex(h.Text)
 		before := h.Before()
-		if notOfFile().MatchString(before) {
+		if notOfFile.MatchString(before) {
 			continue
 		}
 		// A short one could as well be a commit or the fingerprint of a key.
-		if h.Hex != "" || strings.HasPrefix(h.Text, "sha") || saysHash().MatchString(h.Block()+before+h.After()) {
+		if h.Hex != "" || strings.HasPrefix(h.Text, "sha") || saysHash.MatchString(h.Block()+before+h.After()) {
 			f.Hashes = append(f.Hashes, h)
 		}
 	}

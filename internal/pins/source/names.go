@@ -1,24 +1,23 @@
 package source
 
 import (
+	"regexp"
 	"slices"
 	"strings"
-
-	"pinbot/internal/base/lazy"
 )
 
 var (
-	wordShape = lazy.Regexp(`[A-Z]+[a-z]*\d*|[a-z]+\d*|\d+`)
+	wordShape = regexp.MustCompile(`[A-Z]+[a-z]*\d*|[a-z]+\d*|\d+`)
 	// versionWord may stand between a tool's name and its version.
-	versionWord = lazy.Regexp(`^(?:v|ver|version|tag|release|rev|ref|pkgver|software|default|pinned|releases|download|archive|refs|tags|blob|tree|raw)$`)
+	versionWord = regexp.MustCompile(`^(?:v|ver|version|tag|release|rev|ref|pkgver|software|default|pinned|releases|download|archive|refs|tags|blob|tree|raw)$`)
 	// plainWord says nothing of whose a hash is.
-	plainWord = lazy.Regexp(`^(?:sha\d*|\d+|md5|sums?|checksums?|shasum|hash|digest|integrity|expected|x\d*|url|` +
+	plainWord = regexp.MustCompile(`^(?:sha\d*|\d+|md5|sums?|checksums?|shasum|hash|digest|integrity|expected|x\d*|url|` +
 		`linux|darwin|mac|macos|os|osx|win\d*|windows|amd64|arm\d*|armv\d|aarch64|i\d86|intel|bit|musl|gnu|tar|tgz|zip)$`)
 )
 
 // SplitName splits a name, in any style, into its lower-case words.
 func SplitName(name string) []string {
-	found := wordShape().FindAllString(name, -1)
+	found := wordShape.FindAllString(name, -1)
 	for i, w := range found {
 		found[i] = strings.ToLower(w)
 	}
@@ -27,17 +26,17 @@ func SplitName(name string) []string {
 
 // Subject returns what a variable's name is about: "nodejs" for NODE_JS_VERSION, and "" for VERSION.
 func Subject(name string) string {
-	return strings.Join(slices.DeleteFunc(SplitName(name), versionWord().MatchString), "")
+	return strings.Join(slices.DeleteFunc(SplitName(name), versionWord.MatchString), "")
 }
 
 // HashSubject is [Subject] for a variable that holds a hash.
 func HashSubject(name string) string {
-	return strings.Join(slices.DeleteFunc(SplitName(name), plainWord().MatchString), "")
+	return strings.Join(slices.DeleteFunc(SplitName(name), plainWord.MatchString), "")
 }
 
 // HoldsVersion reports whether a variable's name says that it is a version.
 func HoldsVersion(name string) bool {
-	return slices.ContainsFunc(SplitName(name), versionWord().MatchString)
+	return slices.ContainsFunc(SplitName(name), versionWord.MatchString)
 }
 
 // Names are the ways that a tool is called, as [Subject] spells them.
@@ -51,12 +50,12 @@ func (n *Names) Add(name string) {
 }
 
 var (
-	nameShape = lazy.Regexp(`[A-Za-z][\w-]*`)
+	nameShape = regexp.MustCompile(`[A-Za-z][\w-]*`)
 )
 
 // End reports whether the tool is the last thing that text names.
 func (n Names) End(text string) bool {
-	for _, m := range slices.Backward(nameShape().FindAllStringIndex(text, -1)) {
+	for _, m := range slices.Backward(nameShape.FindAllStringIndex(text, -1)) {
 		if s := Subject(text[m[0]:m[1]]); s != "" {
 			return slices.Contains(n, s) && !strings.ContainsAny(text[m[1]:], ",;&|")
 		}

@@ -1,10 +1,10 @@
 package source
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
-	"pinbot/internal/base/lazy"
 	"pinbot/internal/upstream/version"
 )
 
@@ -31,27 +31,27 @@ const seam = `\\(?:\r?\n[ \t]*)?|["'](?:\s*\+)?\s+f?["']|["']`
 const word = `(?:"?(?:` + reference + `)(?:"[/._-])?|\\(?:/|\r?\n[ \t]*)|/["'](?: *\+)?\r?\n\s*f?["']|[^\s"'` + "`" + `<>,;(){}\[\]\\|])+`
 
 var (
-	references = lazy.Regexp(`(` + reference + `)|` + seam)
-	words      = lazy.Regexp(word)
-	value      = lazy.Regexp(`^(?:&\w+ +)?(?:[fr]?["'` + "`" + `])?(` + word + `)?`)
+	references = regexp.MustCompile(`(` + reference + `)|` + seam)
+	words      = regexp.MustCompile(word)
+	value      = regexp.MustCompile(`^(?:&\w+ +)?(?:[fr]?["'` + "`" + `])?(` + word + `)?`)
 	// In a reference: the variable's name, and what is done to its value.
-	referent   = lazy.Regexp(`^\W*(?:(?i:env|script|global):)?(\w+(?:[.-][A-Za-z_]\w*)*)(.*?)(?:\)s|\s*(?:\}\}?|\)|>>|%|\+\s*["']))?$`)
-	assignment = lazy.Regexp(`(?m)^[ \t]*(?:(?:ENV|%global|%define) +|(?i:set)\( *)(\w+)[ \t]+` +
+	referent   = regexp.MustCompile(`^\W*(?:(?i:env|script|global):)?(\w+(?:[.-][A-Za-z_]\w*)*)(.*?)(?:\)s|\s*(?:\}\}?|\)|>>|%|\+\s*["']))?$`)
+	assignment = regexp.MustCompile(`(?m)^[ \t]*(?:(?:ENV|%global|%define) +|(?i:set)\( *)(\w+)[ \t]+` +
 		`|(\[ +"?\$\{?)?([A-Za-z_][\w.-]*)(?:["']?[ \t]*(?:=>|[:?]?==?)|(?:: \w+ =|["']:|:[ \t]))[ \t]*` +
 		`|^[ \t]*(\w+) +["']`)
-	listEntry = lazy.Regexp(`(?:=\s|^\s+)[^=]*?(?:[\w-]+=\S+\s+)*[\w-]+=$`)
-	lastName  = lazy.Regexp(`[\w.-]+$`)
+	listEntry = regexp.MustCompile(`(?:=\s|^\s+)[^=]*?(?:[\w-]+=\S+\s+)*[\w-]+=$`)
+	lastName  = regexp.MustCompile(`[\w.-]+$`)
 	// holder opens a block of variables that are for the block around it.
-	holder = lazy.Regexp(`^(?:env|environment|vars|variables|parameters|inputs|args|locals|let)$`)
+	holder = regexp.MustCompile(`^(?:env|environment|vars|variables|parameters|inputs|args|locals|let)$`)
 )
 
 func (f *File) findVariables() {
-	for _, m := range assignment().FindAllStringSubmatchIndex(f.Code, -1) {
+	for _, m := range assignment.FindAllStringSubmatchIndex(f.Code, -1) {
 		if m[4] >= 0 || strings.Contains(f.Code[m[0]:m[1]], "==") { // a comparison
 			continue
 		}
 		name := f.Code[max(m[2], m[6], m[8]):max(m[3], m[7], m[9])]
-		v := value().FindStringSubmatchIndex(Spot{f, m[1]}.After())
+		v := value.FindStringSubmatchIndex(Spot{f, m[1]}.After())
 		if v[2] < 0 {
 			continue
 		}
@@ -60,12 +60,12 @@ func (f *File) findVariables() {
 		if name == "default" { // of a parameter, whose name is on a line above
 			at, variable.Name = at.parent()
 		}
-		if outer, key := at.parent(); holder().MatchString(key) {
+		if outer, key := at.parent(); holder.MatchString(key) {
 			variable.scope = outer.Indent()
 		}
 		f.Variables = append(f.Variables, variable)
 		keys := []string{variable.Name, "*" + strings.ToLower(variable.Name)}
-		if _, isVersion := version.Parse(variable.Value); isVersion && listEntry().MatchString(variable.Before()) {
+		if _, isVersion := version.Parse(variable.Value); isVersion && listEntry.MatchString(variable.Before()) {
 			keys = append(keys, "+"+Subject(name))
 		}
 		for _, key := range keys {
@@ -79,7 +79,7 @@ func (f *File) findVariables() {
 func (s Spot) parent() (Spot, string) {
 	for _, l := range slices.Backward(s.File.lines[max(0, s.Line()-40) : s.Line()-1]) {
 		if opener := (Spot{s.File, l.start}); l.indent < s.Indent() {
-			return opener, lastName().FindString(strings.TrimRight(opener.After(), " \t\r:={[(\"'"))
+			return opener, lastName.FindString(strings.TrimRight(opener.After(), " \t\r:={[(\"'"))
 		}
 	}
 	return s, ""

@@ -32,7 +32,7 @@ func (f *File) Words(outside Outside) []Word {
 
 func (f *File) wordsIn(start, end int, outside Outside) []Word {
 	var found []Word
-	for _, m := range words().FindAllStringIndex(f.Code[start:end], -1) {
+	for _, m := range words.FindAllStringIndex(f.Code[start:end], -1) {
 		from, to := start+m[0], start+m[1]
 		written := f.Code[from:to]
 		if len(written) > maxWord || !strings.ContainsAny(written, "/${%0123456789") {

@@ -2,9 +2,11 @@
 package bridge
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 	"sync"
@@ -59,33 +61,47 @@ func each(runners []*runner, f func(*runner) ([]string, error)) ([]string, error
 	return slices.Concat(lines...), errors.Join(errs...)
 }
 
-// route picks a file's server: a plugin that has it in scope, else the server with the deepest
-// root above it, else the first for its extension. It returns the path as that server spells it.
-func (b *bridge) route(path string) (*runner, string, error) {
-	var best *runner
-	bestPath, bestDepth := path, -1
+// route is a server for a file, and the file's path as that server spells it.
+type route struct {
+	*runner
+	path string
+	rank int // the highest answers for all
+}
+
+// routes returns a file's servers, the best first: a plugin that has it in scope, then those with
+// the deepest root above it. If no root is above it, it returns the first server for its extension.
+func (b *bridge) routes(path string) ([]route, error) {
+	var all []route
 	refusal := fmt.Errorf("no server is configured for %s\nhint: add its extension to cclsp.json, or run pinbot-lsp mcp setup", path)
 	for _, r := range b.runners {
-		spelled, inside := within(r.Root, path)
-		depth := 0
-		if inside {
-			depth = len(r.Root)
+		if !hasExtension(path, r.Extensions) {
+			continue
 		}
+		spelled, inside := within(r.Root, path)
 		switch {
-		case !hasExtension(path, r.Extensions):
 		case !r.handles(spelled):
 			refusal = fmt.Errorf("%s is outside the scope of %s, so it was not analysed", path, r.name())
 		case r.Plugin != "":
-			return r, spelled, nil
-		case depth > bestDepth:
-			best, bestPath, bestDepth = r, spelled, depth
+			all = append(all, route{r, spelled, math.MaxInt})
+		case inside:
+			all = append(all, route{r, spelled, len(r.Root)})
+		default:
+			all = append(all, route{r, spelled, 0})
 		}
 	}
-	if best == nil {
-		return nil, "", refusal
+	if len(all) == 0 {
+		return nil, refusal
 	}
-	return best, bestPath, nil
+	slices.SortStableFunc(all, func(a, b route) int { return cmp.Compare(b.rank, a.rank) })
+	// The same server with a root further up would judge the file as part of the wrong project.
+	serves := func(to route) bool {
+		outranks := func(other route) bool { return other.rank > to.rank && slices.Equal(other.Command, to.Command) }
+		return to.rank > 0 && !slices.ContainsFunc(all, outranks)
+	}
+	return slices.Concat(all[:1], filter(all[1:], serves)), nil
 }
+
+const vueNote = "\n\nFrom version 3, Vue's server leaves types and script symbols to tsserver, so they are not covered."
 
 // document is the file that a call is about, during that call's turn with the server.
 type document struct {
@@ -98,10 +114,11 @@ func (b *bridge) read(ctx context.Context, in fileArgs, f func(context.Context, 
 	if in.FilePath == "" {
 		return "", errors.New("file_path is empty")
 	}
-	r, path, err := b.route(absolute(b.dir, in.FilePath))
+	routes, err := b.routes(absolute(b.dir, in.FilePath))
 	if err != nil {
 		return "", err
 	}
+	r, path := routes[0].runner, routes[0].path
 	err = r.use(ctx, func(ctx context.Context) error {
 		text, err := readText(path)
 		if err == nil {
@@ -110,7 +127,7 @@ func (b *bridge) read(ctx context.Context, in fileArgs, f func(context.Context, 
 		return err
 	})
 	if err == nil && r.isVue() {
-		answer += "\n\nFrom version 3, Vue's server leaves types and script symbols to tsserver, so they are not covered."
+		answer += vueNote
 	}
 	return answer, err
 }

@@ -30,6 +30,8 @@ type Server struct {
 	Interval   time.Duration   // between restarts; 0 for never
 	Timeout    time.Duration   // for the start, and for each call
 	Options    json.RawMessage // initializationOptions
+	Settings   json.RawMessage // what it gets when it asks for its configuration
+	Env        []string        // NAME=value, added to ours
 
 	Plugin string       // the plugin's name, if it is one
 	Scope  plugin.Scope // the zero value holds every file
@@ -37,11 +39,13 @@ type Server struct {
 
 // entry is a server as cclsp.json spells it.
 type entry struct {
-	Extensions      []string        `json:"extensions"`
-	Command         []string        `json:"command"`
-	RootDir         string          `json:"rootDir,omitempty"`
-	RestartInterval *float64        `json:"restartInterval,omitempty"` // minutes
-	Options         json.RawMessage `json:"initializationOptions,omitempty"`
+	Extensions      []string          `json:"extensions"`
+	Command         []string          `json:"command"`
+	RootDir         string            `json:"rootDir,omitempty"`
+	RestartInterval *float64          `json:"restartInterval,omitempty"` // minutes
+	Options         json.RawMessage   `json:"initializationOptions,omitempty"`
+	Settings        json.RawMessage   `json:"settings,omitempty"`
+	Env             map[string]string `json:"env,omitempty"`
 }
 
 // ReadConfig reads a cclsp.json. As in cclsp, a relative rootDir starts from dir, the working
@@ -101,6 +105,10 @@ func readTree(path string) ([]byte, hujson.Value, error) {
 
 func (e entry) server(dir string) (Server, error) {
 	s := Server{Extensions: extensions(e.Extensions), Command: e.Command, Root: absolute(dir, e.RootDir), Options: e.Options}
+	s.Settings = e.Settings
+	for name, value := range e.Env {
+		s.Env = append(s.Env, name+"="+value)
+	}
 	s.Timeout = usualTimeout
 	if s.runs("pyright") || s.isVue() {
 		s.Timeout = longTimeout
@@ -110,6 +118,8 @@ func (e entry) server(dir string) (Server, error) {
 		return s, errors.New(`extensions must list file extensions, such as ["go"]`)
 	case len(s.Command) == 0 || s.Command[0] == "":
 		return s, errors.New(`command must list the program and its arguments, such as ["gopls"]`)
+	case !overlay(map[string]json.RawMessage{}, e.Settings):
+		return s, errors.New(`settings must be an object, such as {"python": {"pythonPath": ".venv/bin/python"}}`)
 	case e.RestartInterval == nil:
 	case *e.RestartInterval < 1:
 		return s, errors.New("restartInterval must be at least 1 minute\nhint: leave it out for no restarts")
@@ -128,7 +138,7 @@ func PluginServer(p *plugin.Plugin, scope plugin.Scope, self, dir string) Server
 	}
 	if len(p.Servers) == 1 {
 		for _, declared := range p.Servers {
-			s.Options = declared.InitializationOptions
+			s.Options, s.Settings = declared.InitializationOptions, declared.Settings
 		}
 	}
 	return s

@@ -99,13 +99,23 @@ func TestPropose(t *testing.T) {
 		t.Setenv("PATH", bin)
 		got, err := Propose(t.Context(), s.dir, []Server{{Extensions: []string{"ts", "tsx", "mts", "cts", "mjs", "cjs"}}})
 		want := []Proposal{
-			{[]string{"go"}, []string{"gopls"}, 1, ""},
-			{[]string{"js", "jsx"}, []string{"typescript-language-server", "--stdio"}, 1, "npm install -g typescript-language-server typescript"},
-			{[]string{"vue"}, []string{"node_modules/.bin/vue-language-server", "--stdio"}, 1, ""},
+			{[]string{"go"}, []string{"gopls"}, nil, 1, ""},
+			{[]string{"js", "jsx"}, []string{"typescript-language-server", "--stdio"}, nil, 1, "npm install -g typescript-language-server typescript"},
+			{[]string{"vue"}, []string{"node_modules/.bin/vue-language-server", "--stdio"}, nil, 1, ""},
 		}
 		if err != nil || !reflect.DeepEqual(got, want) {
 			t.Errorf("repository %t: got %+v, %v", repository, got, err)
 		}
+	}
+}
+
+func TestProposeFindsAVirtualEnvironment(t *testing.T) {
+	s := project(t, files{"a.py": "", ".venv/bin/python": "", ".venv/bin/pyright-langserver": ""})
+	os.Chmod(s.path(".venv/bin/pyright-langserver"), 0o755)
+	got, err := Propose(t.Context(), s.dir, nil)
+	if err != nil || len(got) != 1 || got[0].Command[0] != ".venv/bin/pyright-langserver" ||
+		string(got[0].Settings) != `{"python":{"pythonPath":".venv/bin/python"}}` {
+		t.Errorf("got %+v, %v", got, err)
 	}
 }
 

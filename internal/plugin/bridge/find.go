@@ -16,49 +16,61 @@ import (
 )
 
 func (b *bridge) findDefinition(ctx context.Context, in symbolArgs) (string, error) {
-	return b.forSymbols(ctx, in, "definition", func(ctx context.Context, d document, at lsp.Position) ([]string, error) {
+	return b.forSymbols(ctx, in, "definition", func(ctx context.Context, d document, at lsp.Position) ([]lsp.Location, string, error) {
 		places, err := d.locations(ctx, "textDocument/definition", d.at(at))
 		if len(places) == 0 { // some servers have nowhere to go from a declaration
-			places = []string{d.place(at)}
+			places = []lsp.Location{{URI: lsp.URI(d.path), Range: lsp.Range{Start: at}}}
 		}
-		return places, err
+		return places, "", err
 	})
 }
 
 func (b *bridge) findReferences(ctx context.Context, in referenceArgs) (string, error) {
-	var note string
-	answer, err := b.forSymbols(ctx, in.symbolArgs, "reference", func(ctx context.Context, d document, at lsp.Position) ([]string, error) {
-		// With no project, tsserver would search only the open documents and what they import.
-		if _, configured := d.project(d.path); !configured {
-			var err error
-			if _, note, err = d.openStrays(ctx, at, func(string) bool { return false }); err != nil {
-				return nil, err
-			}
+	declaration := in.IncludeDeclaration == nil || *in.IncludeDeclaration
+	return b.forSymbols(ctx, in.symbolArgs, "reference", func(ctx context.Context, d document, at lsp.Position) ([]lsp.Location, string, error) {
+		note, err := d.openStrays(ctx, at)
+		if err != nil {
+			return nil, "", err
 		}
-		return d.references(ctx, at, in.IncludeDeclaration == nil || *in.IncludeDeclaration)
+		places, err := d.references(ctx, at, declaration)
+		if err != nil {
+			return nil, "", err
+		}
+		seen := map[string]bool{d.path: true}
+		for _, l := range places {
+			path, _ := lsp.Path(l.URI)
+			seen[path] = true
+		}
+		name := d.nameAt(at)
+		others := d.mentioning(name, func(path string) bool { return seen[path] })
+		heading := fmt.Sprintf("This may be incomplete. These files also hold %q, and the server found no reference in them:", name)
+		return places, note + warnOf(heading, others), nil
 	})
-	return answer + note, err
 }
 
-func (d document) references(ctx context.Context, at lsp.Position, declaration bool) ([]string, error) {
+func (d document) references(ctx context.Context, at lsp.Position, declaration bool) ([]lsp.Location, error) {
 	return d.locations(ctx, "textDocument/references", struct {
 		positionParams
 		Context map[string]bool `json:"context"`
 	}{d.at(at), map[string]bool{"includeDeclaration": declaration}})
 }
 
+// finder returns the places that belong to the symbol at a position, and a note to follow them.
+type finder func(context.Context, document, lsp.Position) ([]lsp.Location, string, error)
+
 // forSymbols lists the places that find gives for each symbol that matches.
-func (b *bridge) forSymbols(ctx context.Context, in symbolArgs, noun string, find func(context.Context, document, lsp.Position) ([]string, error)) (string, error) {
+func (b *bridge) forSymbols(ctx context.Context, in symbolArgs, noun string, find finder) (string, error) {
 	return b.open(ctx, in.fileArgs, func(ctx context.Context, d document) (string, error) {
 		symbols, note, err := d.lookUp(ctx, in)
 		parts := []string{note}
 		for _, s := range symbols {
-			places, err := find(ctx, d, s.at)
+			places, caveat, err := find(ctx, d, s.at)
 			if err != nil {
 				return "", err
 			}
 			// The symbol's own place is left out, lest it be read as one of the results.
-			parts = append(parts, list(noun, fmt.Sprintf("of %s (%s, line %d)", plain.Line(s.qualified), s.kind, s.at.Line+1), places))
+			subject := fmt.Sprintf("of %s (%s, line %d)", plain.Line(s.qualified), s.kind, s.at.Line+1)
+			parts = append(parts, list(noun, subject, quoted(places))+caveat)
 		}
 		return strings.TrimSpace(strings.Join(parts, "\n\n")), err
 	})
@@ -66,11 +78,15 @@ func (b *bridge) forSymbols(ctx context.Context, in symbolArgs, noun string, fin
 
 func (b *bridge) findImplementation(ctx context.Context, in positionArgs) (string, error) {
 	return b.point(ctx, in, func(ctx context.Context, d document, at lsp.Position) (string, error) {
+		note, err := d.openStrays(ctx, at)
+		if err != nil {
+			return "", err
+		}
 		places, err := d.locations(ctx, "textDocument/implementation", d.at(at))
 		if err != nil {
 			return "", err
 		}
-		return list("implementation", "found", places), nil
+		return list("implementation", "found", quoted(places)) + note, nil
 	})
 }
 
@@ -85,7 +101,7 @@ func (list *oneOrMany[T]) UnmarshalJSON(data []byte) error {
 }
 
 // locations makes a request whose answer is locations, or links to them.
-func (d document) locations(ctx context.Context, method string, params any) (places []string, err error) {
+func (d document) locations(ctx context.Context, method string, params any) (places []lsp.Location, err error) {
 	var found oneOrMany[struct {
 		lsp.Location
 		TargetURI            string
@@ -96,9 +112,9 @@ func (d document) locations(ctx context.Context, method string, params any) (pla
 		if l.TargetURI != "" {
 			l.URI, l.Range = l.TargetURI, l.TargetSelectionRange
 		}
-		places = append(places, place(l.URI, l.Range.Start))
+		places = append(places, l.Location)
 	}
-	return distinct(places), err
+	return places, err
 }
 
 func (b *bridge) findWorkspaceSymbols(ctx context.Context, in queryArgs) (string, error) {
@@ -137,6 +153,7 @@ func (b *bridge) findWorkspaceSymbols(ctx context.Context, in queryArgs) (string
 
 // search asks the server for the workspace's symbols.
 func (r *runner) search(ctx context.Context, query string) (lines []string, err error) {
+	source := sources{}
 	ask := func() error {
 		if err := r.client.AwaitIdle(ctx); err != nil {
 			return err
@@ -145,7 +162,7 @@ func (r *runner) search(ctx context.Context, query string) (lines []string, err 
 		err := r.client.Call(ctx, "workspace/symbol", map[string]string{"query": query}, &found)
 		for _, s := range found {
 			if s.Location != nil {
-				lines = append(lines, item{s.Name, s.Kind, s.Location.URI, s.Location.Range, ""}.String())
+				lines = append(lines, item{s.Name, s.Kind, s.Location.URI, s.Location.Range, ""}.describe(source))
 			}
 		}
 		return err

@@ -11,28 +11,6 @@ import (
 	"pinbot/internal/plugin/lsp"
 )
 
-func (b *bridge) getDiagnostics(ctx context.Context, in fileArgs) (string, error) {
-	return b.read(ctx, in, func(ctx context.Context, d document) (string, error) {
-		report, err := d.client.Diagnostics(ctx, d.path, d.text)
-		if err != nil {
-			return "", err
-		}
-		var lines []string
-		for _, f := range report.Diagnostics {
-			// Further lines are indented, so that a message cannot pose as another finding.
-			line := fmt.Sprintf("%s: %s: %s", d.place(f.Range.Start), f.Severity, strings.ReplaceAll(strings.TrimSpace(f.Message), "\n", "\n\t"))
-			if origin := plain.Line(f.Source + " " + strings.Trim(strings.TrimSuffix(string(f.Code), "null"), `"`)); origin != "" {
-				line += " [" + origin + "]"
-			}
-			lines = append(lines, line)
-		}
-		if len(lines) == 0 {
-			return fmt.Sprintf("No diagnostics in %s: the server reports no errors, warnings or hints.", d.path), nil
-		}
-		return list("diagnostic", "in "+d.path, lines), nil
-	})
-}
-
 // markup is a piece of hover text: a string, a MarkupContent, or code in a language.
 type markup string
 
@@ -73,12 +51,12 @@ type item struct {
 	Detail         string
 }
 
-func (i item) String() string {
+func (i item) describe(source sources) string {
 	text := fmt.Sprintf("%s (%s) at %s", plain.Line(i.Name), i.Kind, place(i.URI, i.SelectionRange.Start))
 	if i.Detail != "" {
 		text += " - " + plain.Line(i.Detail)
 	}
-	return text
+	return text + source.quote(i.URI, i.SelectionRange.Start)
 }
 
 const prepareCalls = "textDocument/prepareCallHierarchy"
@@ -90,8 +68,9 @@ func (b *bridge) prepareCallHierarchy(ctx context.Context, in positionArgs) (str
 			return "", err
 		}
 		var lines []string
+		source := sources{}
 		for _, i := range items {
-			lines = append(lines, i.String())
+			lines = append(lines, i.describe(source))
 		}
 		return list("call hierarchy item", "found", lines), nil
 	})
@@ -107,6 +86,10 @@ func (b *bridge) getOutgoingCalls(ctx context.Context, in positionArgs) (string,
 
 func (b *bridge) calls(ctx context.Context, in positionArgs, direction string) (string, error) {
 	return b.point(ctx, in, func(ctx context.Context, d document, at lsp.Position) (string, error) {
+		note, err := d.openStrays(ctx, at)
+		if err != nil {
+			return "", err
+		}
 		var items []json.RawMessage // each goes back as it came, with the server's private data
 		if err := d.client.Call(ctx, prepareCalls, d.at(at), &items); err != nil {
 			return "", err
@@ -114,6 +97,7 @@ func (b *bridge) calls(ctx context.Context, in positionArgs, direction string) (
 			return "", fmt.Errorf("there is no function at %s\nhint: point at its name", d.place(at))
 		}
 		var lines []string
+		source := sources{}
 		for _, raw := range items {
 			var calls []struct{ From, To *item }
 			if err := d.client.Call(ctx, "callHierarchy/"+direction+"Calls", map[string]json.RawMessage{"item": raw}, &calls); err != nil {
@@ -121,10 +105,10 @@ func (b *bridge) calls(ctx context.Context, in positionArgs, direction string) (
 			}
 			for _, call := range calls {
 				if other := cmp.Or(call.From, call.To); other != nil {
-					lines = append(lines, other.String())
+					lines = append(lines, other.describe(source))
 				}
 			}
 		}
-		return list(direction+" call", "found", distinct(lines)), nil
+		return list(direction+" call", "found", distinct(lines)) + note, nil
 	})
 }

@@ -47,7 +47,11 @@ func (d document) rename(ctx context.Context, at lsp.Position, in renameArgs) (s
 	if in.NewName == "" || strings.ContainsAny(in.NewName, `;,(){}[]"`) || strings.ContainsFunc(in.NewName, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }) {
 		return "", fmt.Errorf("new_name %q is not a name", in.NewName)
 	}
-	p, note, err := d.planRename(ctx, at, in.NewName)
+	note, err := d.openStrays(ctx, at)
+	if err != nil {
+		return "", err
+	}
+	p, err := d.planRename(ctx, at, in.NewName)
 	if err != nil {
 		return "", fmt.Errorf("nothing was renamed: %w", err)
 	}
@@ -55,6 +59,7 @@ func (d document) rename(ctx context.Context, at lsp.Position, in renameArgs) (s
 	for _, path := range p.Paths() {
 		files = append(files, absolute(d.Root, path))
 	}
+	note += d.leftBehind(d.nameAt(at), p)
 	if in.DryRun {
 		return list("file", "would change in this dry run", files) + note + "\n\n" + p.Diff(), nil
 	}
@@ -62,6 +67,23 @@ func (d document) rename(ctx context.Context, at lsp.Position, in renameArgs) (s
 		return "", err
 	}
 	return fmt.Sprintf("Renamed to %s. %s", in.NewName, list("file", "changed", files)) + note, nil
+}
+
+// leftBehind warns of the files that hold the old name once the plan is carried out.
+func (d document) leftBehind(name string, p *plan.Plan) string {
+	var left []string
+	planned := map[string]bool{}
+	for _, path := range p.Paths() {
+		file := absolute(d.Root, path)
+		planned[file] = true
+		data, _ := p.ReadFile(path) // the plan holds it
+		if mentions(decode(data), name) {
+			left = append(left, file)
+		}
+	}
+	left = append(d.mentioning(name, func(path string) bool { return planned[path] }), left...)
+	heading := fmt.Sprintf("The rename may be incomplete. These files still hold %q. Check them, as the server may not see them all:", name)
+	return warnOf(heading, left)
 }
 
 // askRename returns the server's edits, once it has the whole project in view.
@@ -84,21 +106,16 @@ func (d document) askRename(ctx context.Context, at lsp.Position, name string) (
 }
 
 // planRename asks for the edits until they come from the very texts that they will be applied to.
-func (d document) planRename(ctx context.Context, at lsp.Position, name string) (_ *plan.Plan, note string, _ error) {
-	for round := range 4 {
+func (d document) planRename(ctx context.Context, at lsp.Position, name string) (*plan.Plan, error) {
+	for range 4 {
 		edits, err := d.askRename(ctx, at, name)
 		if err != nil {
-			return nil, "", err
+			return nil, err
 		}
 		again := false
-		if round == 0 && len(edits) > 0 {
-			if again, note, err = d.openStrays(ctx, at, func(path string) bool { return edits[path] != nil }); err != nil {
-				return nil, "", err
-			}
-		}
 		p, texts, err := planEdits(d.Root, edits)
 		if err != nil {
-			return nil, "", err
+			return nil, err
 		}
 		if text, err := readText(d.path); err != nil || text != d.text {
 			break // the position may no longer mean the same symbol
@@ -110,15 +127,15 @@ func (d document) planRename(ctx context.Context, at lsp.Position, name string) 
 		}
 		switch {
 		case err != nil:
-			return nil, "", err
+			return nil, err
 		case again:
 		case len(p.Changes) == 0:
-			return nil, "", fmt.Errorf("the server has no change to make at %s", d.place(at))
+			return nil, fmt.Errorf("the server has no change to make at %s", d.place(at))
 		default:
-			return p, note, nil
+			return p, nil
 		}
 	}
-	return nil, "", errors.New("the files changed while the server was working\nhint: try again")
+	return nil, errors.New("the files changed while the server was working\nhint: try again")
 }
 
 // knows reports whether the server counts its positions in the same text as we do.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"os/exec"
 	"time"
 
@@ -90,7 +91,11 @@ func (r *runner) restart(ctx context.Context) (err error) {
 	if r.files, err = scan(ctx, r.Root, len(r.files)); err != nil {
 		return err
 	}
-	if r.client, err = lsp.Start(ctx, lsp.Command{Args: r.Command, Dir: r.Root, Options: r.options(), SkipStray: true}); err != nil {
+	r.client, err = lsp.Start(ctx, lsp.Command{
+		Args: r.Command, Dir: r.Root, Env: append(os.Environ(), r.Env...),
+		Options: r.options(), Settings: r.Settings, SkipStray: true,
+	})
+	if err != nil {
 		return err
 	}
 	if started := r.client; r.Interval > 0 {

@@ -95,10 +95,12 @@ func TestLifeCycle(t *testing.T) {
 	try("side by side, and ending during a call", func(s *session) {
 		stuck, other := s.standIn(program, "silent"), s.standIn(program, "pull")
 		stuck.Timeout, other.Root = time.Hour, s.path("sub")
+		stuck.Root = s.path("stuck")
+		s.write("stuck/a.txt", "bad one")
 		s.write("sub/b.txt", "bad two")
 		s.serve(stuck, other)
 		var wg sync.WaitGroup
-		wg.Go(func() { s.refuses("get_diagnostics", file("a.txt")) })
+		wg.Go(func() { s.refuses("get_diagnostics", file("stuck/a.txt")) })
 		for len(s.starts()) == 0 {
 			time.Sleep(10 * time.Millisecond)
 		}

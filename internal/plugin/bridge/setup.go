@@ -52,6 +52,7 @@ type language struct {
 type Proposal struct {
 	Extensions []string
 	Command    []string
+	Settings   json.RawMessage
 	Files      int
 	Install    string // how to get it, if it is not installed
 }
@@ -77,17 +78,35 @@ func Propose(ctx context.Context, dir string, have []Server) ([]Proposal, error)
 				break
 			}
 		}
+		p.Settings = virtualEnv(dir, p.Command[0])
 		proposals = append(proposals, p)
 	}
 	return proposals, nil
 }
 
-// installed returns the command if its program is among the project's npm packages or on PATH.
+// virtualEnv returns the settings that make a Python server use the project's .venv, if there is one.
+func virtualEnv(dir, program string) json.RawMessage {
+	for _, python := range []string{".venv/bin/python", ".venv/Scripts/python.exe"} {
+		_, err := os.Stat(filepath.Join(dir, python))
+		switch {
+		case err != nil:
+		case strings.Contains(program, "pyright"):
+			return fmt.Appendf(nil, `{"python":{"pythonPath":%q}}`, python)
+		case strings.Contains(program, "pylsp"):
+			return json.RawMessage(`{"pylsp":{"plugins":{"jedi":{"environment":".venv"}}}}`)
+		}
+	}
+	return nil
+}
+
+// installed returns the command if its program is among the project's own packages or on PATH.
 func installed(dir string, command []string) []string {
-	local := "node_modules/.bin/" + command[0]
-	if _, err := exec.LookPath(filepath.Join(dir, local)); err == nil {
-		return append([]string{local}, command[1:]...)
-	} else if _, err := exec.LookPath(command[0]); err == nil {
+	for _, folder := range []string{"node_modules/.bin/", ".venv/bin/", ".venv/Scripts/"} {
+		if _, err := exec.LookPath(filepath.Join(dir, folder, command[0])); err == nil {
+			return append([]string{folder + command[0]}, command[1:]...)
+		}
+	}
+	if _, err := exec.LookPath(command[0]); err == nil {
 		return command
 	}
 	return nil
@@ -151,7 +170,7 @@ func AddServers(path string, proposals []Proposal) error {
 		servers.AfterExtra = []byte(newline + "  ")
 	}
 	for _, p := range proposals {
-		data, _ := json.Marshal(entry{Extensions: p.Extensions, Command: p.Command}) // strings cannot fail
+		data, _ := json.Marshal(entry{Extensions: p.Extensions, Command: p.Command, Settings: p.Settings}) // strings cannot fail
 		spaced := strings.NewReplacer(`,"`, `, "`, `":`, `": `).Replace(string(data))
 		value, err := hujson.Parse([]byte(string(comment) + newline + "    " + spaced))
 		if err != nil {

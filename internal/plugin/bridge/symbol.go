@@ -149,7 +149,7 @@ const maxUses = 50
 
 // used finds what a document names without declaring it, such as imports: one use for each definition.
 func (d document) used(ctx context.Context, name string) (found []symbol, err error) {
-	mapper, seen, tried := lsp.NewMapper(d.text), map[string]bool{"": true}, 0
+	mapper, seen, tried := lsp.NewMapper(d.text), map[string]bool{}, 0
 	for offset := range words(d.text, name) {
 		s := symbol{name: name, qualified: name}
 		s.at = mapper.Position(offset+len(name)-len(s.bare()), lsp.UTF16)
@@ -157,7 +157,7 @@ func (d document) used(ctx context.Context, name string) (found []symbol, err er
 		if _, refused := errors.AsType[*lsp.Error](err); err != nil && !refused { // as inside a comment
 			return nil, err
 		}
-		if key := strings.Join(places, "\n"); !seen[key] {
+		if key := fmt.Sprint(places); len(places) > 0 && !seen[key] {
 			seen[key], found = true, append(found, s)
 		}
 		if tried++; tried == maxUses {

@@ -8,7 +8,6 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"pinbot/internal/base/plain"
-	"pinbot/internal/plugin/lsp"
 )
 
 // The tools' arguments. The SDK makes each tool's schema from these, and checks calls against it.
@@ -56,7 +55,7 @@ func (b *bridge) addTools(s *mcp.Server) {
 	add(s, "find_references", b.findReferences, reads, "Every use, in the whole workspace, of a symbol that a file declares or uses.")
 	add(s, "find_implementation", b.findImplementation, reads, "What implements the interface or abstract method at a position.")
 	add(s, "find_workspace_symbols", b.findWorkspaceSymbols, reads, "Search the declarations of the whole workspace by name.")
-	add(s, "get_diagnostics", b.getDiagnostics, reads, "The errors, warnings and hints in a file, as it is on disk now.")
+	add(s, "get_diagnostics", b.getDiagnostics, reads, "The errors, warnings and hints in a file or a folder, as it is on disk now.")
 	add(s, "get_hover", b.getHover, reads, "The type and documentation of what is at a position.")
 	add(s, "prepare_call_hierarchy", b.prepareCallHierarchy, reads, "The function or method at a position, as the call tools see it.")
 	add(s, "get_incoming_calls", b.getIncomingCalls, reads, "The callers of the function at a position.")
@@ -78,15 +77,6 @@ func add[In any](s *mcp.Server, name string, f func(context.Context, In) (string
 			}
 			return &mcp.CallToolResult{IsError: err != nil, Content: []mcp.Content{&mcp.TextContent{Text: plain.Text(text)}}}, nil, nil
 		})
-}
-
-// place spells a position as path:line:character, from 1.
-func place(uri string, p lsp.Position) string {
-	path, err := lsp.Path(uri)
-	if err != nil {
-		path = uri // such as a class inside a jar
-	}
-	return fmt.Sprintf("%s:%d:%d", strings.ReplaceAll(path, "\n", `\n`), p.Line+1, p.Character+1)
 }
 
 // list spells an answer of one line for each result.

@@ -59,35 +59,23 @@ func (r *runner) projectSamples() (samples []string) {
 	return samples
 }
 
-// openStrays opens the files that mention the name at a position, other than those that known
-// reports. They may use the symbol from outside its project, as tests and plain scripts often do.
-// If there are too many, it opens none and returns a note for the answer.
-func (d document) openStrays(ctx context.Context, at lsp.Position, known func(path string) bool) (opened bool, note string, err error) {
+// openStrays opens the files that mention the name at a position. They may use the symbol from
+// outside its project, as tests and plain scripts often do, and the answer must not depend on
+// which of them an earlier call left open. If there are too many, it returns a note for the answer.
+func (d document) openStrays(ctx context.Context, at lsp.Position) (note string, err error) {
 	if !d.isTypeScript() {
-		return false, "", nil
+		return "", nil
 	}
-	offset := lsp.NewMapper(d.text).Offset(at, lsp.UTF16)
-	start, end := len(strings.TrimRightFunc(d.text[:offset], inName)), len(d.text)-len(strings.TrimLeftFunc(d.text[offset:], inName))
-	var strays []string
-	for path := range d.files {
-		if _, open := d.client.Text(path); open || !d.handles(path) || known(path) {
-			continue
-		}
-		text, _ := readText(path) // what cannot be read mentions nothing
-		for range words(text, d.text[start:end]) {
-			strays = append(strays, path)
-			break
-		}
-		if len(strays) > maxStrays {
-			return false, "\n\nThe name is too common to check the files outside this one's TypeScript project.", nil
-		}
+	strays := d.mentioning(d.nameAt(at), func(path string) bool { return path == d.path })
+	if len(strays) > maxStrays {
+		return "\n\nThe name is too common to check the files outside this one's TypeScript project.", nil
 	}
 	for _, path := range strays {
 		if err := d.resend(ctx, path); err != nil {
-			return false, "", err
+			return "", err
 		}
 	}
-	return len(strays) > 0, "", nil
+	return "", nil
 }
 
 // options turns off the second tsserver of typescript-language-server, unless the user has chosen.

@@ -33,19 +33,21 @@ type Options struct {
 	File    string // optional: a file to analyse
 	Project string // the folder in which Claude Code runs
 	Env     plugin.Env
-	Self    string        // this program, for a launcher that finds no other
 	Wait    time.Duration // for the server to start, a download apart, and again for the file's diagnostics
 }
 
 // Report is a verdict with its evidence.
 type Report struct {
 	Verdict  Verdict             `json:"verdict"`
+	Plugin   string              `json:"plugin,omitempty"`
 	Problems []Problem           `json:"problems"`
 	Notes    []string            `json:"notes"`            // worth knowing, and no ground for a verdict
 	Record   string              `json:"record,omitempty"` // the path of provenance.jsonl
 	Trial    *provenance.Session `json:"trial,omitempty"`  // the start that was made just now
 	Latest   *provenance.Session `json:"latest,omitempty"` // an editor's last, with its last result only
 	File     *File               `json:"file,omitempty"`
+
+	ours bool // pinbot made the plugin, so it has pins and a record
 }
 
 // Problem is one ground for a verdict.
@@ -68,10 +70,8 @@ type File struct {
 // It fails only if it has nothing to examine.
 func Examine(ctx context.Context, o Options) (*Report, error) {
 	r := &Report{Problems: []Problem{}, Notes: []string{}}
-	if _, err := os.Stat(filepath.Join(o.Dir, ".claude-plugin", "plugin.json")); err != nil {
-		return nil, fmt.Errorf("%s is not a plugin: %w", o.Dir, err)
-	}
-	p, err := plugin.Load(o.Dir)
+	o.Env = plugin.EditorEnv(o.Env, o.Project)
+	p, ours, err := load(o)
 	if err != nil {
 		r.absent(err.Error(), "mend that file, or reinstall the plugin")
 		return r.decide(), nil
@@ -80,17 +80,29 @@ func Examine(ctx context.Context, o Options) (*Report, error) {
 	if err != nil {
 		r.note("some of Claude Code's plugins are unknown: %v", err)
 	}
+	if standing.Self != nil && len(p.Servers) == 0 {
+		p.Manifest = standing.Self.Manifest // the marketplace's entry may declare them
+	}
+	if p.Name == "" {
+		return nil, fmt.Errorf("%s is not a plugin: it has no .claude-plugin/plugin.json, and is not installed", o.Dir)
+	}
+	r.Plugin, r.ours = p.Name, ours
 	dataDir, err := findData(p, standing.Self, o.Env)
 	if err != nil {
 		return nil, err
 	}
-	r.Record = filepath.Join(dataDir, provenance.File)
+	if ours {
+		r.Record = filepath.Join(dataDir, provenance.File)
+	}
 
 	r.checkManifest(p, standing.Self)
 	if err := r.try(ctx, p, o, dataDir); err != nil {
 		return nil, err
 	}
-	r.checkLatest(p, o.Project, dataDir)
+	if ours {
+		r.checkLatest(p, o.Project, dataDir)
+		r.checkHelpers(ctx, p, o.Env)
+	}
 	r.checkRivals(standing.Rivals)
 	return r.decide(), nil
 }
@@ -98,9 +110,7 @@ func Examine(ctx context.Context, o Options) (*Report, error) {
 // findData prefers the folder that Claude Code has given the plugin, which a shell does not export.
 func findData(p *plugin.Plugin, self *plugin.Installed, env plugin.Env) (string, error) {
 	if self != nil && env.Get("CLAUDE_PLUGIN_DATA") == "" {
-		if _, err := os.Stat(self.DataDir); err == nil {
-			return self.DataDir, nil
-		}
+		return self.DataDir, nil
 	}
 	return plugin.DataDir(p.Name, env)
 }
@@ -164,6 +174,22 @@ func (r *Report) checkLatest(p *plugin.Plugin, project, dataDir string) {
 		r.note("the latest session failed: %s", last.Failure)
 	case len(crashes) > 0:
 		r.note("crashes in the latest session: %d", len(crashes))
+	}
+}
+
+// checkHelpers notes what the plugin works without, but less well.
+func (r *Report) checkHelpers(ctx context.Context, p *plugin.Plugin, env plugin.Env) {
+	if _, err := os.Stat(filepath.Join(p.Dir, "hover.json")); err != nil {
+		source := "the server"
+		if _, pinned := p.Pins.Assets[p.Server.Schema]; pinned {
+			source = "the pinned " + p.Server.Schema + ", which is downloaded on first use"
+		}
+		r.note("the plugin has no hover table, so hover comes from %s", source)
+	}
+	for _, lookup := range p.Server.Lookups {
+		if err := p.Reach(ctx, env, lookup); err != nil {
+			r.note("%v, so %s are not checked", err, lookup.What)
+		}
 	}
 }
 

@@ -97,7 +97,7 @@ func TestServerThatStayedDeadInAnEditor(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for !editor.Stopped() {
+	for range 6 {
 		editor.Call(t.Context(), "test/crash", struct{}{}, nil)
 	}
 	editor.Close()
@@ -150,6 +150,34 @@ func TestContestedByHand(t *testing.T) {
 	examine(t, f, "", doctor.Contested, "circleci-yaml-lsp@theirs also claims .yml", "does not show which")
 	f.Write(".claude/settings.local.json", `{"enabledPlugins":{"circleci-yaml-lsp@theirs":false}}`)
 	examine(t, f, "", doctor.OK)
+}
+
+func TestOfficialFormInAMovedCache(t *testing.T) {
+	f := plugintest.New(t)
+	cache := filepath.Join(f.Home, "moved")
+	f.Write(cache+"/yaml/README.md", "")
+	f.Write(cache+"/installed_plugins.json", fmt.Sprintf(`{"plugins":{"yaml@theirs":[{"installPath":%q,"entryDeclarations":
+		{"lspServers":{"y":{"command":"not-installed","extensionToLanguage":{".yml":"yaml"}}}}}]}}`, cache+"/yaml"))
+	f.Write(f.Home+"/.claude/settings.json",
+		fmt.Sprintf(`{"enabledPlugins":{"yaml@theirs":true},"env":{"CLAUDE_CODE_PLUGIN_CACHE_DIR":%q}}`, cache))
+	examine(t, f, "", doctor.Contested, "yaml@theirs also claims .yml")
+
+	for _, name := range []string{"", "yaml", "yaml@theirs"} {
+		dirs, err := doctor.Find(name, f.Env, f.Project)
+		if err != nil || !slices.Equal(dirs, []string{cache + "/yaml"}) {
+			t.Fatalf("%q gave %q, %v", name, dirs, err)
+		}
+	}
+	f.Dir = cache + "/yaml"
+	examine(t, f, "", doctor.Absent, "install not-installed")
+}
+
+func TestNotesAndAMissingRuntime(t *testing.T) {
+	f := plugintest.New(t)
+	f.HostsDown.Store(true)
+	examine(t, f, "", doctor.OK, "no hover table", "so orbs are not checked")
+	f.Env = append(f.Env, "PINBOT_LSP=", "PATH="+f.Home)
+	examine(t, f, "", doctor.Absent, "cannot find pinbot-lsp")
 }
 
 // The variable names the program, so that no test picks up the developer's own Claude Code.

@@ -20,6 +20,9 @@ func (r *Report) String() string {
 		row(string(p.Verdict), "%s", p.Evidence)
 		row("  fix", "%s", p.Fix)
 	}
+	if r.Trial == nil && r.Plugin != "" {
+		row("plugin", "%s", r.Plugin)
+	}
 	if t := r.Trial; t != nil {
 		row("plugin", "%s %s in %s", t.Declared.Plugin, t.Declared.PluginVersion, t.Declared.Dir)
 		row("pinned", "%s %s, %s, SHA-256 %s", t.Declared.Upstream, t.Declared.Version, t.Declared.Asset, t.Declared.SHA256)

@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"maps"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"runtime"
@@ -42,6 +41,13 @@ func (r *Report) try(ctx context.Context, p *plugin.Plugin, o Options, dataDir s
 			return err
 		}
 	}
+	if !r.ours {
+		r.note("pinbot did not make this plugin, so nothing shows which build of its server runs")
+		if err := r.run(ctx, command, o.Wait); err != nil {
+			r.absent(err.Error(), "install "+command.Args[0]+" and put it on the PATH that Claude Code has")
+		}
+		return ctx.Err()
+	}
 	// The download has a limit of its own. If it fails, the start fails too and records why.
 	launcher := &launch.Launcher{Plugin: p, Env: command.Env, DataDir: dataDir, Log: func(string) {}, Warn: func(w string) { r.note("%s", w) }}
 	defer launcher.Close()
@@ -72,6 +78,8 @@ func (r *Report) try(ctx context.Context, p *plugin.Plugin, o Options, dataDir s
 		r.absent(crashes[0], debug)
 	case trial.Failure != "":
 		r.absent(trial.Failure, debug)
+	case failure != nil && r.Trial == nil:
+		r.absent(plain.Redact(failure.Error(), p.Secrets(command.Env)...), "mend what the launcher says, in the shell that starts Claude Code")
 	case failure != nil:
 		r.absent(plain.Redact(failure.Error(), p.Secrets(command.Env)...), debug)
 	case r.Trial == nil:
@@ -106,14 +114,6 @@ func (r *Report) command(p *plugin.Plugin, o Options, dataDir, id string) lsp.Co
 		"CLAUDE_PLUGIN_ROOT=" + p.Dir, "CLAUDE_PLUGIN_DATA=" + dataDir, "CLAUDE_PROJECT_DIR=" + o.Project,
 		provenance.SessionVariable + "=" + id,
 	})
-	if _, err := exec.LookPath("pinbot-lsp"); err != nil && env.Get("PINBOT_LSP") == "" {
-		r.note("pinbot-lsp is not on this shell's PATH or in PINBOT_LSP; unless the launcher downloads its own, the editor needs to find one")
-		if filepath.Base(o.Self) == "pinbot-lsp" { // on PATH, it yields to a launcher's own
-			env = append(env, "PATH="+env.Get("PATH")+string(os.PathListSeparator)+filepath.Dir(o.Self))
-		} else {
-			env = append(env, "PINBOT_LSP="+o.Self)
-		}
-	}
 	reference := regexp.MustCompile(`\$\{\w+(:-[^}]*)?\}`)
 	expand := func(text string) string {
 		return reference.ReplaceAllStringFunc(text, func(match string) string {

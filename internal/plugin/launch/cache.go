@@ -2,9 +2,11 @@ package launch
 
 import (
 	"context"
+	"crypto/sha256"
 	"encoding/hex"
 	"errors"
 	"fmt"
+	"io"
 	"maps"
 	"os"
 	"path"
@@ -25,9 +27,12 @@ import (
 const (
 	installLock = ".install" // held to change anything
 	inUseLock   = ".in-use"  // shared by those who run a version
-	hashHints   = ".hints"
+	runningLock = ".running" // the same, but only once they have verified it
 	partial     = ".partial"
 )
+
+// lockLimit is how long a start waits for another. Claude Code gives up after three minutes.
+const lockLimit = 2 * time.Minute
 
 var errDiffers = errors.New("differs from the pinned archive")
 
@@ -38,20 +43,39 @@ type cache struct {
 	pin       lock.Asset
 	program   string // as in server.json
 	inUse     *flock.Flock
+	running   *flock.Flock
 }
 
 func (l *Launcher) newCache() *cache {
 	name, pin, _ := l.Plugin.Asset(Platform) // no file matches an empty pin
 	root := filepath.Join(l.DataDir, "servers", plugin.FileName(l.Plugin.Name))
 	dir := filepath.Join(root, plugin.FileName(l.Plugin.Pins.Version))
-	return &cache{root, dir, name, pin, l.Plugin.Server.Program, flock.New(filepath.Join(dir, inUseLock))}
+	return &cache{
+		root: root, dir: dir, name: name, pin: pin, program: l.Plugin.Server.Program,
+		inUse: flock.New(filepath.Join(dir, inUseLock)), running: flock.New(filepath.Join(dir, runningLock)),
+	}
 }
 
 func (c *cache) asset() string    { return filepath.Join(c.dir, plugin.FileName(c.name)) }
 func (c *cache) unpacked() string { return c.asset() + ".d" }
 
-func (c *cache) hash(path string) (string, error) {
-	return hashFile(path, filepath.Join(c.root, hashHints))
+func hashFile(path string) (string, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return "", err
+	}
+	defer file.Close()
+	hash := sha256.New()
+	_, err = io.Copy(hash, file)
+	return hex.EncodeToString(hash.Sum(nil)), err
+}
+
+// othersRun reports whether another process runs this version.
+func (c *cache) othersRun() bool {
+	_ = c.running.Unlock()
+	defer c.running.Close()
+	alone, err := c.running.TryLock()
+	return err == nil && !alone
 }
 
 // verified returns the cached program if every byte that belongs to it follows from the pin.
@@ -66,7 +90,9 @@ func (c *cache) verified() (Program, error) {
 		if err != nil {
 			return Program{}, err
 		}
-		if !archive.Holds(c.unpacked(), files) {
+		// A server may write beside itself, and needs those files while it runs.
+		whole, added := archive.Compare(c.unpacked(), files)
+		if !whole || added && !c.othersRun() {
 			return Program{}, fmt.Errorf("%s %w", c.unpacked(), errDiffers)
 		}
 		name, err := choose(files, c.program)
@@ -76,7 +102,7 @@ func (c *cache) verified() (Program, error) {
 		program.Path = filepath.Join(c.unpacked(), name)
 		if sum := files[name]; sum.Link == "" {
 			program.SHA256 = hex.EncodeToString(sum.SHA256[:])
-		} else if program.SHA256, err = hashFile(program.Path, filepath.Join(c.dir, hashHints)); err != nil {
+		} else if program.SHA256, err = hashFile(program.Path); err != nil {
 			return Program{}, err
 		}
 	}
@@ -91,7 +117,7 @@ func (c *cache) checkAsset() error {
 	} else if !info.Mode().IsRegular() || info.Size() != c.pin.Size {
 		return fmt.Errorf("%s is not a file of the pinned %d bytes", c.asset(), c.pin.Size)
 	}
-	sum, err := c.hash(c.asset())
+	sum, err := hashFile(c.asset())
 	if err == nil && sum != c.pin.SHA256 {
 		err = fmt.Errorf("%s has the SHA-256 %s, and the pin is %s", c.asset(), sum, c.pin.SHA256)
 	}
@@ -123,16 +149,29 @@ func choose(files map[string]archive.Sum, program string) (string, error) {
 }
 
 // lock takes the right to change the cache.
-func (c *cache) lock(ctx context.Context) (unlock func(), err error) {
+func (c *cache) lock(ctx context.Context, log func(string)) (unlock func(), err error) {
 	if err := os.MkdirAll(c.root, 0o700); err != nil {
-		return nil, err
+		return nil, unwritable(err)
 	}
 	install := flock.New(filepath.Join(c.root, installLock))
-	if _, err := install.TryLockContext(ctx, 20*time.Millisecond); err != nil {
-		return nil, err
+	locked, err := install.TryLock()
+	if err != nil {
+		return nil, unwritable(err)
+	}
+	if !locked {
+		log("waiting for another start that is installing the server and holds " + install.Path())
+		ctx, cancel := context.WithTimeout(ctx, lockLimit)
+		defer cancel()
+		if _, err := install.TryLockContext(ctx, 20*time.Millisecond); err != nil {
+			return nil, fmt.Errorf("another start still holds %s: %w\nhint: resume or end the other editor", install.Path(), err)
+		}
 	}
 	_ = c.inUse.Close() // its file may have been pruned; verified takes it anew
 	return func() { _ = install.Close() }, nil
+}
+
+func unwritable(err error) error {
+	return fmt.Errorf("cannot write to the cache: %w\nhint: name a writable folder in CLAUDE_PLUGIN_DATA", err)
 }
 
 func (c *cache) download(ctx context.Context) error {

@@ -43,7 +43,7 @@ func (l *Launcher) Program(ctx context.Context) (Program, error) {
 	variable := l.Plugin.Variable("BINARY")
 	_, pin, err := l.Plugin.Asset(Platform)
 	if path := l.Plugin.Value(l.Env, "BINARY"); path != "" {
-		program, err := l.cache.identify(path)
+		program, err := identify(path)
 		if err != nil {
 			return Program{}, fmt.Errorf("%s: %w\nhint: unset it to run the pinned server", variable, err)
 		}
@@ -58,6 +58,7 @@ func (l *Launcher) Program(ctx context.Context) (Program, error) {
 		program, err = l.install(ctx)
 	}
 	if err == nil {
+		_, _ = l.cache.running.TryRLock() // a read-only cache gets no files either
 		l.cache.prune()
 	}
 	return program, err
@@ -66,9 +67,9 @@ func (l *Launcher) Program(ctx context.Context) (Program, error) {
 // install fills the cache. Of several first starts, one downloads and the rest wait for it.
 func (l *Launcher) install(ctx context.Context) (Program, error) {
 	c := l.cache
-	unlock, err := c.lock(ctx)
+	unlock, err := c.lock(ctx, l.Log)
 	if err != nil {
-		return Program{}, fmt.Errorf("cannot write to the cache: %w\nhint: name a writable folder in CLAUDE_PLUGIN_DATA", err)
+		return Program{}, err
 	}
 	defer unlock()
 	program, flaw := c.verified()
@@ -97,12 +98,12 @@ func (l *Launcher) install(ctx context.Context) (Program, error) {
 // Close lets other starts prune this version.
 func (l *Launcher) Close() {
 	if l.cache != nil {
-		_ = l.cache.inUse.Close() // ending the process releases it as well
+		_, _ = l.cache.inUse.Close(), l.cache.running.Close() // ending the process releases them as well
 	}
 }
 
 // identify describes a program that has no pin.
-func (c *cache) identify(name string) (Program, error) {
+func identify(name string) (Program, error) {
 	path, err := exec.LookPath(name)
 	if err != nil {
 		return Program{}, err
@@ -110,6 +111,6 @@ func (c *cache) identify(name string) (Program, error) {
 	if path, err = filepath.Abs(path); err != nil {
 		return Program{}, err
 	}
-	sum, err := c.hash(path)
+	sum, err := hashFile(path)
 	return Program{Path: path, SHA256: sum}, err
 }

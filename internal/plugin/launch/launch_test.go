@@ -53,7 +53,7 @@ func refused(t *testing.T, f *plugintest.Fixture, want string) {
 // cached lists the files in the cache, other than its own.
 func cached(f *plugintest.Fixture) (names []string) {
 	filepath.WalkDir(filepath.Join(f.DataDir, "servers"), func(path string, d os.DirEntry, err error) error {
-		if err == nil && !d.IsDir() && !slices.Contains([]string{".install", ".in-use", ".hints"}, d.Name()) {
+		if err == nil && !d.IsDir() && !slices.Contains([]string{".install", ".in-use", ".running"}, d.Name()) {
 			names = append(names, filepath.Base(filepath.Dir(path))+"/"+d.Name())
 		}
 		return nil
@@ -224,6 +224,19 @@ func TestArchives(t *testing.T) {
 	get(t, f, "x-2/bin/server")
 	if got, _ := os.ReadFile(data); string(got) != "x-2/lib/data" {
 		t.Errorf("a file beside the program holds %q", got)
+	}
+
+	running := launcher(f)
+	running.Program(t.Context())
+	index := f.Write(path+".index", "the server's own")
+	get(t, f, "x-2/bin/server")
+	if _, err := os.Stat(index); err != nil {
+		t.Errorf("a second start took a running server's file: %v", err)
+	}
+	running.Close()
+	get(t, f, "x-2/bin/server")
+	if _, err := os.Stat(index); err == nil {
+		t.Error("an added file stays although no server runs")
 	}
 }
 

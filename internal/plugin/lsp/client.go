@@ -33,10 +33,11 @@ func (e *StoppedError) Error() string {
 
 // Command says how to run a server.
 type Command struct {
-	Args    []string        // the program and its arguments
-	Dir     string          // the working folder and the workspace's root
-	Env     []string        // nil means ours
-	Options json.RawMessage // initializationOptions, if any
+	Args     []string        // the program and its arguments
+	Dir      string          // the working folder and the workspace's root
+	Env      []string        // nil means ours
+	Options  json.RawMessage // initializationOptions, if any
+	Settings json.RawMessage // the workspace's configuration, if any
 
 	SkipStray bool // as in [Reader]
 }
@@ -50,6 +51,8 @@ type Capabilities struct {
 // Client runs one language server. Several goroutines may use it, each on documents of its own.
 // Documents are named by absolute path, and positions are in [UTF16].
 type Client struct {
+	settings json.RawMessage
+
 	Server       ServerInfo // empty if the server does not say
 	Capabilities Capabilities
 
@@ -97,7 +100,7 @@ func Start(ctx context.Context, command Command) (*Client, error) {
 		return nil, err
 	}
 	c := &Client{
-		root: root, kill: kill, stdin: stdin,
+		root: root, settings: command.Settings, kill: kill, stdin: stdin,
 		outbox: make(chan []byte), stopped: make(chan struct{}), news: make(chan struct{}),
 		calls: map[string]chan Message{}, documents: map[string]*document{},
 		registered: map[string]bool{}, working: map[string]time.Time{},

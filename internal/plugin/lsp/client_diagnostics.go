@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"time"
 )
@@ -34,6 +35,9 @@ func (c *Client) Diagnostics(ctx context.Context, path, text string) (Report, er
 	}
 	if err != nil {
 		return Report{}, err
+	}
+	if len(found) == 1 && string(found[0].Code) == NotAnalysed {
+		return Report{}, fmt.Errorf("%w: %s", ErrTimeout, found[0].Message)
 	}
 	return Report{slices.SortedStableFunc(slices.Values(found), func(a, b Diagnostic) int {
 		p, q := a.Range.Start, b.Range.Start

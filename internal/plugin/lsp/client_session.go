@@ -4,8 +4,10 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"path/filepath"
+	"strings"
 )
 
 // clientCapabilities promises no file operations in edits, and only UTF-16 positions.
@@ -19,6 +21,7 @@ const clientCapabilities = `{
 		"definition": {}, "references": {}, "implementation": {}, "rename": {}, "callHierarchy": {}
 	},
 	"workspace": {
+		"configuration": %t,
 		"workspaceFolders": true,
 		"workspaceEdit": {"documentChanges": true},
 		"didChangeWatchedFiles": {"dynamicRegistration": true},
@@ -39,6 +42,7 @@ func (c *Client) folders() []workspaceFolder {
 }
 
 func (c *Client) initialize(ctx context.Context, options json.RawMessage) error {
+	capabilities := fmt.Appendf(nil, clientCapabilities, c.settings != nil)
 	params := struct {
 		ProcessID    *int              `json:"processId"` // null: ours means nothing inside a container
 		Client       ServerInfo        `json:"clientInfo"`
@@ -46,7 +50,7 @@ func (c *Client) initialize(ctx context.Context, options json.RawMessage) error 
 		Folders      []workspaceFolder `json:"workspaceFolders"`
 		Capabilities json.RawMessage   `json:"capabilities"`
 		Options      json.RawMessage   `json:"initializationOptions,omitempty"`
-	}{nil, ServerInfo{Name: "pinbot"}, URI(c.root), c.folders(), json.RawMessage(clientCapabilities), options}
+	}{nil, ServerInfo{Name: OwnClient}, URI(c.root), c.folders(), capabilities, options}
 	var result struct {
 		ServerInfo   ServerInfo
 		Capabilities Capabilities
@@ -55,7 +59,28 @@ func (c *Client) initialize(ctx context.Context, options json.RawMessage) error 
 		return err
 	}
 	c.Server, c.Capabilities = result.ServerInfo, result.Capabilities
-	return c.Notify(ctx, "initialized", struct{}{})
+	err := c.Notify(ctx, "initialized", struct{}{})
+	if err != nil || c.settings == nil {
+		return err
+	}
+	return c.Notify(ctx, "workspace/didChangeConfiguration", map[string]json.RawMessage{"settings": c.settings})
+}
+
+// section returns the part of the settings that a name such as "python.analysis" means, or nil.
+func section(settings json.RawMessage, name string) json.RawMessage {
+	if name == "" {
+		return settings
+	}
+	var members map[string]json.RawMessage
+	_ = json.Unmarshal(settings, &members) // another value has no members
+	if value, ok := members[name]; ok {
+		return value
+	}
+	first, rest, nested := strings.Cut(name, ".")
+	if !nested {
+		return nil
+	}
+	return section(members[first], rest)
 }
 
 // Registered reports whether the server has registered for a method since it started.
@@ -104,17 +129,21 @@ func (c *Client) post(m Message) {
 	go func() { _ = c.enqueue(context.Background(), m.Encode()) }()
 }
 
-// answer is the reply of an editor with no settings and nobody at the keyboard.
+// answer is the reply of an editor with nobody at the keyboard.
 func (c *Client) answer(m Message) Message {
 	var params struct {
-		Items         []struct{}
+		Items         []struct{ Section string }
 		Registrations []struct{ Method string }
 	}
 	_ = json.Unmarshal(m.Params, &params) // other requests have other shapes
 	reply := Message{ID: m.ID}
 	switch m.Method {
 	case "workspace/configuration":
-		reply.Result = Raw(make([]*struct{}, len(params.Items)))
+		values := make([]json.RawMessage, len(params.Items))
+		for i, item := range params.Items {
+			values[i] = section(c.settings, item.Section)
+		}
+		reply.Result = Raw(values)
 	case "workspace/workspaceFolders":
 		reply.Result = Raw(c.folders())
 	case "workspace/applyEdit":

@@ -64,7 +64,7 @@ func TestFrameHeaders(t *testing.T) {
 }
 
 func TestNestingLimit(t *testing.T) {
-	deep := strings.Repeat("[", 2000) + strings.Repeat("]", 2000)
+	deep := strings.Repeat("[", 20_000) + strings.Repeat("]", 20_000)
 	for params, ok := range map[string]bool{deep: false, `["\\",` + deep + `]`: false, `"\"` + deep + `"`: true} {
 		if _, err := Parse([]byte(`{"method":"x","params":` + params + `}`)); (err == nil) != ok {
 			t.Errorf("%.20s: got %v", params, err)

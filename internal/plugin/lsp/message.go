@@ -2,10 +2,9 @@ package lsp
 
 import (
 	"bytes"
+	"encoding/json"
 	"errors"
 	"fmt"
-
-	"github.com/segmentio/encoding/json"
 )
 
 // The error codes that JSON-RPC and LSP define and that we send.
@@ -15,10 +14,6 @@ const (
 	CodeInvalidParams  = -32602
 	CodeInternalError  = -32603
 )
-
-const maxDepth = 1000
-
-var errTooDeep = errors.New("a message is nested over the limit of 1,000 levels")
 
 // Message is a JSON-RPC request, notification or response, with its payload left as it came.
 type Message struct {
@@ -38,12 +33,10 @@ type Error struct {
 
 func (e *Error) Error() string { return fmt.Sprintf("%s (code %d)", e.Message, e.Code) }
 
-// Parse reads a body. The message shares its memory.
+// Parse reads a body.
 func Parse(body []byte) (Message, error) {
 	var m Message
-	if err := Unmarshal(body, &m); errors.Is(err, errTooDeep) {
-		return Message{}, err
-	} else if err != nil {
+	if json.Unmarshal(body, &m) != nil {
 		// The decoder's own error quotes the input, which may be a document or a secret.
 		return Message{}, errors.New("a message is not valid JSON-RPC")
 	}
@@ -54,33 +47,6 @@ func Parse(body []byte) (Message, error) {
 		m.ID = nil
 	}
 	return m, nil
-}
-
-// tooDeep guards the decoder, which would recurse until the stack overflows.
-func tooDeep(body []byte) bool {
-	if bytes.Count(body, []byte("["))+bytes.Count(body, []byte("{")) <= maxDepth {
-		return false
-	}
-	for depth, i := 0, 0; i < len(body); i++ {
-		switch body[i] {
-		case '[', '{':
-			if depth++; depth > maxDepth {
-				return true
-			}
-		case ']', '}':
-			depth--
-		case '"':
-			for escaped := true; escaped; {
-				n := bytes.IndexByte(body[i+1:], '"')
-				if n < 0 {
-					return false
-				}
-				i += 1 + n
-				escaped = (i-len(bytes.TrimRight(body[:i], `\`)))%2 == 1
-			}
-		}
-	}
-	return false
 }
 
 // IsRequest reports whether m must be answered.
@@ -115,27 +81,11 @@ func (m Message) Encode() []byte {
 
 // Raw encodes v for a field of a [Message]. It panics if v's type has no JSON form.
 func Raw(v any) json.RawMessage {
-	data, err := json.Append(nil, v, json.SortMapKeys|json.TrustRawMessage)
-	if err != nil {
+	var data bytes.Buffer
+	encoder := json.NewEncoder(&data)
+	encoder.SetEscapeHTML(false) // or a secret with < or & in it would not be found and redacted
+	if err := encoder.Encode(v); err != nil {
 		panic(err)
 	}
-	return data
-}
-
-// Quote is [Raw] for a long text.
-func Quote(text string) json.RawMessage {
-	return json.AppendEscape(make([]byte, 0, len(text)+len(text)/8), text, 0)
-}
-
-// Unmarshal decodes JSON several times faster than the standard library, which counts when a
-// whole document comes with each keystroke. Raw fields of v share data's memory.
-func Unmarshal(data []byte, v any) error {
-	if tooDeep(data) {
-		return errTooDeep
-	}
-	rest, err := json.Parse(data, v, json.DontCopyRawMessage)
-	if err == nil && len(rest) > 0 {
-		return errors.New("text follows the JSON value")
-	}
-	return err
+	return bytes.TrimSuffix(data.Bytes(), []byte("\n"))
 }

@@ -59,6 +59,13 @@ type Diagnostic struct {
 	Message  string          `json:"message"`
 }
 
+// How our proxy and our client know each other.
+const (
+	OwnClient   = "pinbot"         // the client's name
+	OwnSource   = "pinbot-lsp"     // the source of a diagnostic that is the proxy's own
+	NotAnalysed = `"not-analysed"` // the code of one that stands for a report that never came
+)
+
 // PublishDiagnostics replaces all the findings of one document.
 type PublishDiagnostics struct {
 	URI         string       `json:"uri"`

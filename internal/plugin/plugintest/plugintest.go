@@ -26,7 +26,7 @@ import (
 // Prefix starts the plugin's variables.
 const Prefix = "CIRCLECI_YAML_LSP_"
 
-// Main is a TestMain that lets the test program also be pinbot-lsp serve and the stand-in server.
+// Main is a TestMain that lets the test program also be pinbot-lsp and the stand-in server.
 func Main(m *testing.M) {
 	switch {
 	case len(os.Args) == 4 && os.Args[1] == "serve":
@@ -34,6 +34,10 @@ func Main(m *testing.M) {
 		if err := proxy.Serve(context.Background(), options); err != nil {
 			fmt.Fprintln(os.Stderr, err)
 			os.Exit(1)
+		}
+	case len(os.Args) == 4 && os.Args[1] == "hook":
+		if err := plugin.Instruct(os.Args[3], os.Environ(), os.Stdin, os.Stdout); err != nil {
+			panic(err)
 		}
 	case len(os.Args) == 2 && os.Args[1] == "-stdio":
 		standIn()
@@ -47,6 +51,8 @@ type Fixture struct {
 	Dir, Home, DataDir, Project string
 	Env                         plugin.Env
 	Upstream                    *httptest.Server
+	Hosts                       *httptest.Server // stands for the hosts of the look-ups
+	HostsDown                   atomic.Bool
 	Downloads                   atomic.Int32
 
 	t     testing.TB
@@ -80,7 +86,18 @@ func New(t testing.TB) *Fixture {
 		}
 	}))
 	t.Cleanup(f.Upstream.Close)
+	f.Hosts = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		if f.HostsDown.Load() {
+			w.WriteHeader(http.StatusServiceUnavailable)
+		}
+	}))
+	t.Cleanup(f.Hosts.Close)
 	f.Pin("1.0.0", "server", f.StandIn())
+	f.Configure(func(s *plugin.Server) { // no test asks a real host
+		for i := range s.Lookups {
+			s.Lookups[i].URL = f.Hosts.URL
+		}
+	})
 	return f
 }
 

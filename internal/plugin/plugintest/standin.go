@@ -19,7 +19,9 @@ type Inside struct {
 
 // standIn is a server with the faults of CircleCI's, and with faults to order. It reports each
 // line's first "bad" in byte columns. A text that holds CRASH or ends in "open kills it,
-// and one with SILENT gets no report. test/send makes it send each of the given bodies, test/echo returns its parameters,
+// and one with SILENT gets no report, nor one with WAIT unless a host is cut off.
+// "# SAY " reports the rest of its line.
+// test/send makes it send each of the given bodies, test/echo returns its parameters,
 // test/crash kills it, test/ignore gets no answer and test/hang stops it for good.
 func standIn() {
 	in, out := lsp.NewReader(os.Stdin), lsp.NewWriter(os.Stdout)
@@ -72,15 +74,19 @@ func standIn() {
 
 func analyse(params json.RawMessage) json.RawMessage {
 	var p struct{ TextDocument struct{ URI, Text string } }
-	_ = lsp.Unmarshal(params, &p)
+	_ = json.Unmarshal(params, &p)
 	text := p.TextDocument.Text
 	if _, err := lsp.Path(p.TextDocument.URI); err != nil || strings.Contains(text, "CRASH") || strings.HasSuffix(text, `"open`) {
 		panic("the stand-in crashes")
-	} else if strings.Contains(text, "SILENT") {
+	} else if strings.Contains(text, "SILENT") || strings.Contains(text, "WAIT") && os.Getenv("HTTPS_PROXY") == "" {
 		return nil
 	}
 	found := lsp.PublishDiagnostics{URI: p.TextDocument.URI}
 	for n, line := range strings.Split(text, "\n") {
+		if _, message, ok := strings.Cut(line, "# SAY "); ok {
+			where := lsp.Range{Start: lsp.Position{Line: n}, End: lsp.Position{Line: n}}
+			found.Diagnostics = append(found.Diagnostics, lsp.Diagnostic{Range: where, Severity: lsp.SeverityError, Message: message})
+		}
 		if at := strings.Index(line, "bad"); at >= 0 {
 			where := lsp.Range{Start: lsp.Position{Line: n, Character: at}, End: lsp.Position{Line: n, Character: at + 3}}
 			found.Diagnostics = append(found.Diagnostics, lsp.Diagnostic{Range: where, Severity: lsp.SeverityError, Message: "not good"})

@@ -81,6 +81,7 @@ const (
 	Restart     Kind = "restart"
 	Arbitration Kind = "arbitration"
 	Protocol    Kind = "protocol"
+	Rule        Kind = "rule" // a rule of server.json dropped or replaced findings
 )
 
 // Warning is something that went wrong and did not end the session.

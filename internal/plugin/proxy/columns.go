@@ -108,7 +108,7 @@ func (c *columns) position(line, character *hujson.Value, uri string) {
 // three are its line and column, both relative to the token before, and its length.
 func (c *columns) convertTokens(result json.RawMessage, uri string) json.RawMessage {
 	var tokens struct{ Data []uint32 }
-	if c == nil || c.text(uri) == nil || lsp.Unmarshal(result, &tokens) != nil {
+	if c == nil || c.text(uri) == nil || json.Unmarshal(result, &tokens) != nil {
 		return nil
 	}
 	mapper := c.text(uri).mapper()

@@ -1,6 +1,7 @@
 package proxy
 
 import (
+	"bytes"
 	"encoding/json"
 	"time"
 
@@ -15,7 +16,7 @@ func (s *session) publish(m lsp.Message, body []byte) {
 		Version     *int            `json:"version"`
 		Diagnostics json.RawMessage `json:"diagnostics"`
 	}
-	if lsp.Unmarshal(m.Params, &params) != nil || !s.scope.HasURI(params.URI) {
+	if json.Unmarshal(m.Params, &params) != nil || !s.scope.HasURI(params.URI) {
 		return
 	}
 	d := s.document(params.URI)
@@ -29,9 +30,11 @@ func (s *session) publish(m lsp.Message, body []byte) {
 	}
 	change := func(name string, value any) { m.Params, body = with(m.Params, name, value), nil }
 	if current {
-		d.lastEdit = time.Time{}
+		d.lastEdit, d.watched = time.Time{}, false
+		d.reports++
 		if !d.sent.analysed {
-			d.sent.analysed, s.textCrashes = true, 0
+			d.sent.analysed = true
+			s.crashes.textAnalysed()
 		}
 		if params.Version != nil && d.version != d.sentVersion {
 			change("version", d.version)
@@ -43,16 +46,26 @@ func (s *session) publish(m lsp.Message, body []byte) {
 		params.Diagnostics = converted
 		change("diagnostics", converted)
 	}
-	if body == nil {
-		body = m.Encode()
-	}
-	s.sendClient(m, body)
-
 	var analysed provenance.Text
+	var sent *text
+	var reports int
 	if current {
 		analysed = provenance.Text{Size: d.sent.size, Get: d.sent.plain, Overlapped: overlapped}
+		sent, reports = d.sent, d.reports
 	}
-	s.record.Published(params.URI, analysed, params.Diagnostics)
+	s.screen(d, params.Diagnostics, func(findings json.RawMessage) {
+		if current && (s.document(d.uri) != d || d.sent != sent || d.reports != reports) {
+			return // overtaken while a host was asked
+		}
+		if !bytes.Equal(findings, params.Diagnostics) {
+			change("diagnostics", findings)
+		}
+		if body == nil {
+			body = m.Encode()
+		}
+		s.sendClient(m, body)
+		s.record.Published(params.URI, analysed, findings)
+	})
 }
 
 // publishOwn replaces a document's findings in the server's stead.
@@ -64,7 +77,7 @@ func (s *session) publishOwn(uri string, findings ...lsp.Diagnostic) {
 // recordReport records the findings that the client pulled.
 func (s *session) recordReport(uri string, result json.RawMessage) {
 	var report struct{ Items json.RawMessage }
-	if lsp.Unmarshal(result, &report) != nil || report.Items == nil {
+	if json.Unmarshal(result, &report) != nil || report.Items == nil {
 		return // an error, or "unchanged"
 	}
 	var analysed provenance.Text

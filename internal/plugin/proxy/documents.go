@@ -36,7 +36,7 @@ func newText(size int, quoted func() json.RawMessage, plain func() string) *text
 }
 
 func plainText(s string) *text {
-	return newText(len(s), func() json.RawMessage { return lsp.Quote(s) }, func() string { return s })
+	return newText(len(s), func() json.RawMessage { return lsp.Raw(s) }, func() string { return s })
 }
 
 func quotedText(quoted json.RawMessage) *text {
@@ -44,7 +44,7 @@ func quotedText(quoted json.RawMessage) *text {
 		return plainText("")
 	}
 	return newText(len(quoted), func() json.RawMessage { return quoted }, sync.OnceValue(func() (s string) {
-		_ = lsp.Unmarshal(quoted, &s) // it was checked as part of its message
+		_ = json.Unmarshal(quoted, &s) // it was checked as part of its message
 		return s
 	}))
 }
@@ -61,6 +61,8 @@ type document struct {
 	sentAt        time.Time
 	unanswered    int  // texts that were sent in quick succession and have had no report
 	crashed       bool // the server has died on one of its texts
+	reports       int  // how many the server has published for it
+	watched       bool // a report is due, and a timer waits for it
 }
 
 // held reports whether an edit waits for the end of a burst.
@@ -153,7 +155,6 @@ func (s *session) didChange(m lsp.Message, body []byte, params subject) {
 	d.sent, d.sentVersion = d.text, d.version
 	d.countSent()
 	if s.quirks.ByteColumns { // the whole text has no columns
-		m, _ = lsp.Parse(body) // it has been read once
 		m.Params = with(m.Params, "contentChanges", []lsp.Change{{Text: now.plain()}})
 		body = m.Encode()
 	}
@@ -204,13 +205,16 @@ func (s *session) sendOpen(d *document) {
 		d.sentVersion = s.version
 	}
 	if d.text.fatal() {
+		d.reports++ // this is its report
+		d.watched = false
 		s.reportFatal(d)
 		return
 	}
 	d.countSent()
+	s.watch(d)
 	quoted := d.text.quoted()
 	if d.crashed && !strings.HasSuffix(d.text.plain(), "\n") { // it moves no position, and parsers trip on an open last line
-		quoted = lsp.Quote(d.text.plain() + "\n")
+		quoted = lsp.Raw(d.text.plain() + "\n")
 	}
 	const method = "textDocument/didOpen"
 	head := fmt.Appendf(nil, `{"jsonrpc":"2.0","method":%q,"params":{"textDocument":{"uri":%s,"languageId":%s,"version":%d,"text":`,

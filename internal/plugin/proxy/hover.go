@@ -1,36 +1,64 @@
 package proxy
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
 	"sync"
+	"time"
 
+	"pinbot/internal/hovergen"
+	"pinbot/internal/pins/lock"
 	"pinbot/internal/plugin"
 	"pinbot/internal/plugin/hover"
 	"pinbot/internal/plugin/lsp"
 	"pinbot/internal/plugin/provenance"
 )
 
+// schemaLimit is how long the download of a schema may hold up a hover.
+const schemaLimit = 10 * time.Second
+
 // findTable returns the loader of the plugin's hover table, or nil if it has none.
 // The loader returns nil for a table that cannot be read.
-func (s *session) findTable() func() *hover.Table {
-	path := filepath.Join(s.plugin.Dir, "hover.json")
-	if _, err := os.Stat(path); err != nil {
-		return nil
+func (s *session) findTable(ctx context.Context) func() *hover.Table {
+	source := filepath.Join(s.plugin.Dir, "hover.json")
+	read := func() ([]byte, error) { return plugin.ReadFile(source) }
+	if _, err := os.Stat(source); err != nil {
+		source = s.plugin.Server.Schema
+		pin, pinned := s.plugin.Pins.Assets[source]
+		if !pinned {
+			return nil
+		}
+		read = func() ([]byte, error) { return s.tableFromSchema(ctx, pin) }
 	}
 	return sync.OnceValue(func() (table *hover.Table) {
-		data, err := plugin.ReadFile(path)
+		data, err := read()
 		if err == nil {
 			table, err = hover.Load(data)
 		}
 		if err != nil {
-			s.warn(provenance.Startup, fmt.Sprintf("hover goes to the server, as %s cannot be read: %v", path, err))
+			s.warn(provenance.Startup, fmt.Sprintf("hover goes to the server, as %s cannot be read: %v", source, err))
 			return nil
 		}
 		return table
 	})
+}
+
+// tableFromSchema makes the table that the plugin's first scheduled bump will bring.
+func (s *session) tableFromSchema(ctx context.Context, pin lock.Asset) ([]byte, error) {
+	ctx, cancel := context.WithTimeout(ctx, schemaLimit)
+	defer cancel()
+	data, err := s.launcher.Schema(ctx, pin)
+	if err != nil {
+		return nil, err
+	}
+	schema, err := hovergen.Compile(data)
+	if err != nil {
+		return nil, err
+	}
+	return schema.Table(), nil
 }
 
 // withHover returns the result of initialize with hover on offer, and whether that is a change.

@@ -25,20 +25,13 @@ type subject struct {
 }
 
 // parse reads a message of the client. Parameters of another shape give an empty subject.
-// One that may carry a whole text is scanned only once, and so comes without its raw parameters.
 func parse(body []byte) (lsp.Message, subject, error) {
-	var whole struct {
-		ID     json.RawMessage `json:"id"`
-		Method string          `json:"method"`
-		Params subject         `json:"params"`
-	}
-	if lsp.Unmarshal(body, &whole) != nil {
-		whole.Params = subject{}
-	} else if whole.ID == nil && (whole.Method == "textDocument/didOpen" || whole.Method == "textDocument/didChange") {
-		return lsp.Message{Method: whole.Method}, whole.Params, nil
-	}
 	m, err := lsp.Parse(body)
-	return m, whole.Params, err
+	var params subject
+	if json.Unmarshal(m.Params, &params) != nil {
+		params = subject{}
+	}
+	return m, params, err
 }
 
 func (s subject) uri() string {
@@ -51,7 +44,7 @@ func (s subject) uri() string {
 // idKey spells an id in one way, as a server may escape a string differently in its answer.
 func idKey(id []byte) string {
 	var text string
-	if isString(id) && lsp.Unmarshal(id, &text) == nil {
+	if isString(id) && json.Unmarshal(id, &text) == nil {
 		return string(lsp.Raw(text))
 	}
 	return string(id)
@@ -63,7 +56,7 @@ func isNull(value []byte) bool   { return len(value) == 0 || string(value) == "n
 // with returns a JSON object with one field set. Anything but an object counts as an empty one.
 func with(object json.RawMessage, name string, value any) json.RawMessage {
 	var fields map[string]json.RawMessage
-	if lsp.Unmarshal(object, &fields) != nil || fields == nil {
+	if json.Unmarshal(object, &fields) != nil || fields == nil {
 		fields = map[string]json.RawMessage{}
 	}
 	fields[name] = lsp.Raw(value)

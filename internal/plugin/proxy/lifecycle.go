@@ -26,6 +26,7 @@ type handshake struct {
 	answered    bool          // the client has the answer to initialize
 	ready       bool          // this run of the server has answered it
 	backlog     [][]byte      // what the client sent while a server was being restored
+	backlogSize int
 }
 
 func (h *handshake) restoring() bool { return h.answered && !h.ready }
@@ -97,29 +98,62 @@ func (s *session) restore() {
 		s.toServer(m)
 	}
 	for _, path := range slices.Sorted(maps.Keys(s.documents)) {
-		if d := s.documents[path]; !slices.Contains(s.suspects, d) {
+		d := s.documents[path]
+		d.watched = false
+		if !slices.Contains(s.suspects, d) {
 			s.sendOpen(d)
 		}
 	}
 	s.trySuspect()
-	backlog := s.backlog
-	s.backlog = nil
-	for _, body := range backlog {
+	for _, body := range s.takeBacklog() {
 		s.fromClient(body)
 	}
 }
 
-// setUp sends the commands of server.json whose variables are set.
+// postpone keeps a message until the server is restored. Past the limit the waiting requests fail,
+// which frees the edits behind them to go into the mirror.
+func (s *session) postpone(body []byte) {
+	s.backlog = append(s.backlog, body)
+	s.backlogSize += len(body)
+	if s.backlogSize <= maxBacklog {
+		return
+	}
+	for _, body := range s.takeBacklog() {
+		m, _ := lsp.Parse(body) // it was parsed before it was put there
+		if syncs(m) {
+			s.fromClient(body)
+		} else {
+			s.fail(m, lsp.CodeInternalError, "the server is still restarting, and the document has changed since")
+		}
+	}
+}
+
+func (h *handshake) takeBacklog() [][]byte {
+	backlog := h.backlog
+	h.backlog, h.backlogSize = nil, 0
+	return backlog
+}
+
+// setUp sends the commands of server.json whose variables are set, and those that cut off a host.
 func (s *session) setUp() {
 	for _, setup := range s.plugin.Server.Setup {
 		if value := s.plugin.Value(s.env, setup.Variable); value != "" {
-			params := struct {
-				Command   string   `json:"command"`
-				Arguments []string `json:"arguments"`
-			}{setup.Command, []string{value}}
-			s.toServer(lsp.Message{ID: ownID(setup.Command), Method: "workspace/executeCommand", Params: lsp.Raw(params)})
+			s.execute(setup.Command, value)
 		}
 	}
+	for _, h := range s.hosts {
+		if h.cutOff && h.CutOff.Command != "" {
+			s.execute(h.CutOff.Command, deadAddress)
+		}
+	}
+}
+
+func (s *session) execute(command, argument string) {
+	params := struct {
+		Command   string   `json:"command"`
+		Arguments []string `json:"arguments"`
+	}{command, []string{argument}}
+	s.toServer(lsp.Message{ID: ownID(command), Method: "workspace/executeCommand", Params: lsp.Raw(params)})
 }
 
 func isOwn(id []byte) bool { return strings.HasPrefix(idKey(id), ownPrefix) }

@@ -114,8 +114,9 @@ func TestRestartsAreBounded(t *testing.T) {
 	for range 6 {
 		contains(t, e.call("test/crash", "{}").Error, "crashed")
 	}
-	contains(t, e.wait(), "too often")
+	contains(t, e.call("test/echo", "{}").Error, "too often")
 	contains(t, e.leave().Failure, "too often")
+	contains(t, e.wait(), "too often")
 }
 
 func TestCrashesOnNewTextsAreBounded(t *testing.T) {
@@ -126,7 +127,7 @@ func TestCrashesOnNewTextsAreBounded(t *testing.T) {
 		e.published()
 	}
 	e.open(config, "CRASH")
-	contains(t, e.wait(), "too often")
+	contains(t, e.published().Diagnostics[0].Message, "too often")
 }
 
 func TestFailedStarts(t *testing.T) {
@@ -145,7 +146,13 @@ func TestFailedStarts(t *testing.T) {
 			f := plugintest.New(t)
 			spoil(f)
 			e := connect(t, f)
-			contains(t, e.call("initialize", "{}").Error, want)
+			equal(t, "initialize failed", e.call("initialize", "{}").Error != nil, false)
+			e.open(compose, "text")
+			e.open(config, "text")
+			told := e.published()
+			equal(t, "document", told.URI, config)
+			equal(t, "findings", len(told.Diagnostics), 1)
+			contains(t, told.Diagnostics[0].Message, want)
 			contains(t, e.leave().Failure, want)
 			contains(t, e.wait(), want)
 		})

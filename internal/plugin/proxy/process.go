@@ -22,7 +22,10 @@ const maxLogLine = 64 << 10
 type process struct {
 	*peer
 	started   time.Time
-	disturbed bool // it has been sent more than the handshake and texts
+	disturbed bool   // it has been sent more than the handshake and texts
+	heard     int    // how many messages it has sent
+	replaced  string // why we ended it to start another, if we did
+	stuck     bool   // we ended it because it did not initialise
 	kill      func()
 	cmd       *exec.Cmd
 	stdout    *os.File
@@ -32,7 +35,7 @@ type process struct {
 func (s *session) spawn(ctx context.Context, path string) (*process, error) {
 	ctx, kill := context.WithCancel(ctx)
 	cmd := proc.Command(ctx, path, s.plugin.Server.Args...)
-	cmd.Env = proc.Without(s.env, s.secrets...)
+	cmd.Env = append(proc.Without(s.env, s.secrets...), s.cutOffEnv()...)
 	// Our own pipes, because Wait would close those of exec before the last message is read.
 	stdout, stdoutEnd, errOut := os.Pipe()
 	stderr, stderrEnd, errErr := os.Pipe()
@@ -81,6 +84,12 @@ func (s *session) spawn(ctx context.Context, path string) (*process, error) {
 		}
 	}()
 	return p, nil
+}
+
+// replace ends the server in a way that is no crash. The loop then starts another.
+func (p *process) replace(why string) {
+	p.replaced = why
+	p.kill()
 }
 
 // stop makes sure that the server has ended, and says how it did.

@@ -20,8 +20,29 @@ const (
 	textTries      = 2                      // crashes on one text before it is set aside
 	textPause      = 200 * time.Millisecond // after such a crash, for the next keys
 	healthyRun     = 5 * time.Minute        // a run this long forgives the crashes before it
-	restoreWait    = time.Minute            // for a restarted server to initialise
+	startLimit     = 30 * time.Second       // for a server to initialise
 )
+
+// crashCount decides when a server has crashed too often.
+type crashCount struct {
+	onText int // with a text to blame, since a new text was last analysed
+	other  int
+}
+
+func (c *crashCount) add(run time.Duration, onText bool) {
+	if run > healthyRun {
+		*c = crashCount{}
+	}
+	if onText {
+		c.onText++
+	} else {
+		c.other++
+	}
+}
+
+func (c *crashCount) textAnalysed() { c.onText = 0 }
+
+func (c *crashCount) tooMany() bool { return c.other > maxRestarts || c.onText > maxTextCrashes }
 
 // serverDied starts a new server unless this end was asked for. It fails if there have been too many.
 func (s *session) serverDied(ctx context.Context) error {
@@ -30,32 +51,41 @@ func (s *session) serverDied(ctx context.Context) error {
 		s.leaving = true
 		return nil
 	}
-	if err := s.server.readErr; !errors.Is(err, io.EOF) && !errors.Is(err, io.ErrUnexpectedEOF) {
-		cause += fmt.Sprintf(", after unreadable output: %v", err)
+	readErr := s.server.readErr
+	if !errors.Is(readErr, io.EOF) && !errors.Is(readErr, io.ErrUnexpectedEOF) {
+		cause += fmt.Sprintf(", after unreadable output: %v", readErr)
 	}
 	reason := fmt.Sprintf("the server crashed (%s)", cause)
-	s.warn(provenance.Crash, reason)
+	if s.server.replaced == "" {
+		s.warn(provenance.Crash, reason)
+	} else {
+		reason = "the server is being restarted, as " + s.server.replaced
+		s.warn(provenance.Rule, reason)
+	}
 	s.failPending(reason)
-	if s.leaving = s.leaving || s.shutdown == asked; s.leaving {
+	s.leaving = s.leaving || s.shutdown == asked
+	if s.leaving {
 		return nil
 	}
 	for id := range s.asked {
 		s.orphans[id]++
 	}
 	clear(s.asked)
+	if s.server.replaced != "" {
+		return s.restart(ctx)
+	}
 
-	if time.Since(s.server.started) > healthyRun {
-		s.restarts, s.textCrashes = 0, 0
-	}
-	if s.blameTexts() {
-		s.textCrashes++
-		time.Sleep(textPause)
-	} else {
-		s.restarts++
-	}
-	if s.restarts > maxRestarts || s.textCrashes > maxTextCrashes {
+	const hint = "\nhint: run pinbot-lsp doctor"
+	onText := s.blameTexts()
+	s.crashes.add(time.Since(s.server.started), onText)
+	switch {
+	case s.server.stuck:
+		return fmt.Errorf("the server did not initialise in %v%s", startLimit, hint)
+	case s.crashes.tooMany():
 		s.failAll(reason)
-		return fmt.Errorf("%s too often to be restarted again\nhint: run pinbot-lsp doctor --plugin %s", reason, s.plugin.Dir)
+		return fmt.Errorf("%s too often to be restarted again%s", reason, hint)
+	case onText:
+		time.Sleep(textPause)
 	}
 	return s.restart(ctx)
 }
@@ -70,13 +100,19 @@ func (s *session) restart(ctx context.Context) error {
 	}
 	// Even if the client still waits for its answer, what it has sent since is lost and must be restored.
 	s.toServer(lsp.Message{ID: ownID("initialize"), Method: "initialize", Params: s.initialize.Params})
+	s.limitStart()
+	return nil
+}
+
+// limitStart ends a server that does not answer the initialize that it has just got.
+func (s *session) limitStart() {
 	server := s.server
-	s.after(restoreWait, func() {
-		if server == s.server && !s.ready {
+	s.after(startLimit, func() {
+		if server == s.server && !s.ready && s.initialize != nil {
+			server.stuck = true
 			server.kill()
 		}
 	})
-	return nil
 }
 
 // blameTexts reports whether the server died by itself with texts that it had not yet reported on.
@@ -108,6 +144,10 @@ func (s *session) awaitsReport(d *document) bool {
 	return !d.sent.analysed && !d.sent.fatal() && !slices.Contains(s.suspects, d)
 }
 
+func (s *session) awaitsAnyReport() bool {
+	return slices.ContainsFunc(slices.Collect(maps.Values(s.documents)), func(d *document) bool { return d.watched })
+}
+
 // trySuspect sends the next text that was kept back after a crash, once no other awaits its report.
 func (s *session) trySuspect() {
 	if len(s.suspects) == 0 || !s.ready {
@@ -133,5 +173,5 @@ func (t *text) fatal() bool { return t.crashes >= textTries }
 func (s *session) reportFatal(d *document) {
 	const message = "the language server crashes on this text, so it is not analysed; look for a syntax error, such as an open quote or bracket"
 	s.warn(provenance.Protocol, d.uri+" is set aside until it changes, as the server crashes on it")
-	s.publishOwn(d.uri, lsp.Diagnostic{Severity: lsp.SeverityError, Source: "pinbot-lsp", Message: message})
+	s.publishOwn(d.uri, lsp.Diagnostic{Severity: lsp.SeverityError, Source: lsp.OwnSource, Message: message})
 }

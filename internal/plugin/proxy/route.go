@@ -34,9 +34,10 @@ func (s *session) fromClient(body []byte) {
 	case s.leaving:
 		s.fail(m, lsp.CodeInternalError, "the language server is ending")
 	case s.restoring() && (len(s.backlog) > 0 || !syncs(m)): // edits go on, so that the newest text is restored
-		s.backlog = append(s.backlog, body)
+		s.postpone(body)
 	case m.Method == "initialize" && m.IsRequest() && s.initialize == nil:
 		s.initialize = &m
+		s.limitStart()
 		s.sendServer(m, body)
 	case m.Method == "initialized":
 		s.initialized = &m
@@ -101,7 +102,7 @@ func (s *session) aboutWorkspace(m lsp.Message, body []byte, uri string) {
 func (s *session) forwardFiles(m lsp.Message, body []byte, list string) {
 	var params map[string]json.RawMessage
 	var files []json.RawMessage
-	if lsp.Unmarshal(m.Params, &params) != nil || lsp.Unmarshal(params[list], &files) != nil {
+	if json.Unmarshal(m.Params, &params) != nil || json.Unmarshal(params[list], &files) != nil {
 		s.fail(m, lsp.CodeInvalidParams, "the message does not list files")
 		return
 	}
@@ -187,7 +188,7 @@ func (s *session) answer(m lsp.Message, body []byte) {
 		s.shutdownAnswered()
 	}
 	if !ok {
-		if isOwn(m.ID) && m.Error != nil && !s.leaving { // the error's text may quote a secret
+		if isOwn(m.ID) && m.Error != nil && !s.leaving && id != string(ownID("ping")) { // the error's text may quote a secret
 			s.warn(provenance.Startup, fmt.Sprintf("the server refused the request %s with code %d", id, m.Error.Code))
 		}
 		return

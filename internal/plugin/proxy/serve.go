@@ -26,33 +26,50 @@ type Options struct {
 	Err io.Writer  // our notes and the server's; must be safe for concurrent use
 }
 
-// Serve runs the plugin's server until the client leaves, ctx ends or the server stays dead.
+// Serve runs the plugin's server until the client leaves or ctx ends.
 // When it returns, the server has ended, each request has its answer and the record is written.
 func Serve(ctx context.Context, o Options) error {
 	s := newSession(o)
 	defer s.close()
-	p, loadErr := plugin.Load(o.Dir)
-	if loadErr != nil {
-		// A plugin that is known by name still gets a record of its failed start.
-		p = &plugin.Plugin{}
-		p.Dir, _ = filepath.Abs(o.Dir)
-		if p.Manifest, _ = plugin.ReadManifest(o.Dir); p.Name == "" && o.Env.Get("CLAUDE_PLUGIN_DATA") == "" {
-			return s.refuse(loadErr)
-		}
-	}
-	dataDir, err := plugin.DataDir(p.Name, o.Env)
+	err := s.run(ctx, o.Dir)
 	if err != nil {
-		return s.refuse(err)
+		s.standIn(ctx, err)
 	}
-	s.plugin, s.quirks, s.secrets = p, p.Server.Quirks, p.Secrets(o.Env)
-	s.record = provenance.NewRecorder(dataDir, o.Env.Get(provenance.SessionVariable), s.secrets)
-	s.record.Begin(p)
+	return err
+}
 
-	if err = loadErr; err == nil {
+// run serves the plugin in dir and keeps the record of that.
+func (s *session) run(ctx context.Context, dir string) error {
+	p, loadErr := plugin.Load(dir)
+	if loadErr != nil {
+		// What can be read of it still decides which files are told, and where the failure is recorded.
+		p = &plugin.Plugin{}
+		p.Dir, _ = filepath.Abs(dir)
+		p.Manifest, _ = plugin.ReadManifest(dir)
+		p.Server, _ = plugin.ReadServer(dir)
+	}
+	s.plugin, s.quirks, s.secrets, s.rules = p, p.Server.Quirks, p.Secrets(s.env), newRules(p.Server)
+	var scopeErr error
+	s.scope, scopeErr = p.Scope(s.env)
+	if p.Name == "" && s.env.Get("CLAUDE_PLUGIN_DATA") == "" {
+		return loadErr
+	}
+	dataDir, err := plugin.DataDir(p.Name, s.env)
+	if err != nil {
+		return err
+	}
+	s.record = provenance.NewRecorder(dataDir, s.env.Get(provenance.SessionVariable), s.secrets)
+	s.record.Begin(p)
+	if scopeErr != nil {
+		s.warn(provenance.Startup, scopeErr.Error())
+	}
+
+	err = loadErr
+	if err == nil {
 		err = s.serve(ctx, dataDir)
 	}
 	if err != nil {
-		err = s.refuse(errors.New(plain.Redact(err.Error(), s.secrets...)))
+		err = errors.New(plain.Redact(err.Error(), s.secrets...))
 	}
 	s.survey()
 	if lost := s.record.Close(err); lost != nil {
@@ -65,18 +82,15 @@ func (s *session) serve(ctx context.Context, dataDir string) error {
 	p := s.plugin
 	warn := func(message string) { s.warn(provenance.Startup, message) }
 	var err error
-	if s.scope, err = p.Scope(s.env); err != nil {
-		warn(err.Error())
-	}
 	if path := p.Value(s.env, "DEBUG"); path != "" {
 		if s.debug, err = os.OpenFile(path, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600); err != nil {
 			warn(fmt.Sprintf("%s is ignored: %v", p.Variable("DEBUG"), err))
 		}
 		defer s.debug.Close()
 	}
-	s.table = s.findTable()
 	s.launcher = &launch.Launcher{Plugin: p, Env: s.env, DataDir: dataDir, Log: s.note, Warn: warn}
 	defer s.launcher.Close()
+	s.table = s.findTable(ctx)
 	if err := s.start(ctx); err != nil {
 		return err
 	}

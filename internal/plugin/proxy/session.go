@@ -18,8 +18,8 @@ import (
 )
 
 const (
-	exitWait   = time.Second            // for a server to end by itself, and for a client to read the rest
-	refuseWait = 250 * time.Millisecond // for the first request, so that it can be told why we fail
+	exitWait   = time.Second  // for a server to end by itself, and for a client to read the rest
+	maxBacklog = lsp.MaxFrame // bytes that may wait for a restarted server
 )
 
 // session is the state of one client. Only the goroutine of Serve touches it.
@@ -41,17 +41,17 @@ type session struct {
 	done   chan struct{}
 
 	handshake
-	documents   map[string]*document // by path
-	version     int                  // the last that we gave to any replayed text
-	pending     map[string]request   // the client's requests that the server has, by id
-	asked       map[string]bool      // the server's requests that the client has
-	orphans     map[string]int       // the same of servers that have died
-	restarts    int                  // crashes with no text to blame
-	textCrashes int                  // the others, since a new text was last analysed
-	suspects    []*document          // kept from a new server, so that a crash can be laid at one text
-	surveyed    bool
-	shutdown    progress
-	leaving     bool // the client has gone or said exit
+	rules
+	documents map[string]*document // by path
+	version   int                  // the last that we gave to any replayed text
+	pending   map[string]request   // the client's requests that the server has, by id
+	asked     map[string]bool      // the server's requests that the client has
+	orphans   map[string]int       // the same of servers that have died
+	crashes   crashCount
+	suspects  []*document // kept from a new server, so that a crash can be laid at one text
+	surveyed  bool
+	shutdown  progress
+	leaving   bool // the client has gone or said exit
 }
 
 // progress is how far a request has got.
@@ -84,6 +84,9 @@ func newSession(o Options) *session {
 func (s *session) loop(ctx context.Context) (err error) {
 	defer func() {
 		s.server.stop()
+		if err == nil || s.leaving {
+			s.failInitialize("the language server has ended")
+		}
 		s.failAll("the language server has ended")
 	}()
 	fromClient := s.client.in
@@ -100,6 +103,7 @@ func (s *session) loop(ctx context.Context) (err error) {
 			s.leave()
 		case body, ok := <-s.server.in:
 			if ok {
+				s.server.heard++
 				s.fromServer(body)
 			} else if dead := s.serverDied(ctx); dead != nil || s.leaving {
 				return errors.Join(err, dead)
@@ -202,33 +206,20 @@ func (s *session) failPending(reason string) {
 	clear(s.pending)
 }
 
-// failAll also answers the requests that were waiting for a server.
-func (s *session) failAll(reason string) {
-	s.failPending(reason)
+// failInitialize answers the client's initialize, if it still waits.
+func (s *session) failInitialize(reason string) {
 	if s.initialize != nil && !s.answered {
 		s.answered = true
 		s.fail(*s.initialize, lsp.CodeInternalError, reason)
 	}
-	for _, body := range s.backlog {
-		m, _ := lsp.Parse(body) // it was parsed before it was put there
-		s.fail(m, lsp.CodeInternalError, reason)
-	}
-	s.backlog = nil
 }
 
-// refuse gives err as the answer to the requests that have come or are just coming, and returns it.
-func (s *session) refuse(err error) error {
-	for deadline := time.After(refuseWait); ; {
-		select {
-		case body, ok := <-s.client.in:
-			if !ok {
-				return err
-			}
-			m, _ := lsp.Parse(body) // what is not a request needs no answer
-			s.fail(m, lsp.CodeInternalError, err.Error())
-		case <-deadline:
-			return err
-		}
+// failAll also answers the requests that were waiting for a server.
+func (s *session) failAll(reason string) {
+	s.failPending(reason)
+	for _, body := range s.takeBacklog() {
+		m, _ := lsp.Parse(body) // it was parsed before it was put there
+		s.fail(m, lsp.CodeInternalError, reason)
 	}
 }
 
