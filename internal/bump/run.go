@@ -35,6 +35,7 @@ type work struct {
 	facts     Facts
 	decision  Decision
 	manifests [][]pins.ManifestBump // for each attempt
+	ahead     *headStart            // may be nil
 	err       error                 // its branch or pull requests could not be read
 }
 
@@ -144,8 +145,13 @@ func (r *run) all(ctx context.Context, s settings) (Report, error) {
 	// Every unit is decided and numbered before any is built, so that each job of a pipeline gets the same.
 	all := sideBySide(units, parallelLookups, func(u Unit) *work { return r.decide(ctx, u) })
 	r.schedule(ctx, all...)
-	for _, w := range all {
+	slots := make(chan struct{}, lookAhead)
+	for i, w := range all {
+		for _, next := range all[i:min(i+lookAhead, len(all))] {
+			r.startAhead(ctx, next, slots)
+		}
 		results, moved := r.finish(ctx, w)
+		w.ahead.close()
 		if moved { // by a person, or by another run
 			results = r.startOver(ctx, w.facts.Unit, results)
 		}
@@ -230,7 +236,7 @@ func (r *run) finish(ctx context.Context, w *work) (results []Result, moved bool
 	}
 	var outcomes []outcome
 	for i, a := range w.decision.Attempts {
-		o := r.attempt(ctx, w.facts.Unit, a, w.manifests[i])
+		o := r.attempt(ctx, w, a, w.manifests[i])
 		outcomes = append(outcomes, o)
 		if o.draft != nil {
 			break

@@ -14,7 +14,8 @@ import (
 )
 
 // attempt builds and proves some moves. A member that fails is left out, and keeps what the pull request has for it.
-func (r *run) attempt(ctx context.Context, u Unit, a Attempt, manifests []pins.ManifestBump) outcome {
+func (r *run) attempt(ctx context.Context, w *work, a Attempt, manifests []pins.ManifestBump) outcome {
+	u := w.facts.Unit
 	o := outcome{Attempt: a, failures: map[*Member]error{}}
 	dir, err := r.scratch.folder()
 	if err != nil {
@@ -22,7 +23,8 @@ func (r *run) attempt(ctx context.Context, u Unit, a Attempt, manifests []pins.M
 		return o
 	}
 	defer remove(dir)
-	b := builder{run: r, dir: dir, change: change{Unit: u.Name, Base: r.remote.base.ID, Manifests: manifests}}
+	b := builder{run: r, dir: dir, ahead: w.ahead}
+	b.change = change{Unit: u.Name, Base: r.remote.base.ID, Manifests: manifests}
 	members := b.prepareAll(ctx, u, &o)
 	if len(members) == 0 {
 		return o
@@ -56,6 +58,7 @@ func (r *run) attempt(ctx context.Context, u Unit, a Attempt, manifests []pins.M
 type builder struct {
 	*run
 	dir    string
+	ahead  *headStart
 	change change // with no parts
 }
 
@@ -87,10 +90,14 @@ func (b builder) prepareAll(ctx context.Context, u Unit, o *outcome) (members []
 // prepare downloads a move. It finds now what it can of a group member's faults,
 // as the job that runs the tests cannot look for them.
 func (b builder) prepare(ctx context.Context, u Unit, m Move, isGroup bool) (*part, error) {
-	if err := b.preflight(ctx, u, []config.Target{m.Target}); err != nil {
-		return nil, err
+	fetch := b.ahead.take(m)
+	if fetch == nil {
+		if err := b.preflight(ctx, u, []config.Target{m.Target}); err != nil {
+			return nil, err
+		}
+		fetch = func() (*part, error) { return b.scratch.fetch(ctx, m, b.dir) }
 	}
-	p, err := b.scratch.fetch(ctx, m, b.dir)
+	p, err := fetch()
 	if err != nil || !isGroup {
 		return p, err
 	}
