@@ -56,7 +56,7 @@ func NewHosts(settings Settings) (*Hosts, error) {
 		return nil, errors.New("GITHUB_API_URL is not an http or https URL")
 	}
 	if settings.Transport == nil {
-		settings.Transport = download.NewTransport()
+		settings.Transport = download.SkipSilent(download.NewTransport())
 	}
 	if settings.Log == nil {
 		settings.Log = func(string) {}
