@@ -77,22 +77,22 @@ func BenchmarkLargeRepository(b *testing.B) {
 	benchJob(b, forge, c, assets("1.1.0"))
 }
 
-// BenchmarkOneFile updates 400 targets, in a file each and all in one.
+// BenchmarkOneFile updates 150 targets, in a file each and all in one. More would wait for GitHub's limit on reads.
 func BenchmarkOneFile(b *testing.B) {
-	for _, count := range []int{400, 1} {
+	for _, count := range []int{150, 1} {
 		files := map[string]string{"pinbot.yml": "targets:\n"}
-		for i := range 400 {
+		for i := range 150 {
 			name := fmt.Sprint("pins", i%count)
 			files[name] += fmt.Sprintf("T%d_VERSION=1.0.0\nT%[1]d_SUM=%x\n", i, sha256.Sum256(fmt.Append(nil, i)))
 			files["pinbot.yml"] += fmt.Sprintf("  t%d: {upstream: acme/t%[1]d, assets: [a], "+
 				"pins: [{file: %s, patterns: ['T%[1]d_VERSION={version}', 'T%[1]d_SUM={sha256}']}]}\n", i, name)
 		}
 		forge, c := newSandbox(b, files)
-		for i := range 400 {
+		for i := range 150 {
 			forge.Publish(fmt.Sprint("acme/t", i), "v1.0.0", 2*time.Hour, map[string][]byte{"a": fmt.Append(nil, i)})
 		}
 		c.bench(b, fmt.Sprint(count, " files/check"), nil, "check")
-		for i := range 400 {
+		for i := range 150 {
 			forge.Publish(fmt.Sprint("acme/t", i), "v1.0.1", time.Hour, map[string][]byte{"a": fmt.Append(nil, i, "new")})
 		}
 		c.bench(b, fmt.Sprint(count, " files/update"), func() { c.git("checkout", ".") }, "update")

@@ -43,8 +43,8 @@ func TestLookupsGiveWayToOneNote(t *testing.T) {
 	before := e.inside().PID
 	f.HostsDown.Store(false)
 	e.open(config, withOrb)
-	for len(e.findings()) != 4 { // the note comes once more, while the host is asked
-	}
+	equal(t, "findings while the host is asked", len(e.findings()), 3)
+	equal(t, "findings after that", len(e.findings()), 4)
 	equal(t, "the server that remembers the failure still runs", e.inside().PID == before, false)
 	record := e.leave()
 	equal(t, "crashes", record.Crashes(), nil)
