@@ -39,7 +39,7 @@ targets:
     generate: [{run: make, outputs: [docs]}]
     probe: {run: tool, plugin: plugin, valid: [a], broken: [b], compare: [c]}
     test: make test
-    signer: acme/tool
+    signer: none
     group: tools
     pr: {labels: [automated], reviewers: [octocat], title: Update, signoff: true}
 `
@@ -94,6 +94,9 @@ func (s *schemaTest) agree(change string) {
 }
 
 func (s *schemaTest) walk(schema *jsonschema.Schema, value any) {
+	if len(schema.AllOf) > 0 && schema.Properties == nil && schema.Ref == nil {
+		schema = schema.AllOf[0]
+	}
 	if schema.Ref != nil {
 		schema = schema.Ref
 	}
@@ -113,14 +116,16 @@ func (s *schemaTest) walk(schema *jsonschema.Schema, value any) {
 func (s *schemaTest) object(schema *jsonschema.Schema, object map[string]any) {
 	object["unknown"] = "x"
 	keys := strings.Join(slices.Sorted(maps.Keys(schema.Properties)), ", ")
-	if schemaErr, err := s.judge(); schemaErr == nil || err == nil || !strings.HasSuffix(hint.Text(err), "the keys here are "+keys) {
+	if schemaErr, err := s.judge(); schemaErr == nil || err == nil ||
+		!strings.HasSuffix(hint.Text(err), "the keys here are "+keys) {
 		s.Errorf("the schema has the keys %s and says %v; Parse says %v", keys, schemaErr, err)
 	}
 	delete(object, "unknown")
 
 	for key, property := range schema.Properties {
 		value, present := object[key]
-		if s.used[property] = s.used[property] || present; !present {
+		s.used[property] = s.used[property] || present
+		if !present {
 			continue
 		}
 		delete(object, key)

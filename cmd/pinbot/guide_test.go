@@ -31,6 +31,7 @@ func TestGuide(t *testing.T) {
 	sandbox.WriteFile(filepath.Join(c.dir, "Dockerfile"), blocks("dockerfile"))
 	c.git("config", "user.name", "A person")
 	c.git("config", "user.email", "person@example.com")
+	c.git("config", "http.extraHeader", "Authorization: Bearer "+sandbox.Token)
 	c.git("add", "Dockerfile")
 
 	steps := strings.Split("\n"+blocks("console"), "\n$ ")[1:]

@@ -247,7 +247,8 @@ func (r *run) finish(ctx context.Context, w *work) (results []Result, moved bool
 		results = c.results(w.facts, nil, nil)
 		if c.proven != nil {
 			proposal := c.proposal(w.facts.Unit)
-			results[0].Diff, results[0].Title, results[0].Body = c.proven.draft.plan.Diff(), proposal.Title(), proposal.Text()
+			results[0].Diff = c.proven.draft.plan.Diff()
+			results[0].Title, results[0].Body = proposal.Title(), proposal.Text()
 		}
 		return results, false
 	}

@@ -16,36 +16,39 @@ import (
 )
 
 func (b *bridge) findDefinition(ctx context.Context, in symbolArgs) (string, error) {
-	return b.forSymbols(ctx, in, "definition", func(ctx context.Context, d document, at lsp.Position) ([]lsp.Location, string, error) {
-		places, err := d.locations(ctx, "textDocument/definition", d.at(at))
-		if len(places) == 0 { // some servers have nowhere to go from a declaration
-			places = []lsp.Location{{URI: lsp.URI(d.path), Range: lsp.Range{Start: at}}}
-		}
-		return places, "", err
-	})
+	return b.forSymbols(ctx, in, "definition", definitions)
+}
+
+func definitions(ctx context.Context, d document, at lsp.Position) ([]lsp.Location, string, error) {
+	places, err := d.locations(ctx, "textDocument/definition", d.at(at))
+	if len(places) == 0 { // some servers have nowhere to go from a declaration
+		places = []lsp.Location{{URI: lsp.URI(d.path), Range: lsp.Range{Start: at}}}
+	}
+	return places, "", err
 }
 
 func (b *bridge) findReferences(ctx context.Context, in referenceArgs) (string, error) {
-	declaration := in.IncludeDeclaration == nil || *in.IncludeDeclaration
-	return b.forSymbols(ctx, in.symbolArgs, "reference", func(ctx context.Context, d document, at lsp.Position) ([]lsp.Location, string, error) {
-		note, err := d.openStrays(ctx, at)
-		if err != nil {
-			return nil, "", err
-		}
-		places, err := d.references(ctx, at, declaration)
-		if err != nil {
-			return nil, "", err
-		}
-		seen := map[string]bool{d.path: true}
-		for _, l := range places {
-			path, _ := lsp.Path(l.URI)
-			seen[path] = true
-		}
-		name := d.nameAt(at)
-		others := d.mentioning(name, func(path string) bool { return seen[path] })
-		heading := fmt.Sprintf("This may be incomplete. These files also hold %q, and the server found no reference in them:", name)
-		return places, note + warnOf(heading, others), nil
-	})
+	return b.forSymbols(ctx, in.symbolArgs, "reference", in.find)
+}
+
+func (in referenceArgs) find(ctx context.Context, d document, at lsp.Position) ([]lsp.Location, string, error) {
+	note, err := d.openStrays(ctx, at)
+	if err != nil {
+		return nil, "", err
+	}
+	places, err := d.references(ctx, at, in.IncludeDeclaration == nil || *in.IncludeDeclaration)
+	if err != nil {
+		return nil, "", err
+	}
+	seen := map[string]bool{d.path: true}
+	for _, l := range places {
+		path, _ := lsp.Path(l.URI)
+		seen[path] = true
+	}
+	name := d.nameAt(at)
+	others := d.mentioning(name, func(path string) bool { return seen[path] })
+	const heading = "This may be incomplete. These files also hold %q, and the server found no reference in them:"
+	return places, note + warnOf(fmt.Sprintf(heading, name), others), nil
 }
 
 func (d document) references(ctx context.Context, at lsp.Position, declaration bool) ([]lsp.Location, error) {

@@ -28,7 +28,7 @@ func Find(name string, env plugin.Env, project string) ([]string, error) {
 	case err == nil:
 		return []string{name}, nil
 	case name == "":
-		err = errors.New("Claude Code has no enabled plugin with a language server here\nhint: name a plugin or its folder") //nolint:staticcheck // a name
+		err = errors.New("there is no enabled plugin with a language server here\nhint: name a plugin or its folder")
 	default:
 		err = fmt.Errorf("%s is not a plugin that is installed, nor a folder or a file\nhint: see claude plugin list", name)
 	}

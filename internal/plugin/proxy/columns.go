@@ -99,7 +99,8 @@ func (c *columns) position(line, character *hujson.Value, uri string) {
 	}
 	before := lsp.Position{Line: int(l.Int()), Character: int(ch.Int())}
 	if after := c.text(uri).mapper().Convert(before, c.from, c.to); after != before {
-		line.Value, character.Value = hujson.Literal(strconv.Itoa(after.Line)), hujson.Literal(strconv.Itoa(after.Character))
+		line.Value = hujson.Literal(strconv.Itoa(after.Line))
+		character.Value = hujson.Literal(strconv.Itoa(after.Character))
 		c.changed = true
 	}
 }
