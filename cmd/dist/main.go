@@ -33,7 +33,9 @@ func main() {
 	}
 	platforms := flag.Args()[1:]
 	if len(platforms) == 0 {
-		platforms = []string{"darwin/amd64", "darwin/arm64", "linux/amd64", "linux/arm64", "windows/amd64", "windows/arm64"}
+		platforms = []string{
+			"darwin/amd64", "darwin/arm64", "linux/amd64", "linux/arm64", "windows/amd64", "windows/arm64",
+		}
 	}
 	if err := release(".", "dist", v.String(), platforms); err != nil {
 		fmt.Fprintln(os.Stderr, "dist:", err)
@@ -69,7 +71,8 @@ func addPlatform(assets fstest.MapFS, root, version, platform string) error {
 	}
 	defer os.RemoveAll(dir)
 	link := "-ldflags=-s -w -X main.version=" + version
-	build := exec.Command("go", "build", "-trimpath", "-buildvcs=false", link, "-o", dir, "./cmd/pinbot", "./cmd/pinbot-lsp")
+	build := exec.Command("go", "build", "-trimpath", "-buildvcs=false", link, "-o", dir, "./cmd/pinbot",
+		"./cmd/pinbot-lsp")
 	build.Dir, build.Stderr = root, os.Stderr
 	build.Env = append(os.Environ(), "GOOS="+goos, "GOARCH="+goarch, "CGO_ENABLED=0", "GOAMD64=v1", "GOARM64=v8.0")
 	if err := build.Run(); err != nil {
@@ -90,7 +93,9 @@ func addPlatform(assets fstest.MapFS, root, version, platform string) error {
 			return err
 		}
 		// A fixed time keeps the archive the same. A zip file can hold none before 1980.
-		files[filepath.Base(path)] = &fstest.MapFile{Data: data, Mode: mode, ModTime: time.Date(2000, 1, 1, 0, 0, 0, 0, time.UTC)}
+		files[filepath.Base(path)] = &fstest.MapFile{
+			Data: data, Mode: mode, ModTime: time.Date(2000, 1, 1, 0, 0, 0, 0, time.UTC),
+		}
 	}
 	var packed bytes.Buffer
 	err = pack(&packed, files)

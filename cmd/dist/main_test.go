@@ -43,11 +43,13 @@ func TestRelease(t *testing.T) {
 	empty := new(bytes.Buffer)
 	packTar(empty, os.DirFS(t.TempDir()))
 	forge.Publish("acme/pinbot", "v1.2.3", time.Hour, map[string][]byte{
-		"pinbot-1.2.3-linux-amd64.tar.gz": empty.Bytes(), "pinbot-1.2.3-linux-arm64.tar.gz": empty.Bytes(), name: read(out, name),
+		"pinbot-1.2.3-linux-amd64.tar.gz": empty.Bytes(),
+		"pinbot-1.2.3-linux-arm64.tar.gz": empty.Bytes(), name: read(out, name),
 	})
 	forge.Publish("acme/tool", "v1.0.0", 2*time.Hour, map[string][]byte{"tool": []byte("old")})
 	forge.Publish("acme/tool", "v1.1.0", time.Hour, map[string][]byte{"tool": []byte("new")})
-	clone, err := forge.Host("acme/app", map[string]string{"get.sh": "curl -O " + forge.URL + "/acme/tool/releases/download/v1.0.0/tool\n"})
+	clone, err := forge.Host("acme/app",
+		map[string]string{"get.sh": "curl -O " + forge.URL + "/acme/tool/releases/download/v1.0.0/tool\n"})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -55,7 +57,10 @@ func TestRelease(t *testing.T) {
 		t.Helper()
 		cmd := exec.CommandContext(t.Context(), "sh", "-ec", script)
 		cmd.Dir = dir
-		cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + again, "DIST=" + out, "GITHUB_API_URL=" + forge.URL, "GITHUB_TOKEN=" + token}
+		cmd.Env = []string{
+			"PATH=" + os.Getenv("PATH"), "HOME=" + again, "DIST=" + out, "GITHUB_API_URL=" + forge.URL,
+			"GITHUB_TOKEN=" + token,
+		}
 		cmd.Env = append(cmd.Env, "HTTPS_PROXY=http://127.0.0.1:1") // so that no real host can be reached
 		output, err := cmd.CombinedOutput()
 		if err != nil {
@@ -64,7 +69,8 @@ func TestRelease(t *testing.T) {
 		return string(output)
 	}
 
-	versions := shell(out, "", "sha256sum -c --quiet SHA256SUMS; tar -xzf "+name+"; ./pinbot --version; ./pinbot-lsp --version; ./pinbot-lsp-linux-* --version")
+	versions := shell(out, "", "sha256sum -c --quiet SHA256SUMS; tar -xzf "+name+
+		"; ./pinbot --version; ./pinbot-lsp --version; ./pinbot-lsp-linux-* --version")
 	if strings.Count(versions, " 1.2.3\n") != 3 {
 		t.Errorf("the version is not stamped in:\n%s", versions)
 	}

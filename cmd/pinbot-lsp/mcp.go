@@ -25,9 +25,10 @@ func mcpCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "mcp",
 		Short: "Offer language servers as MCP tools on stdio",
-		Long:  "Offer language servers as MCP tools on stdio.\n\nThe servers are those of $" + configVariable + ", else of ./cclsp.json, and the plugins.",
-		Args:  cobra.NoArgs,
-		RunE:  func(cmd *cobra.Command, _ []string) error { return runMCP(cmd.Context(), plugins) },
+		Long: "Offer language servers as MCP tools on stdio.\n\nThe servers are those of $" + configVariable +
+			", else of ./cclsp.json, and the plugins.",
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error { return runMCP(cmd.Context(), plugins) },
 	}
 	cmd.Flags().StringArrayVar(&plugins, "plugin", nil, "add the pinned plugin in `DIR`; may be repeated")
 
@@ -46,7 +47,8 @@ func mcpCommand() *cobra.Command {
 
 // readServers returns the working folder, and the path and the servers of cclsp.json.
 func readServers() (dir, path string, servers []bridge.Server, err error) {
-	if dir, err = os.Getwd(); err != nil {
+	dir, err = os.Getwd()
+	if err != nil {
 		return "", "", nil, err
 	}
 	path = cmp.Or(os.Getenv(configVariable), "cclsp.json")
@@ -61,7 +63,8 @@ func runMCP(ctx context.Context, plugins []string) error {
 	dir, path, servers, err := readServers()
 	switch missing := errors.Is(err, fs.ErrNotExist); {
 	case missing && (len(plugins) == 0 || os.Getenv(configVariable) != ""):
-		return fmt.Errorf("%s does not exist\nhint: run pinbot-lsp mcp setup, point %s at your file, or add --plugin DIR", path, configVariable)
+		return fmt.Errorf("%s does not exist\nhint: run pinbot-lsp mcp setup, point %s at your file, "+
+			"or add --plugin DIR", path, configVariable)
 	case err != nil && !missing:
 		return err
 	}
@@ -101,11 +104,13 @@ func runSetup(ctx context.Context, dryRun bool) error {
 		if p.Install != "" {
 			state = "not installed: " + p.Install
 		}
-		fmt.Printf("%s (%s)\n  files with %s: %d\n", strings.Join(p.Command, " "), state, strings.Join(p.Extensions, ", "), p.Files)
+		fmt.Printf("%s (%s)\n  files with %s: %d\n",
+			strings.Join(p.Command, " "), state, strings.Join(p.Extensions, ", "), p.Files)
 	}
 	switch {
 	case len(proposals) == 0 && len(have) == 0:
-		return fmt.Errorf("found no files of a language with a usual server\nhint: run it in the project's folder, or write %s yourself", path)
+		return fmt.Errorf("found no files of a language with a usual server\n"+
+			"hint: run it in the project's folder, or write %s yourself", path)
 	case len(proposals) == 0:
 		fmt.Printf("Nothing to add to %s.\n", path)
 	case !dryRun:

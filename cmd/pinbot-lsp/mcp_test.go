@@ -20,7 +20,8 @@ func TestMCP(t *testing.T) {
 	// ask makes one call in a session of its own, which must end well.
 	ask := func(tool string, arguments map[string]any, want string, args ...string) {
 		t.Helper()
-		session, err := mcp.NewClient(&mcp.Implementation{Name: "test"}, nil).Connect(t.Context(), &mcp.CommandTransport{Command: command(args...)}, nil)
+		session, err := mcp.NewClient(&mcp.Implementation{Name: "test"}, nil).Connect(t.Context(),
+			&mcp.CommandTransport{Command: command(args...)}, nil)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -42,7 +43,8 @@ func TestMCP(t *testing.T) {
 
 	config := map[string]any{"file_path": f.Write(".circleci/config.yml", "é: bad")}
 	ask("get_diagnostics", config, "config.yml:1:4: error: not good", "--plugin", f.Dir)
-	ask("get_diagnostics", map[string]any{"file_path": f.Write("other.yml", "bad")}, "outside the scope", "--plugin", f.Dir)
+	ask("get_diagnostics", map[string]any{"file_path": f.Write("other.yml", "bad")}, "outside the scope",
+		"--plugin", f.Dir)
 	f.Write(".circleci/config.yml", "CRASH")
 	ask("get_diagnostics", config, "not analysed", "--plugin", f.Dir)
 	f.Pin("2.0.0", "server", f.StandIn())

@@ -60,7 +60,8 @@ func BenchmarkLargeRepository(b *testing.B) {
 	forge, c := newSandbox(b, usualFiles())
 	var history strings.Builder
 	for commit := range 20_000 {
-		fmt.Fprintf(&history, "commit refs/heads/main\ncommitter A <a@localhost> %d +0000\ndata 0\n", 1_700_000_000+commit)
+		fmt.Fprintf(&history, "commit refs/heads/main\ncommitter A <a@localhost> %d +0000\ndata 0\n",
+			1_700_000_000+commit)
 		if commit == 0 {
 			history.WriteString("from refs/heads/main^0\n")
 		}
@@ -93,7 +94,8 @@ func BenchmarkOneFile(b *testing.B) {
 		}
 		c.bench(b, fmt.Sprint(count, " files/check"), nil, "check")
 		for i := range 150 {
-			forge.Publish(fmt.Sprint("acme/t", i), "v1.0.1", time.Hour, map[string][]byte{"a": fmt.Append(nil, i, "new")})
+			forge.Publish(fmt.Sprint("acme/t", i),
+				"v1.0.1", time.Hour, map[string][]byte{"a": fmt.Append(nil, i, "new")})
 		}
 		c.bench(b, fmt.Sprint(count, " files/update"), func() { c.git("checkout", ".") }, "update")
 	}

@@ -36,7 +36,8 @@ func TestAWorkspaceDownloadsNothingFromLFS(t *testing.T) {
 	forge, c := newSandbox(t, files)
 	forge.Publish(upstreamRepo, "v1.0.0", 500*time.Hour, assets("1.0.0"))
 	forge.Publish(upstreamRepo, "v1.1.0", time.Hour, assets("1.1.0"))
-	sandbox.WriteFile(filepath.Join(c.tmp, ".gitconfig"), "[filter \"lfs\"]\nprocess = git-lfs filter-process\nrequired = true\n")
+	sandbox.WriteFile(filepath.Join(c.tmp, ".gitconfig"),
+		"[filter \"lfs\"]\nprocess = git-lfs filter-process\nrequired = true\n")
 	c.want("proposed", "run")
 }
 

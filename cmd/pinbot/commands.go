@@ -56,7 +56,9 @@ func (a *app) checkCommand() *cobra.Command {
 	exitCode := cmd.Flags().Bool("exit-code", false, "exit with 100 when an update is ready")
 	a.targetCommand(cmd, func(job *bump.Job, ctx context.Context) (bump.Report, error) {
 		report, err := job.Check(ctx)
-		if *exitCode && slices.ContainsFunc(report.Results, func(r bump.Result) bool { return r.Status == bump.Ready }) {
+		if *exitCode && slices.ContainsFunc(report.Results, func(r bump.Result) bool {
+			return r.Status == bump.Ready
+		}) {
 			a.status = exitReady
 		}
 		return report, err
@@ -127,9 +129,10 @@ It never merges. With a token it leaves the probe out; to have both, split it ov
 
 func (a *app) proveCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:     "prove DIR",
-		Short:   "Generate, probe and test what run --prepare saved, without a token",
-		Long:    "prove writes DIR/proofs.json. A failed probe or test is a verdict: it is `run --proven` that fails on it.",
+		Use:   "prove DIR",
+		Short: "Generate, probe and test what run --prepare saved, without a token",
+		Long: "prove writes DIR/proofs.json. " +
+			"A failed probe or test is a verdict: it is `run --proven` that fails on it.",
 		Example: "  pinbot prove /tmp/pinbot",
 		Args:    cobra.ExactArgs(1),
 	}
@@ -163,7 +166,8 @@ func (a *app) targetCommand(cmd *cobra.Command, do func(*bump.Job, context.Conte
 	job := &bump.Job{}
 	asJSON := jsonFlag(cmd)
 	cmd.Flags().Func("shard", "take every Nth target, as runner `I/N`; I counts from 0", func(s string) error {
-		if _, err := fmt.Sscanf(s+"\n", "%d/%d\n", &job.Shard, &job.Shards); err != nil || job.Shard < 0 || job.Shard > job.Shards || job.Shards < 1 {
+		if _, err := fmt.Sscanf(s+"\n", "%d/%d\n", &job.Shard, &job.Shards); err != nil || job.Shard < 0 ||
+			job.Shard > job.Shards || job.Shards < 1 {
 			return errors.New("write it as 0/4")
 		}
 		job.Shard %= job.Shards // so that runners numbered from 1 cover every target too

@@ -19,7 +19,9 @@ import (
 )
 
 // credentialVariables never reach git or a command of the user's.
-var credentialVariables = []string{"GITHUB_TOKEN", "GH_TOKEN", "GITHUB_COM_TOKEN", "GITHUB_APP_PRIVATE_KEY", "PINBOT_SIGNING_KEY"}
+var credentialVariables = []string{
+	"GITHUB_TOKEN", "GH_TOKEN", "GITHUB_COM_TOKEN", "GITHUB_APP_PRIVATE_KEY", "PINBOT_SIGNING_KEY",
+}
 
 func (a *app) variable(name string) string { return strings.TrimSpace(a.env.Get(name)) }
 

@@ -31,7 +31,8 @@ func wantOnePull(forge *sandbox.Forge, c checkout, version string) {
 		c.t.Fatalf("%d pull requests", len(forge.Pulls))
 	}
 	p := forge.Pulls[0]
-	if p.State != "open" || !strings.HasSuffix(p.Title, version) || !strings.Contains(p.Body, sum(assets(version)["linux"])) ||
+	if p.State != "open" || !strings.HasSuffix(p.Title, version) ||
+		!strings.Contains(p.Body, sum(assets(version)["linux"])) ||
 		!slices.Equal(p.Labels, []string{"automated"}) || !slices.Equal(p.Reviewers, []string{"reviewer"}) {
 		c.t.Errorf("the pull request is %+v", p)
 	}
@@ -59,7 +60,8 @@ func sweep(t *testing.T, try func(forge *sandbox.Forge, c checkout, step int) (r
 				t.Run(strconv.Itoa(step), func(t *testing.T) {
 					forge, c := newUsualSandbox(t)
 					version := stage(forge, c)
-					if reached = try(forge, c, step); !reached && step < 5 {
+					reached = try(forge, c, step)
+					if !reached && step < 5 {
 						t.Fatal("the faults do not reach pinbot")
 					}
 					wantOnePull(forge, c, version)
@@ -78,7 +80,10 @@ func TestEachRequestFails(t *testing.T) {
 		return reply
 	}
 	faults := map[string]fault{
-		"5xx before": func(w http.ResponseWriter, _ *http.Request, _ http.HandlerFunc, _ *os.Process) { w.WriteHeader(502) },
+		"5xx before": func(w http.ResponseWriter, _ *http.Request, _ http.HandlerFunc,
+			_ *os.Process) {
+			w.WriteHeader(502)
+		},
 		"5xx after": func(w http.ResponseWriter, r *http.Request, serve http.HandlerFunc, _ *os.Process) {
 			unheard(r, serve)
 			w.WriteHeader(502)
@@ -146,8 +151,9 @@ func TestEachGitCallFails(t *testing.T) {
 			t.Parallel()
 			sweep(t, func(_ *sandbox.Forge, c checkout, step int) bool {
 				bin := c.t.TempDir()
-				sandbox.WriteFile(filepath.Join(bin, "git"), fmt.Sprintf("#!/bin/sh\ngit=%q\nn=1\nuntil mkdir %q/$n 2>/dev/null; do n=$((n+1)); done\n"+
-					"[ $n = %d ] || exec \"$git\" \"$@\"\n%s\n", git, bin, step, fault))
+				sandbox.WriteFile(filepath.Join(bin, "git"),
+					fmt.Sprintf("#!/bin/sh\ngit=%q\nn=1\nuntil mkdir %q/$n 2>/dev/null; do n=$((n+1)); done\n"+
+						"[ $n = %d ] || exec \"$git\" \"$@\"\n%s\n", git, bin, step, fault))
 				cmd := c.command("run")
 				cmd.Env = append(cmd.Env, "PATH="+bin+":"+os.Getenv("PATH"))
 				if cmd.Run(); cmd.ProcessState.Exited() {
@@ -185,7 +191,8 @@ func TestInterruptLeavesNothing(t *testing.T) {
 	pipe := filepath.Join(t.TempDir(), "pipe")
 	syscall.Mkfifo(pipe, 0o600)
 	files := usualFiles()
-	files["pinbot.yml"] = strings.Replace(files["pinbot.yml"], "grep -q sh install.sh", "mktemp; (sleep 30; echo survived) > "+pipe+" & wait", 1)
+	files["pinbot.yml"] = strings.Replace(files["pinbot.yml"], "grep -q sh install.sh",
+		"mktemp; (sleep 30; echo survived) > "+pipe+" & wait", 1)
 	forge, c := newSandbox(t, files)
 	forge.Publish(upstreamRepo, "v1.0.0", 500*time.Hour, assets("1.0.0"))
 	forge.Publish(upstreamRepo, "v1.1.0", time.Hour, assets("1.1.0"))
@@ -225,7 +232,8 @@ func TestUpdateWithNoRoomChangesNothing(t *testing.T) {
 	forge.Publish(upstreamRepo, "v1.0.0", 500*time.Hour, assets("1.0.0"))
 	forge.Publish(upstreamRepo, "v1.1.0", time.Hour, assets("1.1.0"))
 
-	if out, err := c.shell("ulimit -f 100; exec pinbot update").CombinedOutput(); err == nil || !strings.Contains(string(out), "cannot write plugin.json") {
+	if out, err := c.shell("ulimit -f 100; exec pinbot update").CombinedOutput(); err == nil ||
+		!strings.Contains(string(out), "cannot write plugin.json") {
 		t.Errorf("%v\n%s", err, out)
 	}
 	c.wantClean()

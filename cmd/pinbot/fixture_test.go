@@ -33,7 +33,8 @@ func assets(version string) map[string][]byte {
 // installer returns the usual pinned file at a version.
 func installer(version string) string {
 	files := assets(version)
-	return fmt.Sprintf("#!/bin/sh\nVERSION=%s\nlinux=%s\ndarwin=%s\n", version, sum(files["linux"]), sum(files["darwin"]))
+	return fmt.Sprintf("#!/bin/sh\nVERSION=%s\nlinux=%s\ndarwin=%s\n",
+		version, sum(files["linux"]), sum(files["darwin"]))
 }
 
 // usualFiles pin version 1.0.0 of the usual upstream.
@@ -66,7 +67,9 @@ type checkout struct {
 func newSandbox(t testing.TB, files map[string]string) (*sandbox.Forge, checkout) {
 	forge := sandbox.Start(t.TempDir())
 	t.Cleanup(forge.Close)
-	return forge, checkout{t: t, dir: must(forge.Host(ourRepo, files)), tmp: t.TempDir(), api: forge.URL, token: sandbox.Token}
+	return forge, checkout{
+		t: t, dir: must(forge.Host(ourRepo, files)), tmp: t.TempDir(), api: forge.URL, token: sandbox.Token,
+	}
 }
 
 // newUsualSandbox has 1.0.0 pinned and 1.1.0 ready.
@@ -102,7 +105,8 @@ func (c checkout) want(status string, args ...string) jsonTarget {
 	cmd.Stderr = &stderr
 	out, err := cmd.Output()
 	var result struct{ Targets []jsonTarget }
-	if json.Unmarshal(out, &result) != nil || len(result.Targets) != 1 || string(result.Targets[0].Status) != status || (err != nil) != (status == "failed") {
+	if json.Unmarshal(out, &result) != nil || len(result.Targets) != 1 || string(result.Targets[0].Status) != status ||
+		(err != nil) != (status == "failed") {
 		c.t.Fatalf("pinbot %v: %v, want %s\n%s%s", args, err, status, out, &stderr)
 	}
 	return result.Targets[0]

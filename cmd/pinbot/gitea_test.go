@@ -41,7 +41,8 @@ func TestLifeOfAPullRequestOnGitea(t *testing.T) {
 	upload("darwin")
 	first := c.want("proposed", "run").PR
 	p := g.pull(1)
-	if p.Title != "Update tool from 1.0.0 to 1.1.0" || len(p.Labels) != 1 || len(p.Reviewers) != 1 || c.proposed("install.sh") != installer("1.1.0") {
+	if p.Title != "Update tool from 1.0.0 to 1.1.0" || len(p.Labels) != 1 || len(p.Reviewers) != 1 ||
+		c.proposed("install.sh") != installer("1.1.0") {
 		t.Errorf("proposed %+v", p)
 	}
 	if c.want("proposed", "run"); g.pull(1).Body != p.Body {
@@ -49,7 +50,8 @@ func TestLifeOfAPullRequestOnGitea(t *testing.T) {
 	}
 
 	g.publish("1.2.0", "", "linux", "darwin")
-	if c.want("proposed", "run").PR != first || c.proposed("install.sh") != installer("1.2.0") || !strings.Contains(c.proposed("plugin.json"), "0.1.1") {
+	if c.want("proposed", "run").PR != first || c.proposed("install.sh") != installer("1.2.0") ||
+		!strings.Contains(c.proposed("plugin.json"), "0.1.1") {
 		t.Errorf("the pull request did not move to 1.2.0: %+v", g.pull(1))
 	}
 
@@ -153,7 +155,8 @@ func TestAGroupIsMergedWhereGiteaRequiresSignatures(t *testing.T) {
 	releaseAll(elsewhere, 500*time.Hour, "a=1.0", "b=1.0", "c=1.0")
 	releaseAll(elsewhere, 50*time.Hour, "b=1.0.1")
 	elsewhere.Publish("acme/a", "v1.1", 75*time.Hour, map[string][]byte{"tool": []byte("a")}).Notes =
-		"## What's new\n- **Faster** start, by @bystander in #1\n- `--flag` is [documented](../../docs)\n\n![logo](logo.png)\n</details>"
+		"## What's new\n- **Faster** start, by @bystander in #1\n- `--flag` is [documented](../../docs)\n\n" +
+			"![logo](logo.png)\n</details>"
 	elsewhere.Publish("acme/c", "v1.1", time.Hour, nil)
 	elsewhere.Settle()
 
@@ -163,7 +166,8 @@ func TestAGroupIsMergedWhereGiteaRequiresSignatures(t *testing.T) {
 	home := must(os.MkdirTemp("/tmp", "gpg")) // short, for its socket
 	c.env = []string{"GNUPGHOME=" + home}
 	t.Cleanup(func() { c.shell("gpgconf --kill all; rm -r " + home).Run() })
-	key := must(c.shell("gpg -q --batch --passphrase '' --quick-generate-key acme@example.com; gpg --export --armor").Output())
+	key := must(c.shell("gpg -q --batch --passphrase '' --quick-generate-key acme@example.com; " +
+		"gpg --export --armor").Output())
 	g.call("POST", "user/gpg_keys", fmt.Sprintf(`{"armored_public_key": %q}`, key))
 	merge := func() error { return g.try("POST", "repos/acme/plugin/pulls/1/merge", `{"Do": "merge"}`, nil) }
 
@@ -178,7 +182,8 @@ func TestAGroupIsMergedWhereGiteaRequiresSignatures(t *testing.T) {
 	must(c.command("run").Output())
 	g.flushQueues()
 	g.eventually(merge)
-	if out := must(c.command("run").Output()); strings.Count(string(out), ": current") != 2 || g.unread("bystander") > 0 {
+	if out := must(c.command("run").Output()); strings.Count(string(out), ": current") != 2 ||
+		g.unread("bystander") > 0 {
 		t.Errorf("after the merge: %s", out)
 	}
 }
@@ -247,7 +252,8 @@ MERGES = commitssigned
 	}
 	g.run("migrate")
 	for _, user := range []string{"acme", "reviewer", "bystander"} {
-		g.run("admin user create --admin --random-password --must-change-password=false --username " + user + " --email " + user + "@example.com")
+		g.run("admin user create --admin --random-password --must-change-password=false --username " + user +
+			" --email " + user + "@example.com")
 	}
 	g.token = g.run("admin user generate-access-token --raw --scopes all --username acme")
 	web := command("web")
@@ -309,13 +315,15 @@ func (g *gitea) call(method, path, body string) {
 // publish makes a release with some of its assets, and returns a func that uploads another.
 func (g *gitea) publish(version, notes string, names ...string) (upload func(name string)) {
 	var release struct{ ID int }
-	g.check(g.try("POST", "repos/acme/tool/releases", fmt.Sprintf(`{"tag_name": "v%s", "body": %q}`, version, notes), &release))
+	g.check(g.try("POST", "repos/acme/tool/releases", fmt.Sprintf(`{"tag_name": "v%s", "body": %q}`, version, notes),
+		&release))
 	upload = func(name string) {
 		var body bytes.Buffer
 		form := multipart.NewWriter(&body)
 		must(form.CreateFormFile("attachment", name)).Write(assets(version)[name])
 		form.Close()
-		g.check(g.send("POST", fmt.Sprintf("repos/acme/tool/releases/%d/assets", release.ID), form.FormDataContentType(), &body, nil))
+		g.check(g.send("POST", fmt.Sprintf("repos/acme/tool/releases/%d/assets", release.ID),
+			form.FormDataContentType(), &body, nil))
 	}
 	for _, name := range names {
 		upload(name)

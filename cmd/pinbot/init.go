@@ -53,8 +53,10 @@ It changes none of those files. Run again, it adds only what is new.`,
 	flags := cmd.PersistentFlags()
 	flags.BoolVarP(&s.yes, "yes", "y", false, "ask nothing")
 	flags.BoolVar(&s.dryRun, "dry-run", false, "print the diff and write nothing")
-	flags.StringVar(&s.ci, "schedule", "", "write the schedule for `CI`: circleci, actions or none (default: the one in use)")
-	flags.StringVar(&s.from, "from", "", "where a schedule gets pinbot: its git `URL`, or a release as OWNER/NAME@VERSION")
+	flags.StringVar(&s.ci, "schedule", "",
+		"write the schedule for `CI`: circleci, actions or none (default: the one in use)")
+	flags.StringVar(&s.from, "from", "",
+		"where a schedule gets pinbot: its git `URL`, or a release as OWNER/NAME@VERSION")
 	cmd.AddCommand(s.pluginCommand(), s.runtimeCommand())
 	return cmd
 }
@@ -175,7 +177,8 @@ func (s *setup) show(found adopt.Found) {
 	for _, file := range slices.Sorted(maps.Keys(found.Places)) {
 		p := found.Places[file]
 		counts := slices.DeleteFunc([]string{
-			counted(p.Versions, "version", "versions"), counted(p.Hashes, "hash", "hashes"), counted(p.Sizes, "size", "sizes"),
+			counted(p.Versions, "version", "versions"), counted(p.Hashes, "hash", "hashes"),
+			counted(p.Sizes, "size", "sizes"),
 		}, func(count string) bool { return count[0] == '0' })
 		s.ui.say("  " + plain.Line(file) + ": " + strings.Join(counts, ", "))
 	}

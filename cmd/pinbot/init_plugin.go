@@ -33,16 +33,21 @@ With --from, the launcher also downloads pinbot-lsp, so that the plugin's users 
   pinbot init plugin OWNER/NAME --ext .yml=yaml --ext .yaml --arg=--stdio --from OWNER/pinbot@VERSION`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			return s.run(cmd.Context(), func(ctx context.Context) error { return s.plugin(ctx, &spec, args[0], extensions) })
+			return s.run(cmd.Context(), func(ctx context.Context) error {
+				return s.plugin(ctx, &spec, args[0], extensions)
+			})
 		},
 	}
 	flags := cmd.Flags()
 	flags.StringSliceVar(&extensions, "ext", nil, "a file extension that the server is for, as `.EXT[=LANGUAGE]`")
-	flags.StringArrayVar(&spec.Server.Args, "arg", nil, "an `ARGUMENT` that makes the server use standard input and output")
-	flags.StringVar(&s.upstream, "upstream", "", "where the versions of a server's URL come from, as that `KEY` in pinbot.yml")
+	flags.StringArrayVar(&spec.Server.Args, "arg", nil,
+		"an `ARGUMENT` that makes the server use standard input and output")
+	flags.StringVar(&s.upstream, "upstream", "",
+		"where the versions of a server's URL come from, as that `KEY` in pinbot.yml")
 	flags.StringVar(&spec.Name, "name", "", "the plugin's `NAME` (default: the server's repository's)")
 	flags.StringVar(&spec.Owner, "owner", "", "the `NAME` of its author (default: this folder's)")
-	flags.StringToStringVar(&spec.Server.Assets, "asset", nil, "a platform's asset, as `OS/ARCH=NAME`, where the guess is wrong")
+	flags.StringToStringVar(&spec.Server.Assets, "asset", nil,
+		"a platform's asset, as `OS/ARCH=NAME`, where the guess is wrong")
 	flags.StringVar(&spec.Server.Program, "program", "", "the server's `FILE` in an archive with several programs")
 	flags.StringVar(&spec.Server.Scope, "scope", "", "a regular `EXPRESSION` for the paths that the server may see")
 	flags.StringVar(&spec.Schema, "schema", "", "the `ASSET` with a JSON Schema for hover text, or none")
@@ -51,9 +56,11 @@ With --from, the launcher also downloads pinbot-lsp, so that the plugin's users 
 
 func (s *setup) plugin(ctx context.Context, spec *scaffold.Plugin, server string, extensions []string) (err error) {
 	if len(extensions) == 0 {
-		extensions = strings.Fields(s.ask(ctx, "Which file extensions is the server for, as .EXT or .EXT=LANGUAGE?", ""))
+		extensions = strings.Fields(s.ask(ctx, "Which file extensions is the server for, as .EXT or .EXT=LANGUAGE?",
+			""))
 	}
-	if spec.Languages, err = languages(extensions); err != nil {
+	spec.Languages, err = languages(extensions)
+	if err != nil {
 		return err
 	}
 	for platform := range spec.Server.Assets {
@@ -61,7 +68,8 @@ func (s *setup) plugin(ctx context.Context, spec *scaffold.Plugin, server string
 			return hint.Add(bump.Usagef("%q is not a platform", platform), "write --asset linux/amd64=NAME")
 		}
 	}
-	if spec.Release, err = s.findServer(ctx, server); err != nil {
+	spec.Release, err = s.findServer(ctx, server)
+	if err != nil {
 		return err
 	}
 	pinbot, err := s.pinbot(ctx)
@@ -83,9 +91,12 @@ func (s *setup) plugin(ctx context.Context, spec *scaffold.Plugin, server string
 		s.ui.say(fmt.Sprintf("  %-14s %s", platform, spec.Release.Name(spec.Server.Assets[platform])))
 	}
 	if spec.Pinbot == nil {
-		s.next = append(s.next, "The plugin's users need pinbot-lsp on their PATH. With --from, the launcher would download it.")
+		s.next = append(s.next,
+			"The plugin's users need pinbot-lsp on their PATH. With --from, the launcher would download it.")
 	}
-	s.next = append(s.next, fmt.Sprintf("In Claude Code: /plugin marketplace add %s, /plugin install %s@%s, /reload-plugins.", s.job.Root, spec.Name, spec.Marketplace))
+	s.next = append(s.next,
+		fmt.Sprintf("In Claude Code: /plugin marketplace add %s, /plugin install %s@%s, /reload-plugins.",
+			s.job.Root, spec.Name, spec.Marketplace))
 	return nil
 }
 
@@ -100,7 +111,8 @@ func (s *setup) findServer(ctx context.Context, server string) (scaffold.Release
 	var from config.Upstream
 	if s.upstream != "" {
 		var err error
-		if from, err = config.ReadUpstream(s.upstream); err != nil {
+		from, err = config.ReadUpstream(s.upstream)
+		if err != nil {
 			return scaffold.Release{}, bump.Usagef("--upstream: %w", err)
 		}
 	}

@@ -19,7 +19,8 @@ func (s *setup) project() scaffold.Project {
 // pinbot returns the source or the release of pinbot that the user names, or nil. There is no place to assume.
 func (s *setup) pinbot(ctx context.Context) (*scaffold.Pinbot, error) {
 	if s.from == "" && !s.askedFrom {
-		s.from, s.askedFrom = s.ask(ctx, "Where did you get pinbot? (the git URL, or a release as OWNER/NAME@VERSION)", ""), true
+		s.from, s.askedFrom = s.ask(ctx, "Where did you get pinbot? (the git URL, or a release as OWNER/NAME@VERSION)",
+			""), true
 	}
 	if s.from == "" {
 		return nil, nil
@@ -41,7 +42,8 @@ func (s *setup) schedule(ctx context.Context) error {
 	}
 	ci := s.ci
 	if ci == "" {
-		ci = cmp.Or(s.ask(ctx, "Run it on a schedule? (circleci, actions or none)", string(project.UsualCI())), noSchedule)
+		ci = cmp.Or(s.ask(ctx, "Run it on a schedule? (circleci, actions or none)", string(project.UsualCI())),
+			noSchedule)
 	}
 	if err := checkCI(ci); err != nil || ci == noSchedule {
 		return err
@@ -50,7 +52,8 @@ func (s *setup) schedule(ctx context.Context) error {
 	if err != nil {
 		return err
 	} else if pinbot == nil {
-		s.next = append(s.next, "For a schedule, say where the job gets pinbot: pinbot init --schedule "+ci+" --from GIT_URL")
+		s.next = append(s.next,
+			"For a schedule, say where the job gets pinbot: pinbot init --schedule "+ci+" --from GIT_URL")
 		return nil
 	}
 	steps, err := project.Schedule(ctx, scaffold.CI(ci), *pinbot)

@@ -84,7 +84,8 @@ func runJobs(c checkout, configuration []byte, beforeLast func()) (output string
 					persist(c.t, workspace, os.DirFS(local(step.Persist.Root)), step.Persist.Paths)
 				case step.Run.Command != "":
 					out, err := job.shell(local(step.Run.Command)).CombinedOutput()
-					if output = string(out); err != nil {
+					output = string(out)
+					if err != nil {
 						if name != "upstream-update" {
 							c.t.Errorf("%s failed, which would stop every target: %s", name, out)
 						}

@@ -134,7 +134,8 @@ func TestProbe(t *testing.T) {
 			forge, c := newRecipeSandbox(t, recipeFiles("    test:", "    timeout: 10s\n    test:"), old)
 			forge.Publish(recipeUpstream, "v1.1.0", time.Hour, assets)
 			output, err := runPipeline(c, nil)
-			if wantText(t, output, want); err == nil || len(forge.Pulls) > 0 || forge.Head(ourRepo, "pinbot/recipe") != "" {
+			if wantText(t, output, want); err == nil || len(forge.Pulls) > 0 ||
+				forge.Head(ourRepo, "pinbot/recipe") != "" {
 				t.Errorf("the job ended with %v and %d pull requests", err, len(forge.Pulls))
 			}
 			c.ran()
@@ -177,7 +178,9 @@ func TestProbe(t *testing.T) {
 		t.Parallel()
 		forge, c := newRecipeSandbox(t, recipeFiles(), old)
 		release := forge.Publish(recipeUpstream, "v1.1.0", time.Hour, p.release("1.1.0", "1.1.0"))
-		output, err := runPipeline(c, func() { release.Upload(localAsset, p.release("1.1.0", "1.1.0 crash")[localAsset]) })
+		output, err := runPipeline(c, func() {
+			release.Upload(localAsset, p.release("1.1.0", "1.1.0 crash")[localAsset])
+		})
 		if wantText(t, output, "the proof is not of this change"); err == nil || len(forge.Pulls) > 0 {
 			t.Errorf("the job ended with %v and %d pull requests", err, len(forge.Pulls))
 		}
@@ -194,7 +197,8 @@ func TestProbe(t *testing.T) {
 		}
 
 		// The pipeline makes up for it.
-		if output, err := runPipeline(c, nil); err != nil || strings.Contains(forge.Pulls[0].Body, "left out") || c.ran() != 2 {
+		if output, err := runPipeline(c, nil); err != nil || strings.Contains(forge.Pulls[0].Body, "left out") ||
+			c.ran() != 2 {
 			t.Errorf("%v\n%s\n%s", err, output, forge.Pulls[0].Body)
 		}
 		forge.Publish(recipeUpstream, "v1.2.0", 0, p.release("1.1.0", "1.2.0 crash"))
@@ -214,7 +218,9 @@ func TestProbe(t *testing.T) {
 			var data bytes.Buffer
 			zipper, _ := gzip.NewWriterLevel(&data, gzip.NoCompression)
 			program, archive := p.release("1.0.0", trailer)[localAsset], tar.NewWriter(zipper)
-			archive.WriteHeader(&tar.Header{Name: "server-" + version + "/server", Mode: 0o755, Size: int64(len(program))})
+			archive.WriteHeader(&tar.Header{
+				Name: "server-" + version + "/server", Mode: 0o755, Size: int64(len(program)),
+			})
 			archive.Write(program)
 			archive.Close()
 			zipper.Close()
@@ -258,7 +264,8 @@ func TestDemo(t *testing.T) {
 	t.Parallel()
 	c := checkout{t: t, dir: t.TempDir(), tmp: t.TempDir(), api: "http://127.0.0.1:1"}
 	out, err := c.command("demo").CombinedOutput()
-	wantText(t, string(out), "This is a sandbox", "current at", "waiting", "proposed", `+  "version": "1.1.0"`, "no oven gets that hot",
+	wantText(t, string(out), "This is a sandbox", "current at", "waiting", "proposed", `+  "version": "1.1.0"`,
+		"no oven gets that hot",
 		"Signed by", "has another signer")
 	if left := must(os.ReadDir(c.tmp)); err != nil || len(left) > 0 {
 		t.Errorf("%v; left %v", err, left)

@@ -151,7 +151,8 @@ func (u *ui) printJSON(report bump.Report) error {
 	if err != nil {
 		return err
 	}
-	_, err = fmt.Fprintln(u.stdout, unsafeInJSON.ReplaceAllStringFunc(plain.Redact(string(data), u.secrets...), escapeRune))
+	_, err = fmt.Fprintln(u.stdout,
+		unsafeInJSON.ReplaceAllStringFunc(plain.Redact(string(data), u.secrets...), escapeRune))
 	return err
 }
 
@@ -190,7 +191,8 @@ func (u *ui) printTable(results []bump.Result) {
 	table := tabwriter.NewWriter(&text, 0, 0, 3, ' ', 0)
 	fmt.Fprintln(table, "TARGET\tPINNED\tLATEST\tSTATUS\t")
 	for _, r := range results {
-		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\n", r.Name, cmp.Or(r.Pinned, "-"), cmp.Or(r.Latest, "-"), r.Status, plain.Line(u.clean(detail(r))))
+		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\n",
+			r.Name, cmp.Or(r.Pinned, "-"), cmp.Or(r.Latest, "-"), r.Status, plain.Line(u.clean(detail(r))))
 	}
 	_ = table.Flush() // into memory
 	// Colour goes on afterwards, as it would count towards a column's width.

@@ -30,7 +30,9 @@ func TestScripts(t *testing.T) {
 		},
 		Dir: "testdata/script",
 		Setup: func(env *testscript.Env) error {
-			w := &world{Forge: sandbox.Start(filepath.Join(env.WorkDir, ".forge")), releases: map[string]*sandbox.Release{}}
+			w := &world{
+				Forge: sandbox.Start(filepath.Join(env.WorkDir, ".forge")), releases: map[string]*sandbox.Release{},
+			}
 			env.Defer(w.Close)
 			env.Values[worldKey{}] = w
 			env.Setenv("GITHUB_API_URL", w.URL)
@@ -84,7 +86,8 @@ func command(do func(*world, *testscript.TestScript, []string)) func(*testscript
 // publish [-age D] [-repo R] [-notes FILE] TAG ASSET...
 func (w *world) publish(ts *testscript.TestScript, args []string) {
 	flags := flag.NewFlagSet("publish", flag.ContinueOnError)
-	age, repo, notes := flags.Duration("age", time.Hour, ""), flags.String("repo", upstreamRepo, ""), flags.String("notes", "", "")
+	age, repo, notes := flags.Duration("age", time.Hour, ""), flags.String("repo", upstreamRepo,
+		""), flags.String("notes", "", "")
 	ts.Check(flags.Parse(args))
 	r := w.Publish(*repo, flags.Arg(0), *age, nil)
 	if *notes != "" {
@@ -191,7 +194,9 @@ func (w *world) pull(ts *testscript.TestScript, args []string) {
 	case "rewrite":
 		p.Body = args[2]
 	case "merge":
-		for _, step := range []string{"fetch -q origin " + p.Head.Ref, "merge -q --squash FETCH_HEAD", "commit -qm Merge", "push -q origin main"} {
+		for _, step := range []string{
+			"fetch -q origin " + p.Head.Ref, "merge -q --squash FETCH_HEAD", "commit -qm Merge", "push -q origin main",
+		} {
 			w.person(ts, strings.Fields(step))
 		}
 		p.Merged = new(time.Now())
@@ -209,7 +214,8 @@ func (w *world) requests(ts *testscript.TestScript, _ []string) {
 
 // answer [PATTERN STATUS BODY HEADER=VALUE...] answers the requests whose "METHOD URL" matches.
 func (w *world) answer(ts *testscript.TestScript, args []string) {
-	if w.Intercept = nil; len(args) == 0 {
+	w.Intercept = nil
+	if len(args) == 0 {
 		return
 	}
 	status, err := strconv.Atoi(args[1])

@@ -27,7 +27,8 @@ func openAsTheFirstVersion(forge *sandbox.Forge, c checkout) *sandbox.Pull {
 
 	p := &sandbox.Pull{Number: 1, URL: forge.URL + "/pull/1", State: "open", Title: title}
 	p.Body = "**Safe to merge.** No check failed, and nothing needs your eye.\n\n### Pins\n\n" +
-		`<!-- pinbot {"format":1,"from":"1.0.0","version":"1.1.0","commit":"` + commit + `"} -->` + "\nShip it on Monday."
+		`<!-- pinbot {"format":1,"from":"1.0.0","version":"1.1.0","commit":"` + commit + `"} -->` +
+		"\nShip it on Monday."
 	p.Head, p.Base.Ref = sandbox.Branch{Ref: "pinbot/tool", Label: "acme:pinbot/tool"}, "main"
 	p.Head.Repo.Name = ourRepo
 	forge.Pulls = append(forge.Pulls, p)

@@ -22,14 +22,17 @@ import (
 
 // groupFiles pin a, b and c of an upstream's forge in one file. The test fails for any version 9.
 func groupFiles(site, log string) map[string]string {
-	settings := "defaults: {group: tools, assets: [tool], bump: [plugin.json], test: 'echo >>" + log + "; ! grep -q 1.9 versions'}\ntargets:\n"
+	settings := "defaults: {group: tools, assets: [tool], bump: [plugin.json], test: 'echo >>" + log +
+		"; ! grep -q 1.9 versions'}\ntargets:\n"
 	var targets []string
 	for _, name := range []string{"a", "b", "c"} {
 		targets = append(targets,
-			fmt.Sprintf("  %s: {upstream: %sacme/%[1]s, pins: [{file: versions, patterns: ['%[1]s={version}']}]}\n", name, site))
+			fmt.Sprintf("  %s: {upstream: %sacme/%[1]s, pins: [{file: versions, patterns: ['%[1]s={version}']}]}\n",
+				name, site))
 	}
 	return map[string]string{
-		"pinbot.yml": settings + strings.Join(targets, ""), "versions": "a=1.0 b=1.0 c=1.0\n", "plugin.json": `{"version": "0.1.0"}`,
+		"pinbot.yml": settings + strings.Join(targets, ""), "versions": "a=1.0 b=1.0 c=1.0\n",
+		"plugin.json": `{"version": "0.1.0"}`,
 	}
 }
 
@@ -58,7 +61,8 @@ func TestAGroup(t *testing.T) {
 				t.Helper()
 				err := run(c)
 				forge.Settle()
-				got := must(sandbox.Git(forge.Bare(ourRepo), "show", "pinbot/tools:versions", "pinbot/tools:plugin.json"))
+				got := must(sandbox.Git(forge.Bare(ourRepo), "show", "pinbot/tools:versions",
+					"pinbot/tools:plugin.json"))
 				if (err == nil) != green || got != versions+"\n"+`{"version": "0.1.1"}` || len(forge.Pulls) != 1 {
 					t.Fatalf("got %q, %v, %d pull requests", got, err, len(forge.Pulls))
 				}
@@ -131,7 +135,8 @@ func TestAnotherBaseSideBySide(t *testing.T) {
 	for _, p := range forge.Pulls {
 		got = append(got, p.State, p.Base.Ref, p.Title)
 	}
-	if want := "[open main Update tool from 1.0.0 to 1.1.0 open release/1.0 Update tool from 1.0.0 to 1.0.1]"; fmt.Sprint(got) != want {
+	if want := "[open main Update tool from 1.0.0 to 1.1.0 open release/1.0 Update tool from " +
+		"1.0.0 to 1.0.1]"; fmt.Sprint(got) != want {
 		t.Errorf("got %v", got)
 	}
 }
@@ -152,7 +157,8 @@ func TestTitleSignOffSignatureAndSummary(t *testing.T) {
 
 	sandbox.WriteFile(key+".allowed", "* "+string(must(os.ReadFile(key+".pub"))))
 	c.git("fetch", "--quiet", "origin", "pinbot/tool")
-	got := c.git("-c", "gpg.ssh.allowedSignersFile="+key+".allowed", "log", "-1", "--format=%G? %s %(trailers:key=Signed-off-by)", "FETCH_HEAD")
+	got := c.git("-c", "gpg.ssh.allowedSignersFile="+key+".allowed", "log", "-1",
+		"--format=%G? %s %(trailers:key=Signed-off-by)", "FETCH_HEAD")
 	if want := "G chore: tool 1.1.0 Signed-off-by: sandbox <9+sandbox@users.noreply.127.0.0.1>"; got != want {
 		t.Errorf("got %s", got)
 	}
@@ -176,7 +182,8 @@ func TestTitleSignOffSignatureAndSummary(t *testing.T) {
 	}
 
 	c.token = ""
-	if out, err := c.command("prove", t.TempDir()).CombinedOutput(); err == nil || !strings.Contains(string(out), "must not meet") {
+	if out, err := c.command("prove", t.TempDir()).CombinedOutput(); err == nil ||
+		!strings.Contains(string(out), "must not meet") {
 		t.Errorf("prove with a signing key: %s", out)
 	}
 }
@@ -187,7 +194,9 @@ func TestAsAnApp(t *testing.T) {
 	key := must(rsa.GenerateKey(rand.Reader, 2048))
 	text := pem.EncodeToMemory(&pem.Block{Type: "RSA PRIVATE KEY", Bytes: x509.MarshalPKCS1PrivateKey(key)})
 	forge.App = sandbox.App{Key: &key.PublicKey}
-	c.token, c.env = "", []string{"GITHUB_APP_ID=1", "GITHUB_APP_PRIVATE_KEY=" + strings.ReplaceAll(string(text), "\n", `\n`)}
+	c.token, c.env = "", []string{
+		"GITHUB_APP_ID=1", "GITHUB_APP_PRIVATE_KEY=" + strings.ReplaceAll(string(text), "\n", `\n`),
+	}
 
 	forge.Intercept = func(w http.ResponseWriter, r *http.Request, serve http.HandlerFunc) {
 		if strings.HasSuffix(r.URL.Path, "/git/trees") {
@@ -228,7 +237,8 @@ func TestAsAnApp(t *testing.T) {
 		t.Errorf("pushed with %v", token)
 	}
 
-	if out, err := c.command("prove", t.TempDir()).CombinedOutput(); err == nil || !strings.Contains(string(out), "must not meet") {
+	if out, err := c.command("prove", t.TempDir()).CombinedOutput(); err == nil ||
+		!strings.Contains(string(out), "must not meet") {
 		t.Errorf("prove with an App's key: %s", out)
 	}
 }
@@ -244,14 +254,18 @@ func TestAScheduleThatBuildsPinbot(t *testing.T) {
 import ("os"; "os/exec"; "syscall")
 func main() { path, _ := exec.LookPath("pinbot"); syscall.Exec(path, append([]string{"pinbot"}, os.Args[1:]...), os.Environ()) }
 `}))
-	sandbox.WriteFile(filepath.Join(c.dir, "Dockerfile"), fmt.Sprintf("ADD --checksum=sha256:%s %s/acme/tool/releases/download/v1.0.0/linux /\n",
-		sum(assets("1.0.0")["linux"]), forge.URL))
+	sandbox.WriteFile(filepath.Join(c.dir, "Dockerfile"),
+		fmt.Sprintf("ADD --checksum=sha256:%s %s/acme/tool/releases/download/v1.0.0/linux /\n",
+			sum(assets("1.0.0")["linux"]), forge.URL))
 	must(c.command("init", "--yes", "--from", forge.URL+"/acme/pinbot.git").Output())
 	c.git("add", ".")
 	c.git("commit", "--quiet", "--message=Adopt")
 	c.git("push", "--quiet", "origin", "main")
 
-	c.env = []string{"GOCACHE=" + strings.TrimSpace(string(must(exec.Command("go", "env", "GOCACHE").Output()))), "HOME=" + t.TempDir()}
+	c.env = []string{
+		"GOCACHE=" + strings.TrimSpace(string(must(exec.Command("go", "env", "GOCACHE").Output()))),
+		"HOME=" + t.TempDir(),
+	}
 	if out, err := runJobs(c, must(os.ReadFile(filepath.Join(c.dir, ".circleci/config.yml"))), nil); err != nil {
 		t.Fatal(out)
 	}

@@ -78,7 +78,8 @@ func (u *ui) progress(name string, size int64) func(done int64) {
 	}
 	u.mu.Lock()
 	defer u.mu.Unlock()
-	if u.downloads++; u.bars == nil {
+	u.downloads++
+	if u.bars == nil {
 		u.bars = mpb.New(mpb.WithOutput(u.stderr), mpb.WithWidth(30))
 	}
 	bar := u.bars.AddBar(max(size, 0), mpb.BarRemoveOnComplete(),
@@ -92,7 +93,8 @@ func (u *ui) progress(name string, size int64) func(done int64) {
 		bar.Abort(true)
 		u.mu.Lock()
 		defer u.mu.Unlock()
-		if u.downloads--; u.downloads == 0 {
+		u.downloads--
+		if u.downloads == 0 {
 			u.bars.Wait()
 			u.bars = nil
 		}

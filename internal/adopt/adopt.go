@@ -111,7 +111,9 @@ func (s Search) Run(ctx context.Context) (Report, error) {
 }
 
 // matchAll asks for the releases side by side.
-func (s Search) matchAll(ctx context.Context, r *repository, releases [][]*link) (claims []*claim, problems []*problem) {
+func (s Search) matchAll(
+	ctx context.Context, r *repository, releases [][]*link,
+) (claims []*claim, problems []*problem) {
 	matches, failures := make([]*match, len(releases)), make([]*problem, len(releases))
 	var group errgroup.Group
 	group.SetLimit(parallelLookups)
@@ -128,7 +130,9 @@ func (s Search) matchAll(ctx context.Context, r *repository, releases [][]*link)
 		}
 	}
 	for i, links := range releases {
-		movesAnyway := func(c *claim) bool { return links[0].dead && slices.ContainsFunc(spotsOf(links[0].origins), c.holds) }
+		movesAnyway := func(c *claim) bool {
+			return links[0].dead && slices.ContainsFunc(spotsOf(links[0].origins), c.holds)
+		}
 		if failures[i] == nil || slices.ContainsFunc(claims, movesAnyway) {
 			continue
 		}

@@ -58,10 +58,12 @@ func (r release) fill(text string) string {
 		}
 		sum := sha256.Sum256(r.bytes(m[3]))
 		return map[string]string{
-			"sha512": fmt.Sprintf("%x", sha512.Sum512(r.bytes(m[3]))), "minor": r.tool[:strings.LastIndexByte(r.tool, '.')],
+			"sha512": fmt.Sprintf("%x", sha512.Sum512(r.bytes(m[3]))),
+			"minor":  r.tool[:strings.LastIndexByte(r.tool, '.')],
 			"joined": strings.ReplaceAll(r.tool, ".", "_"), "stamp": r.stamp(),
 			"v": r.tool, "o": r.other, "size": strconv.Itoa(len(r.bytes(m[3]))),
-			"nix": nixBase32(sum), "sha": fmt.Sprintf("%x", sum), "SHA": fmt.Sprintf("%X", sum), "sri": "sha256-" + base64.StdEncoding.EncodeToString(sum[:]),
+			"nix": nixBase32(sum), "sha": fmt.Sprintf("%x", sum), "SHA": fmt.Sprintf("%X", sum),
+			"sri": "sha256-" + base64.StdEncoding.EncodeToString(sum[:]),
 		}[m[2]]
 	})
 }
@@ -94,7 +96,8 @@ func newFixture(t testing.TB, digests bool) *fixture {
 }
 
 func (f *fixture) publish(r release, age time.Duration) {
-	tool, sub, other := f.forge.Publish("acme/tool", "v"+r.tool, age, nil), f.forge.Publish("acme/many", "sub/v"+r.tool, age, nil), f.forge.Publish("acme/other", r.other, age, nil)
+	tool, sub, other := f.forge.Publish("acme/tool", "v"+r.tool, age, nil), f.forge.Publish("acme/many",
+		"sub/v"+r.tool, age, nil), f.forge.Publish("acme/other", r.other, age, nil)
 	for name := range strings.FieldsSeq(assetNames) {
 		to := tool
 		if strings.HasPrefix(name, "other") {
@@ -139,7 +142,9 @@ func (f *fixture) hosts() *github.Hosts {
 func (f *fixture) init() adopt.Report {
 	f.Helper()
 	files := &plan.Plan{Root: f.root}
-	report, err := adopt.Search{Files: files, Tracked: f.tracked, Downloads: adopt.Downloads{Hosts: f.hosts(), Dir: f.TempDir()}}.Run(f.Context())
+	report, err := adopt.Search{
+		Files: files, Tracked: f.tracked, Downloads: adopt.Downloads{Hosts: f.hosts(), Dir: f.TempDir()},
+	}.Run(f.Context())
 	if err == nil {
 		err = files.Apply()
 	}
@@ -200,7 +205,8 @@ func (f *fixture) serve(lines string) {
 				sandbox.Git(f.forge.Bare(url), "tag", text, "main")
 			case "release":
 				tag, asset, _ := strings.Cut(text, " ")
-				f.forge.Publish(url, tag, time.Duration(9-len(r.tool))*time.Hour, map[string][]byte{asset: r.bytes("file")})
+				f.forge.Publish(url, tag, time.Duration(9-len(r.tool))*time.Hour,
+					map[string][]byte{asset: r.bytes("file")})
 			default:
 				bodies[url] = r.bytes(kind)
 			}
@@ -265,7 +271,8 @@ func checkNotes(t testing.TB, comment string, report adopt.Report) {
 }
 
 func installer(repo, version, asset string) string {
-	return before.fill(fmt.Sprintf("curl -LO https://github.com/%s/releases/download/%s/%s\necho '«sha %s»  file' | sha256sum -c\n",
+	return before.fill(fmt.Sprintf("curl -LO https://github.com/%s/releases/download/%s/%s\n"+
+		"echo '«sha %s»  file' | sha256sum -c\n",
 		repo, version, strings.Replace(asset, "V", "«v»", 1), asset))
 }
 
@@ -292,17 +299,19 @@ curl -LO "https://github.com/acme/tool/releases/download/v$VERSION/$1"
 // A second run only inserts text, in the manner of the user's file.
 func TestSecondRun(t *testing.T) {
 	const patterns = `['download/v{version}/{asset}', '''{sha256}']`
-	const blockStyle = "# mine\ntargets:\n  mine: # too\n    upstream: acme/tool\n    assets: ['tool-{version}-linux-amd64.tar.gz']\n" +
+	const blockStyle = "# mine\ntargets:\n  mine: # too\n    upstream: acme/tool\n" +
+		"    assets: ['tool-{version}-linux-amd64.tar.gz']\n" +
 		"    pins:\n    - file: a.sh\n      patterns: " + patterns + "\n    test: |\n      make\n      # no comment"
 	for name, old := range map[string]string{
 		"block":        blockStyle,
 		"windows":      "\uFEFF" + strings.ReplaceAll(blockStyle+"\n", "\n", "\r\n"),
 		"wide":         regexp.MustCompile(`(?m)^( +)(mine|upstream|assets|pins|test|make|#)`).ReplaceAllString(strings.NewReplacer("    - ", "          - ", "      patterns", "            patterns").Replace(blockStyle), "$1$1$2") + "\n",
 		"document end": "---\n" + blockStyle + "\n...\n",
-		"flow":         "# é\n{targets: {mine: {test: é, upstream: acme/tool, assets: ['tool-{version}-linux-amd64.tar.gz'], pins: [{file: a.sh, patterns: " + patterns + "}]}}}\n",
-		"no targets":   "# later\ntargets:\n",
-		"empty flow":   "targets: {}\n",
-		"comments":     "# later",
+		"flow": "# é\n{targets: {mine: {test: é, upstream: acme/tool, " +
+			"assets: ['tool-{version}-linux-amd64.tar.gz'], pins: [{file: a.sh, patterns: " + patterns + "}]}}}\n",
+		"no targets": "# later\ntargets:\n",
+		"empty flow": "targets: {}\n",
+		"comments":   "# later",
 	} {
 		t.Run(name, func(t *testing.T) {
 			f := newFixture(t, true)
@@ -319,7 +328,8 @@ func TestSecondRun(t *testing.T) {
 			rest := text
 			for line := range strings.SplitAfterSeq(strings.NewReplacer("[", "[\n", "{", "{\n").Replace(old), "\n") {
 				var kept bool
-				if _, rest, kept = strings.Cut(rest, strings.TrimSuffix(line, "\n")); !kept {
+				_, rest, kept = strings.Cut(rest, strings.TrimSuffix(line, "\n"))
+				if !kept {
 					t.Fatalf("%q is gone from\n%s", line, text)
 				}
 			}
@@ -353,7 +363,8 @@ func TestReleaseLinesStayApart(t *testing.T) {
 
 func TestTargetsThatShareAFileAreGrouped(t *testing.T) {
 	f := newFixture(t, true)
-	f.write("ci/tools.sh", installer("acme/tool", "v«v»", "tl_Linux_x86_64")+installer("acme/other", "«o»", "other-linux"))
+	f.write("ci/tools.sh",
+		installer("acme/tool", "v«v»", "tl_Linux_x86_64")+installer("acme/other", "«o»", "other-linux"))
 	f.write("alone.sh", installer("acme/many", "sub/v«v»", "sub_V_linux.zip"))
 	f.init()
 	if text := f.read(config.File); strings.Count(text, "group:") != 2 || strings.Count(text, "group: tools\n") != 2 {
@@ -373,7 +384,8 @@ func TestWhatIsExcludedDoesNotComeBack(t *testing.T) {
 func TestCrowdedFileIsLeftOut(t *testing.T) {
 	f := newFixture(t, true)
 	f.write("table.sh", strings.Repeat(installer("acme/tool", "v«v»", "tl_Linux_x86_64"), 1001))
-	if report := f.init(); len(report.Found) > 0 || len(report.Left) != 1 || !strings.Contains(report.Left[0].Reason, "over the limit") {
+	if report := f.init(); len(report.Found) > 0 || len(report.Left) != 1 ||
+		!strings.Contains(report.Left[0].Reason, "over the limit") {
 		t.Errorf("got %+v", report)
 	}
 }
@@ -386,7 +398,8 @@ func BenchmarkManyTools(b *testing.B) {
 			for i := range 300 {
 				name := fmt.Sprintf("tool%d", i)
 				f.forge.Publish("acme/"+name, "v1.2.3", 0, map[string][]byte{name + "-1.2.3.tgz": before.bytes(name)})
-				texts[fmt.Sprint(i%files, ".bzl")] += before.fill(fmt.Sprintf("http_archive(\n    name = %q,\n    sha256 = \"«sha %[1]s»\",\n"+
+				texts[fmt.Sprint(i%files,
+					".bzl")] += before.fill(fmt.Sprintf("http_archive(\n    name = %q,\n    sha256 = \"«sha %[1]s»\",\n"+
 					"    url = \"https://github.com/acme/%[1]s/releases/download/v«v»/%[1]s-«v».tgz\",\n)\n", name))
 			}
 			for name, text := range texts {
@@ -408,7 +421,8 @@ func BenchmarkLargeRepository(b *testing.B) {
 	for i := range 50_000 {
 		f.write(fmt.Sprintf("src/%d/%d.go", i/100, i), code)
 	}
-	f.write("Dockerfile", before.fill("ARG TOOL_VERSION=«v»\n")+installer("acme/tool", "v${TOOL_VERSION}", "tl_Linux_x86_64"))
+	f.write("Dockerfile", before.fill("ARG TOOL_VERSION=«v»\n")+
+		installer("acme/tool", "v${TOOL_VERSION}", "tl_Linux_x86_64"))
 	for b.Loop() {
 		if os.Remove(filepath.Join(f.root, config.File)); len(f.init().Found) != 1 {
 			b.Fatal("the pin was not found")

@@ -125,10 +125,12 @@ func (w *writer) penalty(p place, c candidate, around string, start, end int) (c
 	if w.file.Code[start:end] != string(w.file.Data[start:end]) { // a comment
 		cost += 200
 	}
-	if !c.asset && len(source.SplitName(around)) == 0 || start >= p.At-2 && strings.TrimSpace(from.Before()) != "" && !c.asset {
+	if !c.asset && len(source.SplitName(around)) == 0 ||
+		start >= p.At-2 && strings.TrimSpace(from.Before()) != "" && !c.asset {
 		cost += 300
 	}
-	if before := strings.TrimSpace(from.Before()); before != "" && (strings.ContainsAny(before[len(before)-1:], "=:") || strings.ContainsAny(c.text[:1], "=:?")) {
+	if before := strings.TrimSpace(from.Before()); before != "" &&
+		(strings.ContainsAny(before[len(before)-1:], "=:") || strings.ContainsAny(c.text[:1], "=:?")) {
 		cost += 25 // it parts a value from its key
 	}
 	if strings.HasSuffix(c.text, "/releases/") { // half a URL
@@ -140,7 +142,8 @@ func (w *writer) penalty(p place, c candidate, around string, start, end int) (c
 	switch {
 	case c.asset || w.names.In(around) && p.asset == "":
 	case p.asset != "" && len(w.target.Assets) > 1:
-		if cost += 120; unmentioned(p.asset, strings.ToLower(around)) == len(source.SplitName(p.asset)) {
+		cost += 120
+		if unmentioned(p.asset, strings.ToLower(around)) == len(source.SplitName(p.asset)) {
 			cost += 60
 		}
 	case p.Indent() > 0 && !w.names.In(around):

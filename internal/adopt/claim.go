@@ -114,7 +114,9 @@ func (c *claim) version() string { return c.release.Version.String() }
 
 // files returns the files that take part, by name.
 func (c *claim) files() []*source.File {
-	return slices.SortedFunc(maps.Keys(c.places), func(a, b *source.File) int { return strings.Compare(a.Name, b.Name) })
+	return slices.SortedFunc(maps.Keys(c.places), func(a, b *source.File) int {
+		return strings.Compare(a.Name, b.Name)
+	})
 }
 
 func (c *claim) crowds(f *source.File) bool {
@@ -194,7 +196,8 @@ func (c *claim) assetOf(h source.Hash, near *link) string {
 	}
 	nearby, code := strings.ToLower(nearby), strings.ToLower(h.File.Code)
 	return slices.MinFunc(same, func(a, b string) int {
-		return cmp.Or(unmentioned(a, nearby)-unmentioned(b, nearby), unmentioned(a, code)-unmentioned(b, code), len(a)-len(b))
+		return cmp.Or(unmentioned(a, nearby)-unmentioned(b, nearby), unmentioned(a, code)-unmentioned(b, code),
+			len(a)-len(b))
 	})
 }
 

@@ -139,7 +139,8 @@ func (c *claim) blockName(s source.Spot) (hasName, isOurs bool) {
 	for _, v := range slices.Concat(s.File.Named("name"), s.File.Named("pname")) {
 		if s.Beside(v.Spot) {
 			hasName = true
-			isOurs = isOurs || slices.Contains(c.names, source.Subject(v.Value)) || v.Name == "pname" && c.names.In(v.Value)
+			isOurs = isOurs || slices.Contains(c.names, source.Subject(v.Value)) ||
+				v.Name == "pname" && c.names.In(v.Value)
 		}
 	}
 	return hasName, isOurs || !hasName && slices.Contains(c.names, source.Subject(s.Section()))

@@ -26,7 +26,8 @@ func (c *claim) doubt(f *source.File, isKept func(source.Spot) bool) *problem {
 	}
 	holdsURL := slices.ContainsFunc(c.downloads, func(l *link) bool { return slices.Contains(l.files(), f) })
 	if isNamedAfter(path.Dir(f.Name), c.release.Version) || holdsURL && isNamedAfter(f.Name, c.release.Version) {
-		return problemAt(source.Spot{File: f}, "the file is named after this version", "add it to `exclude`, or rename it")
+		return problemAt(source.Spot{File: f}, "the file is named after this version",
+			"add it to `exclude`, or rename it")
 	}
 	for _, l := range c.repository.linksIn(f) {
 		if p := c.doubtLink(l); p != nil {
@@ -61,7 +62,8 @@ func (c *claim) doubtLink(l *link) *problem {
 		return problemAt(l.Spot, "another download shares its version", "give each its own variable")
 	case c.isOurs(l) && !slices.ContainsFunc(c.downloads, leadsSomewhere):
 		if !l.listed {
-			return problemAt(l.Spot, "found no file at "+l.Text, "check that it is an https:// URL, or write the target by hand")
+			return problemAt(l.Spot, "found no file at "+l.Text,
+				"check that it is an https:// URL, or write the target by hand")
 		}
 		return problemAt(l.Spot, fmt.Sprintf("the release has no file %s", l.shapes()[0]), "check the URL")
 	}

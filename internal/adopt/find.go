@@ -65,7 +65,8 @@ func readRepository(ctx context.Context, root string, tracked []string, c config
 		for _, l := range r.find(f, nil) {
 			for _, name := range l.Variables {
 				isNamed := source.Subject(name) != "" && source.HoldsVersion(name)
-				isMissing := len(f.Named(name)) == 0 && (source.HoldsVersion(name) || strings.Contains(l.tagText(), source.Gap))
+				isMissing := len(f.Named(name)) == 0 &&
+					(source.HoldsVersion(name) || strings.Contains(l.tagText(), source.Gap))
 				if isNamed || isMissing {
 					shared = append(shared, name)
 				}

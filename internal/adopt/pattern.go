@@ -30,13 +30,15 @@ func (c *claim) pinsFor(target config.Target, f *source.File) ([]config.Pin, *pr
 	var chosen []choice
 	done := map[int]bool{}
 	// The pattern for a size often holds a hash too, and that for a hash a version.
-	for _, p := range slices.SortedStableFunc(slices.Values(c.places[f]), func(a, b place) int { return rank(a) - rank(b) }) {
+	for _, p := range slices.SortedStableFunc(slices.Values(c.places[f]),
+		func(a, b place) int { return rank(a) - rank(b) }) {
 		if done[p.At] {
 			continue
 		}
 		pin, values := w.pin(p)
 		if values == nil {
-			return nil, problemAt(p.Spot, "no text near this "+string(p.kind)+" tells it from the others", "put a name beside it")
+			return nil, problemAt(p.Spot, "no text near this "+string(p.kind)+" tells it from the others",
+				"put a name beside it")
 		}
 		for _, v := range values {
 			done[v.Start] = true
@@ -47,7 +49,9 @@ func (c *claim) pinsFor(target config.Target, f *source.File) ([]config.Pin, *pr
 	}
 
 	var found []config.Pin // one for each asset, and first the one for none
-	for _, c := range slices.SortedStableFunc(slices.Values(chosen), func(a, b choice) int { return strings.Compare(a.Asset, b.Asset) }) {
+	for _, c := range slices.SortedStableFunc(slices.Values(chosen), func(a, b choice) int {
+		return strings.Compare(a.Asset, b.Asset)
+	}) {
 		if last := len(found) - 1; last >= 0 && found[last].Asset == c.Asset {
 			found[last].Patterns = append(found[last].Patterns, c.Patterns...)
 		} else {

@@ -32,7 +32,8 @@ var (
 	processors = vocabulary{
 		regexp.MustCompile(`(?i)arch|cpu|machine|uname -m`),
 		strings.Fields("amd64 arm64 x86_64 aarch64 x64"),
-		strings.Fields("arm armv6l armv7l armv7 armhf armel 386 i386 i686 x86 ppc64le ppc64el ppc64 s390x riscv64 loong64"),
+		strings.Fields("arm armv6l armv7l armv7 armhf armel 386 i386 i686 x86 ppc64le ppc64el ppc64 s390x " +
+			"riscv64 loong64"),
 	}
 	extensions = vocabulary{
 		regexp.MustCompile(`(?i)ext|suffix|format|archive.?type`),
@@ -135,7 +136,8 @@ func valuesFor(p piece, v version.Version, code string) []string {
 	case isProcessor && !isSystem:
 		values = slices.Concat(values, processors.words(code), platformWord.FindAllString(code, 20))
 	default:
-		values = slices.Concat(values, systems.words(code), processors.words(code), platformWord.FindAllString(code, 20))
+		values = slices.Concat(values, systems.words(code), processors.words(code),
+			platformWord.FindAllString(code, 20))
 		for _, system := range systems.words(code) {
 			for _, processor := range processors.words(code) {
 				values = append(values, system+"-"+processor, system+"_"+processor, system+"/"+processor)

@@ -79,7 +79,9 @@ func leftOut(problems []*problem) []Left {
 		key := [2]string{cmp.Or(p.what, p.File.Name), p.reason}
 		if _, known := index[key]; !known {
 			index[key] = len(all)
-			all = append(all, Left{File: p.File.Name, Line: max(1, p.Line()), What: p.what, Reason: p.reason, Remedy: p.remedy})
+			all = append(all, Left{
+				File: p.File.Name, Line: max(1, p.Line()), What: p.what, Reason: p.reason, Remedy: p.remedy,
+			})
 		}
 		left := &all[index[key]]
 		for _, at := range append([]source.Spot{p.Spot}, p.also...) {

@@ -182,7 +182,8 @@ func (r *repository) infer(l *link) (version.Version, []place) {
 	return version.Version{}, nil
 }
 
-// dataVersion finds the version in a data file: beside hashes, under the tool's name, or alone in a file that the URL reads.
+// dataVersion finds the version in a data file: beside hashes, under the tool's
+// name, or alone in a file that the URL reads.
 func (r *repository) dataVersion(l *link, tool source.Names) (source.Variable, bool) {
 	var found []source.Variable
 	for _, f := range r.dataFiles(l.File) {

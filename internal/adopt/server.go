@@ -13,7 +13,9 @@ import (
 
 // FindByURL returns the release that one of its files' URLs leads to, and a target with its upstream and its tag.
 // The release has that file, and its like for other platforms. from may be zero if the host is a known one.
-func (d Downloads) FindByURL(ctx context.Context, url string, from config.Upstream) (config.Target, *upstream.Release, error) {
+func (d Downloads) FindByURL(
+	ctx context.Context, url string, from config.Upstream,
+) (config.Target, *upstream.Release, error) {
 	// As a script would have it, with variables for the platform and the names that those may have.
 	script := "curl " + anyPlatform(url) + "\ncurl " + url + "\nmacos osx"
 	r := &repository{tree: &tree{}, home: d.Hosts.HomeSite(), downloads: map[*source.File][]*link{}}

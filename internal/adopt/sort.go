@@ -62,7 +62,8 @@ func (r *repository) sortLinks(isCovered func(*link) bool) (releases [][]*link, 
 		}
 	}
 	for _, name := range r.wide {
-		problems = append(problems, problemAt(source.Spot{File: &source.File{Name: name}}, "it is in UTF-16", "save it as UTF-8"))
+		problems = append(problems,
+			problemAt(source.Spot{File: &source.File{Name: name}}, "it is in UTF-16", "save it as UTF-8"))
 	}
 	return releases, len(covered), problems
 }
@@ -98,7 +99,8 @@ const manyLinks = 20
 
 func unknownUpstream(l *link, fromItsHost int) *problem {
 	p := problemAt(l.Spot, "nothing says where its versions come from",
-		"put `# renovate: datasource=github-releases depName=OWNER/NAME` above the version, or write the target by hand")
+		"put `# renovate: datasource=github-releases depName=OWNER/NAME` above the version, "+
+			"or write the target by hand")
 	if l.tag != (span{}) {
 		p = problemAt(l.Spot, "cannot tell which repository the URL names", "write the target by hand")
 	}
@@ -125,7 +127,8 @@ func newCoverage(targets []config.Target, owners *pins.Owners, remote Downloads)
 		}
 		// A person may have written a target for a URL that pinbot cannot read.
 		return slices.ContainsFunc(targets, func(t config.Target) bool {
-			sameUpstream := len(l.guesses) > 0 && strings.EqualFold(t.Upstream.String(), remote.Upstream(l.guesses[0].upstream).String())
+			sameUpstream := len(l.guesses) > 0 &&
+				strings.EqualFold(t.Upstream.String(), remote.Upstream(l.guesses[0].upstream).String())
 			sameForm := len(t.Tag) == 0 || l.form == "" || slices.Contains(t.Tag, l.form)
 			return sameUpstream && sameForm && slices.Contains(pins.PatternFiles(t), l.File.Name)
 		})

@@ -27,7 +27,9 @@ type proposal struct {
 }
 
 // propose returns the target for the files that are safe to move, or nil, and the problems of the others.
-func (c *claim) propose(existing []config.Target, files pins.Reader, isKept func(source.Spot) bool) (*proposal, []*problem) {
+func (c *claim) propose(
+	existing []config.Target, files pins.Reader, isKept func(source.Spot) bool,
+) (*proposal, []*problem) {
 	var problems []*problem
 	for len(c.downloads) > 0 {
 		p, doubt := c.proposeAll(existing, files, isKept)
@@ -47,7 +49,9 @@ func (c *claim) propose(existing []config.Target, files pins.Reader, isKept func
 	return nil, problems
 }
 
-func (c *claim) proposeAll(existing []config.Target, files pins.Reader, isKept func(source.Spot) bool) (*proposal, *problem) {
+func (c *claim) proposeAll(
+	existing []config.Target, files pins.Reader, isKept func(source.Spot) bool,
+) (*proposal, *problem) {
 	for _, f := range c.files() {
 		if doubt := c.doubt(f, isKept); doubt != nil {
 			return nil, doubt
@@ -56,7 +60,8 @@ func (c *claim) proposeAll(existing []config.Target, files pins.Reader, isKept f
 	p := &proposal{claim: c, target: c.target}
 	p.target.Assets = c.neededAssets()
 	if len(p.target.Assets) == 0 {
-		return nil, problemAt(c.downloads[0].Spot, "cannot tell which of its files are used", "write the target by hand")
+		return nil, problemAt(c.downloads[0].Spot, "cannot tell which of its files are used",
+			"write the target by hand")
 	}
 	if i := slices.IndexFunc(existing, func(old config.Target) bool { return p.canJoin(old, files) }); i >= 0 {
 		p.target, p.joins = existing[i], len(existing[i].Pins)
@@ -124,11 +129,13 @@ func (c *claim) likelyAssets(l *link) []string {
 // canJoin reports whether old pins the same release, with all the assets that p needs.
 func (p *proposal) canJoin(old config.Target, files pins.Reader) bool {
 	isNew := func(asset string) bool { return !slices.Contains(old.Assets, asset) }
-	if !strings.EqualFold(old.Upstream.String(), p.target.Upstream.String()) || slices.ContainsFunc(p.target.Assets, isNew) {
+	if !strings.EqualFold(old.Upstream.String(), p.target.Upstream.String()) ||
+		slices.ContainsFunc(p.target.Assets, isNew) {
 		return false
 	}
 	s, err := pins.Read(old, files)
-	sameRelease := err == nil && s.Version == p.release.Version && slices.Contains(old.Tag.Tags(s.Version), p.release.Tag)
+	sameRelease := err == nil && s.Version == p.release.Version &&
+		slices.Contains(old.Tag.Tags(s.Version), p.release.Tag)
 	// A target has a hash for all of its assets, or for none.
 	return sameRelease && (len(s.Claims) > 0 || len(p.hashedAssets()) == 0 || len(old.Assets) == len(p.target.Assets))
 }
@@ -172,7 +179,9 @@ func (p *proposal) line(all []*proposal) string {
 	if line := p.downloads[0].lineInPath(); line != "" {
 		return line
 	}
-	isVersioned := slices.ContainsFunc(p.downloads, func(l *link) bool { return versionedFolder.MatchString(l.File.Name) })
+	isVersioned := slices.ContainsFunc(p.downloads, func(l *link) bool {
+		return versionedFolder.MatchString(l.File.Name)
+	})
 
 	line := ""
 	for _, other := range all {
@@ -182,7 +191,8 @@ func (p *proposal) line(all []*proposal) string {
 			return takesPart
 		})
 		switch {
-		case other.downloads[0].family() != p.downloads[0].family() || its.Compare(v) <= 0 || !isVersioned && !sharesFile:
+		case other.downloads[0].family() != p.downloads[0].family() || its.Compare(v) <= 0 ||
+			!isVersioned && !sharesFile:
 		case its.Number(0) != v.Number(0):
 			line = cmp.Or(line, major)
 		case its.Number(1) != v.Number(1) && minor != v.String():

@@ -87,7 +87,8 @@ func (p *proposal) try(files *plan.Plan, owners *pins.Owners, search *leftover.S
 	release := pins.Release{Version: v, Tag: next.Tag, Assets: map[string]pins.Asset{}}
 	for i, asset := range p.target.Assets {
 		release.Assets[asset] = pins.Asset{
-			Name: strings.Replace(version.Expand(asset, v.String(), next.Tag), version.Wildcard, "1", 1), Size: int64(1 + i),
+			Name:   strings.Replace(version.Expand(asset, v.String(), next.Tag), version.Wildcard, "1", 1),
+			Size:   int64(1 + i),
 			SHA256: fmt.Sprintf("a%063d", i), SHA512: fmt.Sprintf("a%0127d", i),
 		}
 	}

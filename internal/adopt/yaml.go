@@ -86,7 +86,8 @@ func following(t config.Target) []string {
 // extras writes the keys that a plugin's target has besides, each on one line.
 func extras(t config.Target) (entries []string) {
 	if t.Hover.Schema != "" {
-		entries = append(entries, fmt.Sprintf("hover: {schema: %s, output: %s}", scalar(t.Hover.Schema), scalar(t.Hover.Output.Value)))
+		entries = append(entries,
+			fmt.Sprintf("hover: {schema: %s, output: %s}", scalar(t.Hover.Schema), scalar(t.Hover.Output.Value)))
 	}
 	if len(t.Bump) > 0 {
 		entries = append(entries, "bump: "+flowList(t.Bump))
@@ -143,7 +144,8 @@ func scalar(s string) string {
 	switch {
 	case bare.MatchString(s) && !reserved.MatchString(s):
 		return s
-	case strings.ContainsFunc(s, func(r rune) bool { return !unicode.IsPrint(r) }) || strings.Contains(s, "'") && !strings.ContainsAny(s, `"\`):
+	case strings.ContainsFunc(s, func(r rune) bool { return !unicode.IsPrint(r) }) ||
+		strings.Contains(s, "'") && !strings.ContainsAny(s, `"\`):
 		return strconv.Quote(s)
 	}
 	return "'" + strings.ReplaceAll(s, "'", "''") + "'"

@@ -136,7 +136,8 @@ func (a *actor) publish(ctx context.Context, proven *outcome, proposal pr.Propos
 	body.Record.Unfinished = a.open.Record.Unfinished // what a person has since taken off stays off
 	body.Theirs = a.open.body().Theirs
 	title := proposal.Title()
-	if cmp.Or(a.open.Record.Title, title) == title && slices.EqualFunc(a.open.Record.Moves, body.Record.Moves, sameVersion) {
+	if cmp.Or(a.open.Record.Title, title) == title &&
+		slices.EqualFunc(a.open.Record.Moves, body.Record.Moves, sameVersion) {
 		title = a.open.Title // a person may have changed it
 	}
 	return a.edit(ctx, title, body)
@@ -157,7 +158,8 @@ func newRecord(u Unit, d *draft, commit string, proposal pr.Proposal) pr.Record 
 	}
 	for _, m := range moves {
 		record.Moves = append(record.Moves, pr.Move{
-			Target: m.Target.Name, From: m.Pins.Version.String(), Version: m.Release.Version.String(), Request: m.Request,
+			Target: m.Target.Name, From: m.Pins.Version.String(), Version: m.Release.Version.String(),
+			Request: m.Request,
 		})
 		if len(m.Target.Labels)+len(m.Target.Reviewers) > 0 {
 			record.Unfinished = true

@@ -68,7 +68,8 @@ func (s *scratch) fetch(ctx context.Context, m Move, dir string) (*part, error) 
 	var project upstream.Project
 	if !m.Verifies {
 		project, _ = fetcher.Source.About(ctx) // the release's own links tell of a new owner too
-		if signers, err = s.checkSigner(ctx, m, release, fetcher); err != nil {
+		signers, err = s.checkSigner(ctx, m, release, fetcher)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -99,7 +100,8 @@ func (m Move) remarks(project upstream.Project) evidence.Findings {
 	configured, _, _ := strings.Cut(m.Target.Upstream.Repo, "/")
 	for _, now := range []string{project.Repo, m.Release.Repo} {
 		if owner, _, _ := strings.Cut(now, "/"); owner != "" && !strings.EqualFold(owner, configured) {
-			findings.Add(evidence.Danger, "%s has a new owner, and is now %s. If you trust them, change upstream in %s.",
+			findings.Add(evidence.Danger,
+				"%s has a new owner, and is now %s. If you trust them, change upstream in %s.",
 				m.Target.Upstream, now, config.File)
 			break
 		}
@@ -113,7 +115,8 @@ func (m Move) remarks(project upstream.Project) evidence.Findings {
 		findings.Add(evidence.Unchecked, "This repository pins no hash for it, so nothing will verify the download.")
 	}
 	if m.NextMajor != nil {
-		findings.Add(evidence.Unchecked, "The next major, %s, follows in a pull request of its own.", m.NextMajor.Version)
+		findings.Add(evidence.Unchecked, "The next major, %s, follows in a pull request of its own.",
+			m.NextMajor.Version)
 	}
 	findings.AddDetail("Noticed on the way", m.Notes)
 	return findings

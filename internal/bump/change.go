@@ -45,7 +45,8 @@ func (p *part) changePart() (changePart, error) {
 	}
 	var err error
 	for i, f := range p.release.Files {
-		c.Assets = append(c.Assets, pins.Asset{Name: f.Name, URL: f.URL, Size: f.Size, SHA256: f.SHA256, SHA512: f.SHA512})
+		c.Assets = append(c.Assets,
+			pins.Asset{Name: f.Name, URL: f.URL, Size: f.Size, SHA256: f.SHA256, SHA512: f.SHA512})
 		if p.Target.Assets[i] == p.Target.Hover.Schema {
 			c.Schema, err = f.Read(hovergen.MaxSize)
 		}
@@ -113,7 +114,8 @@ func (p planned) isNothing() bool {
 // edit plans one target's hover text and pins.
 func (p changePart) edit(t config.Target, files *plan.Plan) (err error) {
 	if p.schema == nil && p.Schema != nil {
-		if p.schema, err = hovergen.Compile(p.Schema); err != nil {
+		p.schema, err = hovergen.Compile(p.Schema)
+		if err != nil {
 			return err
 		}
 	}

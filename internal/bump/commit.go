@@ -36,11 +36,14 @@ func (r *remote) commit(ctx context.Context, d *draft) (id string, notes []strin
 	if err != nil {
 		return "", nil, err
 	}
-	if made := r.fetchCommit(ctx, id); made.Tree != c.Tree || !slices.Equal(made.Parents, c.Parents) || !pr.Intact(made) {
+	if made := r.fetchCommit(ctx, id); made.Tree != c.Tree || !slices.Equal(made.Parents, c.Parents) ||
+		!pr.Intact(made) {
 		return "", nil, errors.New("the commit that the forge made is not the proven one")
 	}
 	if !signature.Verified {
-		return id, []string{fmt.Sprintf("warning: GitHub made the commit, and it is not verified (%.40q)", signature.Reason)}, nil
+		return id, []string{
+			fmt.Sprintf("warning: GitHub made the commit, and it is not verified (%.40q)", signature.Reason),
+		}, nil
 	}
 	return id, []string{"GitHub made the commit, and it is verified"}, nil
 }
@@ -51,7 +54,8 @@ func (j *Job) readAuthor(ctx context.Context, checkout *git.Checkout) (git.Autho
 	if err != nil || j.SigningKey == "" {
 		return author, err
 	}
-	if author.Key, err = git.ParseKey(j.SigningKey); err != nil {
+	author.Key, err = git.ParseKey(j.SigningKey)
+	if err != nil {
 		return author, Usagef("PINBOT_SIGNING_KEY is not a private SSH key without a passphrase: %w", err)
 	}
 	return author, nil

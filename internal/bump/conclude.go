@@ -107,7 +107,9 @@ func (c conclusion) proposal(u Unit) pr.Proposal {
 	proposal := c.proven.draft.proposal()
 	proposal.Base = strings.TrimPrefix(u.suffix, "@")
 	for _, r := range c.Results {
-		isIn := slices.ContainsFunc(proposal.Bumps, func(b pr.Bump) bool { return b.Target.Name == r.Name && b.Version == r.Latest })
+		isIn := slices.ContainsFunc(proposal.Bumps, func(b pr.Bump) bool {
+			return b.Target.Name == r.Name && b.Version == r.Latest
+		})
 		switch {
 		case isIn || len(c.Results) == 1:
 		case r.Err != nil:

@@ -213,7 +213,8 @@ func (all courses) crossesMajor() string {
 			approved = c.Offer.Version
 		}
 		if to := c.next.Release.Version; c.Listing.Major(approved, to) {
-			return fmt.Sprintf("%s of `%s` is of another major version, so it gets a pull request of its own.", to, c.Target.Name)
+			return fmt.Sprintf("%s of `%s` is of another major version, so it gets a pull request of its own.",
+				to, c.Target.Name)
 		}
 	}
 	return ""

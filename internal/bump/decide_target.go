@@ -35,7 +35,9 @@ func (c course) movesOn() bool { return c.next != c.same || c.Offer != nil && !c
 func steer(m *Member, b Branch, req Request, now time.Time) course {
 	req.Repin = req.Repin && !m.Bystander
 	c := course{Member: m, wanted: m.Offer != nil}
-	c.result = Result{Name: m.Target.Name, Status: Current, Pinned: m.Pins.Version.String(), Notes: slices.Clone(m.Notes)}
+	c.result = Result{
+		Name: m.Target.Name, Status: Current, Pinned: m.Pins.Version.String(), Notes: slices.Clone(m.Notes),
+	}
 	c.result.Latest = c.result.Pinned
 	if err := cmp.Or(m.Broken, m.Unknown); err != nil {
 		c.result.Err = err

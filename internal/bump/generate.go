@@ -140,7 +140,8 @@ func withOutputs(
 		file, err := files.Load(output.Path)
 		isDeclared := slices.ContainsFunc(declared, func(dir string) bool { return plan.Under(output.Path, dir) })
 		if err != nil || file.Path != output.Path || !isDeclared {
-			return nil, nil, newStepFailure(stepGenerate, fmt.Errorf("%q is not a file among the declared outputs", output.Path))
+			return nil, nil, newStepFailure(stepGenerate,
+				fmt.Errorf("%q is not a file among the declared outputs", output.Path))
 		}
 		if err := with.Put(output.Path, output.After, 0o644|output.Mode&0o111); err != nil {
 			return nil, nil, err

@@ -111,7 +111,8 @@ func (r *readingProver) prove(_ context.Context, c planned) (proof, error) {
 	i := slices.IndexFunc(r.saved.Proofs, func(p savedProof) bool { return p.Seal == seal })
 	if i < 0 {
 		return proof{}, setupError{hint.Add(errors.New("the proof is not of this change"),
-			"if the base or the release has just changed, the next run will do; otherwise see the log of `run --prepare`")}
+			"if the base or the release has just changed, the next run will do; "+
+				"otherwise see the log of `run --prepare`")}
 	}
 	switch saved := r.saved.Proofs[i]; {
 	case saved.Failure != nil:
@@ -128,7 +129,8 @@ func (r *readingProver) prove(_ context.Context, c planned) (proof, error) {
 func (j *Job) Prove(ctx context.Context, dir string) (Report, error) {
 	if j.hasCredential() {
 		return Report{}, hint.Add(Usagef("prove runs upstream's new program, which must not meet a token"),
-			"give this job no context, and no GITHUB_TOKEN, GH_TOKEN, GITHUB_COM_TOKEN, GITHUB_APP_PRIVATE_KEY or PINBOT_SIGNING_KEY")
+			"give this job no context, and no GITHUB_TOKEN, GH_TOKEN, GITHUB_COM_TOKEN, "+
+				"GITHUB_APP_PRIVATE_KEY or PINBOT_SIGNING_KEY")
 	}
 	var changes []savedChange
 	if err := readJSON(filepath.Join(dir, changesFile), &changes); err != nil {

@@ -81,7 +81,9 @@ func describeRelease(r *upstream.Release, downloaded []upstream.File) leftover.R
 }
 
 // leftovers looks for what a part leaves behind, or points at nothing.
-func (s *scratch) leftovers(ctx context.Context, search searcher, d *draft, p *part, dir string) (evidence.Findings, error) {
+func (s *scratch) leftovers(
+	ctx context.Context, search searcher, d *draft, p *part, dir string,
+) (evidence.Findings, error) {
 	if p.Pins.Version.IsZero() || p.Pins.Version == p.Release.Version {
 		return nil, nil
 	}
@@ -95,7 +97,9 @@ func (s *scratch) leftovers(ctx context.Context, search searcher, d *draft, p *p
 	}
 	bump := found.Bump(p.Target.Name, describeRelease(p.Release, p.release.Files), rewritten)
 	bump.Exists = func(name string) bool {
-		return slices.ContainsFunc(d.plan.Changes, func(c plan.Change) bool { return c.After != nil && plan.Under(c.Path, name) })
+		return slices.ContainsFunc(d.plan.Changes, func(c plan.Change) bool {
+			return c.After != nil && plan.Under(c.Path, name)
+		})
 	}
 	var findings evidence.Findings
 	if err := s.addDigests(ctx, bump, p, dir); err != nil { // which is no reason to stay with the old release
@@ -165,7 +169,8 @@ func (s *scratch) addDigests(ctx context.Context, bump *leftover.Bump, p *part, 
 		if err != nil {
 			return err
 		}
-		asset := &bump.Old.Assets[slices.IndexFunc(bump.Old.Assets, func(a leftover.Asset) bool { return a.Name == file.Name })]
+		asset := &bump.Old.Assets[slices.IndexFunc(bump.Old.Assets,
+			func(a leftover.Asset) bool { return a.Name == file.Name })]
 		asset.Digests = slices.Concat(asset.Digests, digests)
 	}
 	return nil

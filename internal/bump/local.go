@@ -37,9 +37,10 @@ func (j *Job) survey(ctx context.Context) (survey, error) {
 	o := observer{hosts: j.Hosts, files: s.files, to: j.To, isNamed: j.isNamed}
 	o.owners = pins.NewOwners(s.config.Targets, &plan.Plan{Tree: s.files})
 	s.facts = sideBySide(units, parallelLookups, func(u Unit) Facts { return o.unit(ctx, u) })
-	s.search = newSearcher(s.config, o.owners, membersOf(s.facts), func(keep func(string) bool, visit func(string, []byte)) error {
-		return checkout.Walk(ctx, leftover.MaxFile, keep, visit)
-	})
+	s.search = newSearcher(s.config, o.owners, membersOf(s.facts),
+		func(keep func(string) bool, visit func(string, []byte)) error {
+			return checkout.Walk(ctx, leftover.MaxFile, keep, visit)
+		})
 	return s, err
 }
 
@@ -136,7 +137,8 @@ func (e *editor) verify(ctx context.Context, m *Member) (diff string, err error)
 		return "", o.err()
 	}
 	err = fmt.Errorf("not what %s gives: %s", m.Pins.Version, strings.Join(o.draft.plan.Paths(), ", "))
-	return o.draft.plan.Diff(), hint.Add(err, "`pinbot update --to %s %s` writes it again", m.Pins.Version, m.Target.Name)
+	return o.draft.plan.Diff(), hint.Add(err, "`pinbot update --to %s %s` writes it again",
+		m.Pins.Version, m.Target.Name)
 }
 
 // attempt builds a lone target's move, and passes on a draft that changes anything before the next one is planned.

@@ -103,7 +103,8 @@ func (w *model) config() string {
 
 func (w *model) publish(tool, version string) {
 	age := time.Duration(1000-w.minor) * time.Minute
-	w.releases[tool][version] = w.forge.Publish("acme/"+tool, "v"+version, age, map[string][]byte{"tool": []byte(tool + version)})
+	w.releases[tool][version] = w.forge.Publish("acme/"+tool,
+		"v"+version, age, map[string][]byte{"tool": []byte(tool + version)})
 }
 
 func (w *model) release(tool string) {
@@ -167,7 +168,9 @@ func (w *model) step() {
 
 func (w *model) changeTheWorld(tool string) {
 	w.minor++
-	event := []string{"release", "release", "release", "release", "bound", "rename", "work", "revert", "outage"}[w.random.IntN(9)]
+	event := []string{
+		"release", "release", "release", "release", "bound", "rename", "work", "revert", "outage",
+	}[w.random.IntN(9)]
 	w.Log(event, tool)
 	switch event {
 	case "release":

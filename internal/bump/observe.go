@@ -129,7 +129,8 @@ func named(ctx context.Context, source upstream.Source, l *upstream.Listing, to 
 	r := l.Find(v, to)
 	if r == nil {
 		var err error
-		if r, err = l.Confirm(ctx, source, v, ""); err != nil {
+		r, err = l.Confirm(ctx, source, v, "")
+		if err != nil {
 			return nil, err
 		}
 	}

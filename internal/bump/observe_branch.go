@@ -47,7 +47,8 @@ func (r *remote) observe(ctx context.Context, o observer, c config.Config, u Uni
 		}
 		if m.Broken == nil && m.Unknown == nil { // what people have declined may bring other releases into play
 			now := time.Now()
-			m.Unknown = m.Listing.LookAhead(ctx, o.hosts.Sources.For(m.Target), now, newHistory(m, f.Branch, now).declines)
+			m.Unknown = m.Listing.LookAhead(ctx, o.hosts.Sources.For(m.Target), now,
+				newHistory(m, f.Branch, now).declines)
 		}
 	}
 	if f.Branch.Open == nil {
@@ -83,7 +84,8 @@ func (r *remote) pulls(ctx context.Context, u Unit, head git.Commit) (Branch, er
 	for i, listed := range listed {
 		p := &Pull{Pull: listed, Record: pr.ReadRecord(u.Name, listed.Title, listed.Body, listed.Created)}
 		if i == 0 && head.ID != "" && p.Record.Commit == head.ID && !p.Record.Retired {
-			if p.Dropped, err = r.repo.ClosedWithItsBranch(ctx, listed); err != nil {
+			p.Dropped, err = r.repo.ClosedWithItsBranch(ctx, listed)
+			if err != nil {
 				return b, err
 			}
 		}

@@ -78,12 +78,15 @@ func swapped(claims []pins.Claim, r *upstream.Release, downloaded []upstream.Fil
 			now = describe(asset.Size, hash)
 		}
 		reported = append(reported, name)
-		lines = append(lines, "  "+name, "    pinned:    "+describe(c.Size, c.Hash)+" in "+c.Where, "    published: "+now)
+		lines = append(lines, "  "+name, "    pinned:    "+describe(c.Size, c.Hash)+" in "+c.Where,
+			"    published: "+now)
 	}
 	if len(lines) == 0 {
 		return nil
 	}
-	return &Drift{Text: fmt.Sprintf("the bytes of %s are not the pinned ones\n%s", r.Version, strings.Join(lines, "\n"))}
+	return &Drift{
+		Text: fmt.Sprintf("the bytes of %s are not the pinned ones\n%s", r.Version, strings.Join(lines, "\n")),
+	}
 }
 
 func describe(size int64, hash string) string {
@@ -138,7 +141,9 @@ type hasher struct {
 
 func newHasher(s *scratch) *hasher { return &hasher{s, make(chan struct{}, parallelUpdates)} }
 
-func (h *hasher) hash(ctx context.Context, t config.Target, r *upstream.Release, names []string) ([]upstream.File, error) {
+func (h *hasher) hash(
+	ctx context.Context, t config.Target, r *upstream.Release, names []string,
+) ([]upstream.File, error) {
 	memory := h.scratch.job.Memory
 	var known []upstream.File
 	var unknown []string

@@ -117,7 +117,9 @@ func (l *localProver) probe(
 		return nil, err
 	}
 	defer remove(dir)
-	trial := probe.Trial{Target: t, From: p.From, Version: p.Version, Asset: p.Local, Runtime: l.scratch.job.Runtime, Dir: dir}
+	trial := probe.Trial{
+		Target: t, From: p.From, Version: p.Version, Asset: p.Local, Runtime: l.scratch.job.Runtime, Dir: dir,
+	}
 	plugin := t.Probe.Plugin
 	if plugin.Value != "" && p.From != "" && p.From != p.Version {
 		if _, err := l.checkout(ctx, base); err != nil {

@@ -54,7 +54,8 @@ func (s *scratch) connect(ctx context.Context) (*remote, error) {
 	if !home.HasToken() {
 		return r, store.UseOrigin(ctx, origin)
 	}
-	if r.author, err = s.job.readAuthor(ctx, checkout); err != nil {
+	r.author, err = s.job.readAuthor(ctx, checkout)
+	if err != nil {
 		return nil, err
 	}
 	r.identity = sync.OnceValue(func() github.Identity { return home.Identity(ctx) })

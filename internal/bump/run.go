@@ -52,7 +52,8 @@ func (j *Job) Run(ctx context.Context) (Report, error) {
 	defer s.close()
 	r := &run{job: j, scratch: s, hasher: newHasher(s)}
 	if j.Prepare != "" {
-		if r.saver, err = newSaver(j.Prepare); err != nil {
+		r.saver, err = newSaver(j.Prepare)
+		if err != nil {
 			return Report{}, err
 		}
 	}
@@ -135,7 +136,8 @@ func (r *run) all(ctx context.Context, s settings) (Report, error) {
 	}
 	var report Report
 	if s.differs {
-		report.Notes = append(report.Notes, "using the base branch's "+config.File+", which differs from this checkout's")
+		report.Notes = append(report.Notes,
+			"using the base branch's "+config.File+", which differs from this checkout's")
 	}
 	for _, u := range orphans {
 		note, err := r.closeOrphan(ctx, u)
@@ -194,7 +196,9 @@ func (j *Job) writes() bool { return !j.DryRun && j.Prepare == "" }
 
 func (r *run) decide(ctx context.Context, u Unit) *work {
 	j := r.job
-	o := observer{hosts: j.Hosts, files: r.remote.store.At(r.remote.base.ID), owners: r.owners, to: j.To, hasher: r.hasher}
+	o := observer{
+		hosts: j.Hosts, files: r.remote.store.At(r.remote.base.ID), owners: r.owners, to: j.To, hasher: r.hasher,
+	}
 	o.isNamed = j.isNamed
 	facts, err := r.remote.observe(ctx, o, r.config, u)
 	if err != nil {

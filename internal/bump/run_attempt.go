@@ -67,7 +67,9 @@ func (b builder) prepareAll(ctx context.Context, u Unit, o *outcome) (members []
 	isGroup := len(o.Moves) > 1
 	for _, move := range o.Moves {
 		moves := []Move{move}
-		i := slices.IndexFunc(o.Standing, func(m Move) bool { return m.Member == move.Member && m.Release != move.Release })
+		i := slices.IndexFunc(o.Standing, func(m Move) bool {
+			return m.Member == move.Member && m.Release != move.Release
+		})
 		if i >= 0 && isGroup {
 			moves = append(moves, o.Standing[i])
 		}

@@ -63,7 +63,9 @@ func (m Move) pinnedFiles(compared *review.Release) []upstream.File {
 }
 
 // checkSigner holds a downloaded release to whoever signed the pinned one.
-func (s *scratch) checkSigner(ctx context.Context, m Move, r *review.Release, fetcher upstream.Fetcher) (evidence.Findings, error) {
+func (s *scratch) checkSigner(
+	ctx context.Context, m Move, r *review.Release, fetcher upstream.Fetcher,
+) (evidence.Findings, error) {
 	check := signer.Check{
 		Target: m.Target, Key: m.Key, Roots: s.job.Roots, Fetcher: fetcher,
 		New: signer.Release{Release: m.Release, Files: r.Files},

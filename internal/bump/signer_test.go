@@ -88,21 +88,28 @@ func TestWhoeverSignedTheLastReleaseSignsTheNext(t *testing.T) {
 		given given
 		want  string
 	}{
-		"nobody signs":      {nil, "updated untested.*found no signature"},
-		"the same":          {given{pinned, by("1.1", bundled)}, "untested.*Signed by .*release.yml.*at commit"},
-		"another format":    {given{pinned, by("1.1", attested)}, "untested.*Signed by"},
-		"by way of a list":  {given{by("1.0", attested), by("1.1", listed)}, "untested.*Signed by"},
-		"one among others":  {given{pinned, by("1.1", attested, impostor...), by("1.1", attested)}, "untested.*Signed by"},
-		"the first time":    {given{by("1.1", attested)}, `untested.*Signed by.*signer: {issuer.*"77", at_tag: true}`},
-		"another workflow":  {given{pinned, by("1.1", bundled, "release", "hack")}, "updated look.*another workflow"},
-		"another owner":     {given{pinned, by("1.1", bundled, "acme", "heir")}, "updated look.*another workflow"},
-		"from a branch":     {given{pinned, by("1.1", bundled, "tags/v1.1", "heads/x")}, "updated look.*refs/heads/x"},
-		"always a branch":   {given{by("1.0", bundled, "tags/v1.0", "heads/x"), by("1.1", bundled, "tags/v1.1", "heads/y")}, "untested"},
-		"another signer":    {given{pinned, by("1.1", bundled, impostor...)}, "failed.*another signer.*acme.*evil.*signer: {"},
-		"a reused name":     {given{pinned, by("1.1", listed, "77", "78")}, "failed.*another signer"},
-		"another tag":       {given{pinned, by("1.1", bundled, "v1.1", "v0.9")}, "failed.*another tag"},
-		"other bytes":       {given{pinned, by("1.1", func(s *signing, v string, b mint.Build) { s.list(v, "other", b) })}, "failed.*is not what"},
-		"another authority": {given{pinned, func(s *signing) { s.sigstore = mint.New() }, by("1.1", bundled)}, "failed.*does not verify"},
+		"nobody signs":     {nil, "updated untested.*found no signature"},
+		"the same":         {given{pinned, by("1.1", bundled)}, "untested.*Signed by .*release.yml.*at commit"},
+		"another format":   {given{pinned, by("1.1", attested)}, "untested.*Signed by"},
+		"by way of a list": {given{by("1.0", attested), by("1.1", listed)}, "untested.*Signed by"},
+		"one among others": {given{pinned, by("1.1", attested, impostor...), by("1.1", attested)},
+			"untested.*Signed by"},
+		"the first time":   {given{by("1.1", attested)}, `untested.*Signed by.*signer: {issuer.*"77", at_tag: true}`},
+		"another workflow": {given{pinned, by("1.1", bundled, "release", "hack")}, "updated look.*another workflow"},
+		"another owner":    {given{pinned, by("1.1", bundled, "acme", "heir")}, "updated look.*another workflow"},
+		"from a branch":    {given{pinned, by("1.1", bundled, "tags/v1.1", "heads/x")}, "updated look.*refs/heads/x"},
+		"always a branch": {given{
+			by("1.0", bundled, "tags/v1.0", "heads/x"), by("1.1", bundled, "tags/v1.1", "heads/y"),
+		}, "untested"},
+		"another signer": {given{pinned, by("1.1", bundled, impostor...)},
+			"failed.*another signer.*acme.*evil.*signer: {"},
+		"a reused name": {given{pinned, by("1.1", listed, "77", "78")}, "failed.*another signer"},
+		"another tag":   {given{pinned, by("1.1", bundled, "v1.1", "v0.9")}, "failed.*another tag"},
+		"other bytes": {given{
+			pinned, by("1.1", func(s *signing, v string, b mint.Build) { s.list(v, "other", b) }),
+		}, "failed.*is not what"},
+		"another authority": {given{pinned, func(s *signing) { s.sigstore = mint.New() }, by("1.1", bundled)},
+			"failed.*does not verify"},
 		"in no log": {given{pinned, by("1.1", func(s *signing, v string, b mint.Build) {
 			b.Unlogged = true
 			bundled(s, v, b)
@@ -110,19 +117,24 @@ func TestWhoeverSignedTheLastReleaseSignsTheNext(t *testing.T) {
 		"only a release attestation": {given{pinned, old, by("1.1", func(s *signing, v string, b mint.Build) {
 			s.attest(v, s.sigstore.Attest(b, "https://in-toto.io/attestation/release/v0.1", "tool", []byte(v)))
 		})}, "failed.*has no signature"},
-		"gone for now":                  {given{pinned}, "waiting"},
-		"gone for good":                 {given{pinned, old}, "failed.*has no signature.*signer: none"},
-		"gone since an earlier release": {given{pinned, old, func(s *signing) { s.publish("1.2", time.Hour) }}, "failed.*like 1.1 before it"},
-		"recorded":                      {given{recorded, old}, "failed.*has no signature"},
-		"recorded over the pinned one":  {given{recorded, by("1.0", bundled, impostor...), by("1.1", bundled)}, "untested.*Signed by"},
-		"turned off":                    {given{pinned, keys("signer: none"), old}, "updated untested"},
+		"gone for now":  {given{pinned}, "waiting"},
+		"gone for good": {given{pinned, old}, "failed.*has no signature.*signer: none"},
+		"gone since an earlier release": {given{pinned, old, func(s *signing) {
+			s.publish("1.2", time.Hour)
+		}}, "failed.*like 1.1 before it"},
+		"recorded": {given{recorded, old}, "failed.*has no signature"},
+		"recorded over the pinned one": {given{recorded, by("1.0", bundled, impostor...), by("1.1", bundled)},
+			"untested.*Signed by"},
+		"turned off": {given{pinned, keys("signer: none"), old}, "updated untested"},
 		"detached": {given{func(s *signing) { s.releases["1.1"].Upload("tool.sig", []byte("MEUCIQ==")) }},
 			"untested.*Found and not checked.*tool.sig"},
 		"a fault with a known signer": {given{pinned, answer(http.StatusTeapot)}, "failed.*says nothing against"},
-		"a fault that hides nothing":  {given{pinned, by("1.1", bundled), answer(http.StatusTeapot)}, "updated untested"},
-		"a fault with none":           {given{answer(http.StatusTeapot)}, "updated look.*could not be checked"},
-		"no permission":               {given{answer(http.StatusForbidden)}, "untested.*may not read"},
-		"no roots":                    {given{recorded, by("1.1", bundled), func(s *signing) { s.roots += "?" }}, "failed.*says nothing against"},
+		"a fault that hides nothing": {given{pinned, by("1.1", bundled), answer(http.StatusTeapot)},
+			"updated untested"},
+		"a fault with none": {given{answer(http.StatusTeapot)}, "updated look.*could not be checked"},
+		"no permission":     {given{answer(http.StatusForbidden)}, "untested.*may not read"},
+		"no roots": {given{recorded, by("1.1", bundled), func(s *signing) { s.roots += "?" }},
+			"failed.*says nothing against"},
 		"too many bundles": {given{recorded, func(s *signing) {
 			s.releases["1.1"].Upload("tool.bundle", []byte(strings.Repeat("{}", 101)))
 		}}, "failed.*limit of 100 bundles"},
@@ -151,7 +163,9 @@ func TestTheLineInARefusalAcceptsTheRelease(t *testing.T) {
 
 func newSigning(t *testing.T) *signing {
 	t.Parallel()
-	s := &signing{T: t, forge: sandbox.Start(t.TempDir()), sigstore: mint.New(), releases: map[string]*sandbox.Release{}}
+	s := &signing{
+		T: t, forge: sandbox.Start(t.TempDir()), sigstore: mint.New(), releases: map[string]*sandbox.Release{},
+	}
 	t.Cleanup(s.forge.Close)
 	s.roots = filepath.Join(t.TempDir(), "root.json")
 	os.WriteFile(s.roots, s.sigstore.TrustedRoot(), 0o600)

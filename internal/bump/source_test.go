@@ -46,7 +46,8 @@ func newSite(t *testing.T, kind, moreKeys string) *site {
 	tags, _ := s.forge.Host("acme/tool", map[string]string{"file": ""})
 	settings := "targets:\n  tool: {upstream: " + upstreams[kind] + ", assets: ['SITE/{version}/tool'], " + moreKeys +
 		"pins: [{file: pins, patterns: ['V={version}', 'SUM={sha256}']}]}\n"
-	settings = strings.NewReplacer("FORGE/acme/tool.git", s.forge.Bare("acme/tool"), "SITE", s.server.URL).Replace(settings)
+	settings = strings.NewReplacer("FORGE/acme/tool.git", s.forge.Bare("acme/tool"),
+		"SITE", s.server.URL).Replace(settings)
 	root, err := s.forge.Host(modelRepo, map[string]string{"pinbot.yml": settings, "pins": pinsOf("1.0")})
 	if err != nil || tags == "" {
 		t.Fatal(err)
@@ -163,7 +164,9 @@ func TestEverySource(t *testing.T) {
 func TestWhatIsNotTheFileIsRefused(t *testing.T) {
 	for want, serve := range map[string]http.HandlerFunc{
 		"an error page": func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "\n<HTML>Sorry</HTML>") },
-		"error page in": func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, `<?xml version="1.0"?><Error/>`) },
+		"error page in": func(w http.ResponseWriter, _ *http.Request) {
+			fmt.Fprint(w, `<?xml version="1.0"?><Error/>`)
+		},
 		"sent an error": func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "404: Not Found") },
 		"an empty file": func(w http.ResponseWriter, _ *http.Request) { w.(http.Flusher).Flush() },
 		"unexpected EOF": func(w http.ResponseWriter, _ *http.Request) {

@@ -30,7 +30,8 @@ func (u Unit) Branch() string { return branchPrefix + u.Name + u.suffix }
 func (j *Job) readConfig(files plan.Tree) (config.Config, error) {
 	data, err := (&plan.Plan{Tree: files}).ReadFile(config.File)
 	if errors.Is(err, fs.ErrNotExist) {
-		return config.Config{}, hint.Add(Usagef("there is no %s in %s", config.File, j.Root), "`pinbot init` writes one")
+		return config.Config{}, hint.Add(Usagef("there is no %s in %s", config.File, j.Root),
+			"`pinbot init` writes one")
 	}
 	if err != nil {
 		return config.Config{}, UsageError{err}
@@ -71,7 +72,8 @@ func (j *Job) pick(c config.Config, like Unit) ([]Unit, error) {
 	names := namesOf(c)
 	for _, name := range j.Names {
 		if !slices.Contains(names, name) {
-			return nil, hint.Add(Usagef("no target is named %q", name), "%s has %s", config.File, strings.Join(names, ", "))
+			return nil, hint.Add(Usagef("no target is named %q", name), "%s has %s",
+				config.File, strings.Join(names, ", "))
 		}
 	}
 	var picked []Unit

@@ -73,7 +73,9 @@ func (d *decoder) config(root *yaml.Node) Config {
 		"targets":  func(n *yaml.Node) { targets = n },
 	})(root)
 	if targets != nil && targets.ShortTag() != "!!null" {
-		d.entries(targets, func(name, value *yaml.Node) { c.Targets = append(c.Targets, d.target(name, value, defaults)) })
+		d.entries(targets, func(name, value *yaml.Node) {
+			c.Targets = append(c.Targets, d.target(name, value, defaults))
+		})
 	}
 	return c
 }

@@ -41,7 +41,9 @@ func TestAsEditorsSaveIt(t *testing.T) {
 	want, _ := Parse([]byte(minimal))
 	crlf := strings.ReplaceAll(minimal, "\n", "\r\n")
 	wide, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(crlf)
-	for _, text := range []string{"\uFEFF" + crlf, wide, minimal + "---\n", strings.Replace(minimal, "install", `.\install`, 1)} {
+	for _, text := range []string{
+		"\uFEFF" + crlf, wide, minimal + "---\n", strings.Replace(minimal, "install", `.\install`, 1),
+	} {
 		got, err := Parse([]byte(text))
 		if diff := cmp.Diff(want, got); err != nil || diff != "" {
 			t.Errorf("%q: %v\n%s", text, err, diff)
@@ -76,7 +78,8 @@ func TestMistakesHaveALineAndAHint(t *testing.T) {
 		minimal + "---\n" + minimal:            "9: a second YAML document",
 	} {
 		_, err := Parse([]byte(text))
-		if _, ok := errors.AsType[*Error](err); !ok || !strings.HasPrefix(err.Error(), "pinbot.yml:"+want) || !strings.Contains(hint.Text(err), "\nhint: ") {
+		if _, ok := errors.AsType[*Error](err); !ok || !strings.HasPrefix(err.Error(), "pinbot.yml:"+want) ||
+			!strings.Contains(hint.Text(err), "\nhint: ") {
 			t.Errorf("got %v\nwant %s\nfor\n%s", err, want, text)
 		}
 	}

@@ -68,7 +68,8 @@ func Run(ctx context.Context, stage Stage) (Outcome, error) {
 
 	p.Scene("2. Upstream publishes " + to + ", but has uploaded only two of its five files")
 	assets := p.assets(to)
-	release := p.forge.Publish(upstream, "v"+to, 0, map[string][]byte{"linux-amd64": assets["linux-amd64"], "linux-arm64": assets["linux-arm64"]})
+	release := p.forge.Publish(upstream,
+		"v"+to, 0, map[string][]byte{"linux-amd64": assets["linux-amd64"], "linux-arm64": assets["linux-arm64"]})
 	release.Notes = "Recipes take `serves`. An empty step is now an error. Thanks, @contributor!"
 	if err := p.show(p.job(sandbox.Token).Run(ctx)); err != nil {
 		return Outcome{}, err
@@ -117,7 +118,8 @@ func (p *play) setUp(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if p.root, err = p.forge.Host(ours, tree); err != nil {
+	p.root, err = p.forge.Host(ours, tree)
+	if err != nil {
 		return err
 	}
 	if err := failure(p.job("").Update(ctx)); err != nil {
@@ -142,7 +144,8 @@ func (p *play) attest(repo, version string, assets map[string][]byte) {
 	p.forge.Settle()
 	for name, data := range assets {
 		sum := fmt.Sprintf("%x", sha256.Sum256(data))
-		p.forge.Attestations[sum] = append(p.forge.Attestations[sum], p.sigstore.Attest(build, mint.Provenance, name, data))
+		p.forge.Attestations[sum] = append(p.forge.Attestations[sum],
+			p.sigstore.Attest(build, mint.Provenance, name, data))
 	}
 	p.forge.Settle()
 }

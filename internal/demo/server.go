@@ -28,7 +28,8 @@ func Serve(version string, in io.Reader, out io.Writer) error {
 		case m.Method == "exit":
 			return nil
 		case m.Method == "initialize":
-			reply.Result = json.RawMessage(`{"capabilities": {"textDocumentSync": 1}, "serverInfo": ` + string(lsp.Raw(lsp.ServerInfo{Name: "recipe-server", Version: version})) + `}`)
+			reply.Result = json.RawMessage(`{"capabilities": {"textDocumentSync": 1}, "serverInfo": ` +
+				string(lsp.Raw(lsp.ServerInfo{Name: "recipe-server", Version: version})) + `}`)
 		case m.Method == "textDocument/didOpen":
 			var p struct {
 				TextDocument struct {
@@ -41,7 +42,9 @@ func Serve(version string, in io.Reader, out io.Writer) error {
 			}
 			d := p.TextDocument
 			reply.Method = "textDocument/publishDiagnostics"
-			reply.Params = lsp.Raw(lsp.PublishDiagnostics{URI: d.URI, Version: d.Version, Diagnostics: judge(version, d.Text)})
+			reply.Params = lsp.Raw(lsp.PublishDiagnostics{
+				URI: d.URI, Version: d.Version, Diagnostics: judge(version, d.Text),
+			})
 		case !m.IsRequest():
 			continue
 		}
@@ -55,7 +58,9 @@ func judge(version, text string) []lsp.Diagnostic {
 	found := []lsp.Diagnostic{}
 	report := func(line int, severity lsp.Severity, message string) {
 		at := lsp.Position{Line: line}
-		found = append(found, lsp.Diagnostic{Range: lsp.Range{Start: at, End: at}, Severity: severity, Message: message})
+		found = append(found, lsp.Diagnostic{
+			Range: lsp.Range{Start: at, End: at}, Severity: severity, Message: message,
+		})
 	}
 	if !strings.Contains(text, "steps:") {
 		report(0, lsp.SeverityError, "a recipe needs steps")

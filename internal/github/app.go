@@ -76,7 +76,9 @@ func newAppCredential(settings Settings, api string) (credential, error) {
 		return found, err
 	})
 	// A token that git is given must last for as long as that command may.
-	return credential{source: oauth2.ReuseTokenSourceWithExpiry(nil, i, 10*time.Minute), variable: variable, app: i}, nil
+	return credential{
+		source: oauth2.ReuseTokenSourceWithExpiry(nil, i, 10*time.Minute), variable: variable, app: i,
+	}, nil
 }
 
 func (i *installation) Token() (*oauth2.Token, error) {

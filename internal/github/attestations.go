@@ -52,7 +52,8 @@ func (s *source) readAttestations(ctx context.Context, sha256 string) ([][]byte,
 		}
 		for _, a := range page.Attestations {
 			if len(a.Bundle) == 0 || string(a.Bundle) == "null" {
-				if a.Bundle, err = s.fetchBundle(ctx, a.URL); err != nil {
+				a.Bundle, err = s.fetchBundle(ctx, a.URL)
+				if err != nil {
 					return nil, fmt.Errorf("an attestation of %s: %w", s.repo, err)
 				}
 			}

@@ -183,5 +183,6 @@ func all[T any](ctx context.Context, c *Client, path string) ([]T, error) {
 }
 
 func tooLong(path string) error {
-	return fmt.Errorf("GET %s: the list loops, or is over the limit of %d pages", strings.TrimRight(path, "?&"), maxPages)
+	return fmt.Errorf("GET %s: the list loops, or is over the limit of %d pages",
+		strings.TrimRight(path, "?&"), maxPages)
 }

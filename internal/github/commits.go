@@ -29,7 +29,8 @@ func (c *Client) Identity(ctx context.Context) Identity {
 	isApp = isApp && !strings.HasSuffix(c.roots[0], "/api/v1") // Gitea has none, and answers 403 for a missing scope
 	if isApp {
 		user.Login = c.appName(ctx) + "[bot]"
-		_, _ = c.do(ctx, http.MethodGet, "users/"+url.PathEscape(user.Login), nil, &user) // its address works without the id
+		// its address works without the id
+		_, _ = c.do(ctx, http.MethodGet, "users/"+url.PathEscape(user.Login), nil, &user)
 		user.Name, user.Email = user.Login, ""
 	}
 	if user.Login == "" {

@@ -64,7 +64,8 @@ func NewHosts(settings Settings) (*Hosts, error) {
 	h := &Hosts{settings: settings, clients: map[string]*Client{}, sources: map[config.Upstream]*source{}}
 	own := fixedToken(settings.Token, "GITHUB_TOKEN")
 	if settings.App.PrivateKey != "" {
-		if own, err = newAppCredential(settings, api); err != nil {
+		own, err = newAppCredential(settings, api)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -105,5 +105,6 @@ func limitedUntil(resp *http.Response) (time.Time, bool) {
 	if reset, err := strconv.ParseInt(resp.Header.Get("X-Ratelimit-Reset"), 10, 64); err == nil && spent {
 		return time.Unix(max(reset, now.Unix()+1), 0), true
 	}
-	return now.Add(time.Minute), spent || resp.StatusCode == http.StatusTooManyRequests || bytes.Contains(body, []byte("rate limit"))
+	return now.Add(time.Minute), spent || resp.StatusCode == http.StatusTooManyRequests ||
+		bytes.Contains(body, []byte("rate limit"))
 }

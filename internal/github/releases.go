@@ -122,7 +122,8 @@ func (s *source) batch(ctx context.Context, i int) ([]upstream.Release, error) {
 
 // readMore asks for the page that holds the next release. Pages grow, and shrink when the server runs out of time.
 func (s *source) readMore(ctx context.Context) error {
-	if s.requests++; s.requests > maxPages {
+	s.requests++
+	if s.requests > maxPages {
 		return tooLong("repos/" + s.repo + "/releases")
 	}
 	size := s.pageSize

@@ -78,7 +78,9 @@ func TestLongLists(t *testing.T) {
 				serve(w, r)
 			}},
 		"a list that ends before the pin is cut": {pinned: 5, requests: 7, cut: true,
-			server: refuse(http.StatusUnprocessableEntity, func(r *http.Request) bool { return r.URL.Query().Get("page") == "3" })},
+			server: refuse(http.StatusUnprocessableEntity, func(r *http.Request) bool {
+				return r.URL.Query().Get("page") == "3"
+			})},
 	} {
 		t.Run(name, func(t *testing.T) {
 			forge, hosts := newForge(t)
@@ -92,7 +94,8 @@ func TestLongLists(t *testing.T) {
 			forge.Intercept = c.server
 			l := read(t, hosts.Source(tool), fmt.Sprint("1.", c.pinned))
 			requests := forge.Requests()
-			if l.Pinned() == nil || l.Cut != c.cut || !c.cut && len(l.Followed()) != n-c.pinned || len(requests) != c.requests {
+			if l.Pinned() == nil || l.Cut != c.cut || !c.cut && len(l.Followed()) != n-c.pinned ||
+				len(requests) != c.requests {
 				t.Errorf("%d newer releases, cut %t, after %d requests", len(l.Followed()), l.Cut, len(requests))
 			}
 			read(t, hosts.Source(tool), "1.250")

@@ -40,24 +40,28 @@ func TestRefusals(t *testing.T) {
 		status int // 0 for an error
 		waited time.Duration
 	}{
-		"retry after":      {"POST", reply(429, "", "Retry-After", "7"), 200, 7 * time.Second},
-		"a near reset":     {"GET", reply(403, "", "X-Ratelimit-Remaining", "0", "X-Ratelimit-Reset", reset(30*time.Second)), 200, 30 * time.Second},
-		"a far reset":      {"GET", reply(403, "", "X-Ratelimit-Remaining", "0", "X-Ratelimit-Reset", reset(time.Hour)), 0, 0},
-		"no time given":    {"GET", reply(403, "a secondary rate limit"), 200, time.Minute},
-		"not a rate limit": {"GET", reply(403, "", "X-Ratelimit-Remaining", "9", "X-Ratelimit-Reset", reset(time.Minute)), 403, 0},
-		"5xx on a read":    {"GET", reply(502, ""), 200, 0},
-		"5xx on a write":   {"POST", reply(502, ""), 0, 0},
+		"retry after": {"POST", reply(429, "", "Retry-After", "7"), 200, 7 * time.Second},
+		"a near reset": {"GET", reply(403, "", "X-Ratelimit-Remaining", "0",
+			"X-Ratelimit-Reset", reset(30*time.Second)), 200, 30 * time.Second},
+		"a far reset": {"GET", reply(403, "", "X-Ratelimit-Remaining", "0", "X-Ratelimit-Reset", reset(time.Hour)),
+			0, 0},
+		"no time given": {"GET", reply(403, "a secondary rate limit"), 200, time.Minute},
+		"not a rate limit": {"GET",
+			reply(403, "", "X-Ratelimit-Remaining", "9", "X-Ratelimit-Reset", reset(time.Minute)), 403, 0},
+		"5xx on a read":  {"GET", reply(502, ""), 200, 0},
+		"5xx on a write": {"POST", reply(502, ""), 0, 0},
 	} {
 		t.Run(name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
 				next := c.first
-				status, err := send(t, newAPITransport(&rateLimitTransport{waiting: func() {}, next: transportFunc(func(req *http.Request) (*http.Response, error) {
-					if body, _ := io.ReadAll(req.Body); string(body) != "sent" {
-						t.Errorf("the body is %q", body)
-					}
-					defer func() { next = reply(200, "{}") }()
-					return next(req)
-				})}, nil), c.method)
+				status, err := send(t, newAPITransport(&rateLimitTransport{waiting: func() {},
+					next: transportFunc(func(req *http.Request) (*http.Response, error) {
+						if body, _ := io.ReadAll(req.Body); string(body) != "sent" {
+							t.Errorf("the body is %q", body)
+						}
+						defer func() { next = reply(200, "{}") }()
+						return next(req)
+					})}, nil), c.method)
 				if waited := time.Since(start).Truncate(time.Second); status != c.status || waited != c.waited {
 					t.Errorf("got %d, %v after %s", status, err, waited)
 				}

@@ -38,16 +38,19 @@ func (s *Schema) Block(file []byte, name string, t *template.Template) ([]byte, 
 		eol = "\r\n"
 	}
 	// A marker inside a description would confuse the next run. In a JSON string \u003c is the same text.
-	body = strings.NewReplacer("\r\n", eol, "\n", eol, "<"+name+">", `\u003c`+name+">", "</"+name+">", `\u003c/`+name+">").Replace(body)
+	body = strings.NewReplacer("\r\n", eol, "\n", eol, "<"+name+">", `\u003c`+name+">",
+		"</"+name+">", `\u003c/`+name+">").Replace(body)
 	return slices.Concat(file[:start], []byte(body), file[end:]), nil
 }
 
 // FindBlock returns the byte range of the lines between a block's markers.
 func FindBlock(file []byte, name string) (start, end int, err error) {
-	if _, start, err = markerLine(file, "<"+name+">"); err != nil {
+	_, start, err = markerLine(file, "<"+name+">")
+	if err != nil {
 		return 0, 0, err
 	}
-	if end, _, err = markerLine(file, "</"+name+">"); err != nil {
+	end, _, err = markerLine(file, "</"+name+">")
+	if err != nil {
 		return 0, 0, err
 	}
 	if end < start {

@@ -30,7 +30,8 @@ func TestBlock(t *testing.T) {
 	s := mustCompile(t, `{"properties": {"a": {"description": "x\n</gen> <gen> </script>\u2028."}}}`)
 	const doc = `"x\n\u003c/gen> \u003cgen> </script>` + "\u2028.\""
 	for _, c := range []struct{ file, template, want string }{
-		{"a\n// <gen> v1\nold\n// </gen>\nz", "{{range .Keys}}{{json .Doc}}{{end}}", "a\n// <gen> v1\n" + doc + "\n// </gen>\nz"},
+		{"a\n// <gen> v1\nold\n// </gen>\nz", "{{range .Keys}}{{json .Doc}}{{end}}",
+			"a\n// <gen> v1\n" + doc + "\n// </gen>\nz"},
 		{"\uFEFF<gen>\r\n</gen>\n", "1\n2\r\n", "\uFEFF<gen>\r\n1\r\n2\r\n</gen>\n"},
 		{"<gen>\nold\n</gen>", "", "<gen>\n</gen>"},
 	} {

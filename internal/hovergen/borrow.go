@@ -45,7 +45,8 @@ func borrow(places []*place) {
 					texts = append(texts, namesake.text)
 				}
 			}
-			if texts = distinct(texts); len(texts) == 1 {
+			texts = distinct(texts)
+			if len(texts) == 1 {
 				key.to.entry.Doc = texts[0]
 			} else if items := key.to.next[label{kind: otherItem}]; items != nil && key.to.entry.Type == "array" {
 				key.to.entry.Doc, _, _ = strings.Cut(items.text, "\n\n")

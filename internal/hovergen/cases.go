@@ -82,7 +82,9 @@ func (g *graph) open(s *subschema, c choice) []*subschema {
 // testsOnly reports whether a condition is about the value of key and nothing else.
 func (g *graph) testsOnly(condition *subschema, key string) bool {
 	for keyword := range g.source(condition).all {
-		if !slices.Contains([]string{"properties", "required", "type", "description", "markdownDescription", "$comment"}, keyword) {
+		if !slices.Contains([]string{
+			"properties", "required", "type", "description", "markdownDescription", "$comment",
+		}, keyword) {
 			return false
 		}
 	}

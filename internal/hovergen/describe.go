@@ -43,7 +43,8 @@ func (g *graph) nearestText(from []*subschema, next func(*subschema) []*subschem
 		if values := g.values(s); len(values) == 1 && !slices.Contains(from, s) {
 			text = hover.Code(values[0]) + ": " + text
 		}
-		if texts = append(texts, text); first == nil {
+		texts = append(texts, text)
+		if first == nil {
 			first = s
 		}
 		g.spend(text)
@@ -70,7 +71,8 @@ func (g *graph) facts(p *place, all []*subschema) (e hover.Entry) {
 	}
 	e.Type, e.Values = strings.Join(distinct(types), " or "), distinct(e.Values)
 	// A default beside a $ref overrides the one behind it. Branches that disagree give none.
-	if own := g.source(p.schemas[0]).get("default"); own != nil && len(p.schemas) == 1 || len(distinct(slices.Clone(defaults))) == 1 {
+	if own := g.source(p.schemas[0]).get("default"); own != nil && len(p.schemas) == 1 ||
+		len(distinct(slices.Clone(defaults))) == 1 {
 		e.Default = defaults[0]
 	}
 	e.Open = len(e.Values) > 0 && slices.ContainsFunc(p.schemas, func(s *subschema) bool {
@@ -89,7 +91,8 @@ func (g *graph) requirements(p *place, all []*subschema) map[string]requirement 
 				required = map[string]requirement{}
 			}
 			needs := func(s *subschema) bool {
-				return s == by || slices.Contains(s.Required, name) || len(s.Types) > 0 && !slices.Contains(s.Types, "object")
+				return s == by || slices.Contains(s.Required, name) ||
+					len(s.Types) > 0 && !slices.Contains(s.Types, "object")
 			}
 			optional := slices.ContainsFunc(p.schemas, func(s *subschema) bool { return !g.holds(s, needs) })
 			required[name] = requirement{by, !optional}

@@ -51,7 +51,8 @@ func Diff(before, after *Schema) []Change {
 	for work := 0; len(queue) > 0 && work < maxWork; queue = queue[1:] {
 		v := queue[0]
 		if v.path != "" && v.new.kind < tupleItem && v.old.text != v.new.text {
-			report(cause{Described, v.old.text + v.new.text, cmp.Or(v.new.textFrom, v.old.textFrom)}, v.path, v.new.text)
+			report(cause{Described, v.old.text + v.new.text, cmp.Or(v.new.textFrom, v.old.textFrom)}, v.path,
+				v.new.text)
 		}
 		for _, name := range sorted(v.new.required) {
 			now := v.new.required[name]

@@ -40,7 +40,8 @@ func TestDiff(t *testing.T) {
 
 func TestDiffOfReleases(t *testing.T) {
 	got := Diff(mustCompile(t, circleci(t, "0.36.0")), mustCompile(t, circleci(t, "0.37.0")))
-	if len(got) != 1 || got[0].Path != "orbs.*" || got[0].Kind != Described || !strings.Contains(got[0].Text, "URL orb") {
+	if len(got) != 1 || got[0].Path != "orbs.*" || got[0].Kind != Described ||
+		!strings.Contains(got[0].Text, "URL orb") {
 		t.Errorf("got %v", got)
 	}
 }

@@ -11,9 +11,12 @@ import (
 func FuzzSchema(f *testing.F) {
 	for _, schema := range []string{
 		`{"properties": {"a": {"description": "\ud800é", "$ref": "#", "default": {"x": [1]}}}}`,
-		`{"properties": {"a": {"description": "d", "enum": [1, null]}}, "patternProperties": {"^(?!a)b": {"items": [{"$ref": "#"}]}}}`,
-		`{"if": {"properties": {"t": {"const": "x"}}}, "then": {"properties": {"a": {"description": "1"}}}, "else": {"properties": {"a": true}, "required": ["a"]}}`,
-		`{"$schema": "https://json-schema.org/draft/2020-12/schema", "prefixItems": [{"$ref": "#/$defs/a"}], "$defs": {"a": {"properties": {"a": {"description": "d"}}}}}`,
+		`{"properties": {"a": {"description": "d", "enum": [1, null]}},` +
+			` "patternProperties": {"^(?!a)b": {"items": [{"$ref": "#"}]}}}`,
+		`{"if": {"properties": {"t": {"const": "x"}}}, "then": {"properties": {"a": {"description": "1"}}},` +
+			` "else": {"properties": {"a": true}, "required": ["a"]}}`,
+		`{"$schema": "https://json-schema.org/draft/2020-12/schema", "prefixItems": [{"$ref": "#/$defs/a"}],` +
+			` "$defs": {"a": {"properties": {"a": {"description": "d"}}}}}`,
 	} {
 		f.Add(schema, "t: x\na: [1, {b: 2}]")
 	}
@@ -37,9 +40,11 @@ func FuzzSchema(f *testing.F) {
 func sampleSchema(draft string, sections int) []byte {
 	b := fmt.Appendf(nil, `{"$schema": %q, "properties": {"again": {"$ref": "#"}`, draft)
 	for i := range sections {
-		b = fmt.Appendf(b, `, "section%d": {"additionalProperties": {"oneOf": [{"type": "string"}, {"properties": {"nested": {"$ref": "#/properties/section%d"}`, i, i/2)
+		b = fmt.Appendf(b, `, "section%d": {"additionalProperties": {"oneOf": [{"type": "string"},`+
+			` {"properties": {"nested": {"$ref": "#/properties/section%d"}`, i, i/2)
 		for j := range 8 {
-			b = fmt.Appendf(b, `, "key%d": {"type": "string", "markdownDescription": "%d.%d %s"}`, j, i, j, strings.Repeat("text ", 34))
+			b = fmt.Appendf(b, `, "key%d": {"type": "string", "markdownDescription": "%d.%d %s"}`, j, i, j,
+				strings.Repeat("text ", 34))
 		}
 		b = append(b, "}}]}}"...)
 	}
@@ -47,7 +52,9 @@ func sampleSchema(draft string, sections int) []byte {
 }
 
 func BenchmarkTable(b *testing.B) {
-	for _, draft := range []string{"http://json-schema.org/draft-07/schema", "https://json-schema.org/draft/2020-12/schema"} {
+	for _, draft := range []string{
+		"http://json-schema.org/draft-07/schema", "https://json-schema.org/draft/2020-12/schema",
+	} {
 		for _, sections := range []int{100, 1000} {
 			schema := sampleSchema(draft, sections)
 			b.Run(fmt.Sprintf("%s/%dKB", path.Base(path.Dir(draft)), len(schema)/1000), func(b *testing.B) {

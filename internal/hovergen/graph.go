@@ -60,7 +60,8 @@ func (g *graph) reach(from []*subschema, next func(*subschema) []*subschema) (al
 	var visit func([]*subschema)
 	visit = func(list []*subschema) {
 		for _, s := range list {
-			if g.work++; s != nil && !seen[s] && g.work <= maxWork {
+			g.work++
+			if s != nil && !seen[s] && g.work <= maxWork {
 				seen[s], all = true, append(all, s)
 				visit(next(s))
 			}

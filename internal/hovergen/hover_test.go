@@ -75,26 +75,27 @@ func TestTable(t *testing.T) {
 		"^beside:":                       "beside\n\n- Default: `2`",
 		"^anchored:":                     "anchored",
 		"tree: {sub: {sub: {^leaf: 1}}}": "leaf",
-		"^closed:":                       "d\n\n- Type: string or number\n- Default: `a`\n- Allowed values: `a`, `\"1\"`, `1`, `` x`y ``",
-		"^open:":                         "`a`: first\n\n- Type: string\n- Allowed values include: `a`",
-		"both: {a: 1, ^b: 2}":            "b",
-		"tuple: [{^k: 1}]":               "head",
-		"tuple: [{k: 1}, {^k: 1}]":       "rest",
-		"names: {^x-known: 1}":           "known",
-		"names: {^x-y: 1}":               "extension",
-		"names: {^nu: 1}":                "n",
-		"names: {^no: 1}":                "other",
-		"names: {^r: 1}":                 "",
-		"chosen: {^mine: 1}":             "",
-		"if: {^at: x, kind: file}":       "a path",
-		"if:\n  kind: 'web'\n  ^at: x":   "a URL",
-		"if: {^at: x}":                   "a path\n\na URL",
-		"union: {v: 1, o: {^k: x}}":      "one",
-		"union: {v: 3, o: {^k: x}}":      "more",
-		"to: {^a: 1}":                    "",
-		"wider: {^a: 1}":                 "source",
-		"copy: {from: {^a: 1}}":          "source",
-		"^list:":                         "an item\n\n- Type: array",
+		"^closed:": "d\n\n- Type: string or number\n- Default: `a`\n" +
+			"- Allowed values: `a`, `\"1\"`, `1`, `` x`y ``",
+		"^open:":                       "`a`: first\n\n- Type: string\n- Allowed values include: `a`",
+		"both: {a: 1, ^b: 2}":          "b",
+		"tuple: [{^k: 1}]":             "head",
+		"tuple: [{k: 1}, {^k: 1}]":     "rest",
+		"names: {^x-known: 1}":         "known",
+		"names: {^x-y: 1}":             "extension",
+		"names: {^nu: 1}":              "n",
+		"names: {^no: 1}":              "other",
+		"names: {^r: 1}":               "",
+		"chosen: {^mine: 1}":           "",
+		"if: {^at: x, kind: file}":     "a path",
+		"if:\n  kind: 'web'\n  ^at: x": "a URL",
+		"if: {^at: x}":                 "a path\n\na URL",
+		"union: {v: 1, o: {^k: x}}":    "one",
+		"union: {v: 3, o: {^k: x}}":    "more",
+		"to: {^a: 1}":                  "",
+		"wider: {^a: 1}":               "source",
+		"copy: {from: {^a: 1}}":        "source",
+		"^list:":                       "an item\n\n- Type: array",
 	} {
 		if got := hoverAt(table, text); got != want {
 			t.Errorf("%q: got %q, want %q", text, got, want)
@@ -154,7 +155,8 @@ func TestCircleCI(t *testing.T) {
 		"workflows: {w: {jobs: [j: {filters: {tags: {^only: x}}}]}}":      "single tag",
 	} {
 		got := hoverAt(table, text)
-		if !strings.Contains(got, want) || (want == "" || want[0] == '-') && !strings.HasPrefix(got, want) || want == "" && got != "" {
+		if !strings.Contains(got, want) || (want == "" || want[0] == '-') && !strings.HasPrefix(got, want) ||
+			want == "" && got != "" {
 			t.Errorf("%q: got %q, want %q", text, got, want)
 		}
 	}
@@ -184,7 +186,8 @@ func TestEveryDescribedKey(t *testing.T) {
 			walk(v.get("items"), line+"-", depth+1)
 			walk(v.get("additionalProperties"), line+"mine:", depth+1)
 			for name, def := range v.get("properties").all {
-				if want := trim(cmp.Or(def.get("markdownDescription").str(), def.get("description").str())); want != "" {
+				if want := trim(cmp.Or(def.get("markdownDescription").str(),
+					def.get("description").str())); want != "" {
 					asked++
 					if got := hoverAt(table, line+"^"+name+":"); !strings.Contains(got, want) {
 						t.Errorf("%s: %s%s: got %q, want %q", version, line, name, got, want)

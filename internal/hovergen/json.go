@@ -79,7 +79,8 @@ func convert(tree hujson.Value, depth int) (v *value, err error) {
 			add(strconv.Itoa(i), e)
 		}
 	case hujson.Literal:
-		if v.text = string(t); v.kind == '"' {
+		v.text = string(t)
+		if v.kind == '"' {
 			v.text = unquote(t)
 		}
 	}
@@ -150,7 +151,8 @@ func unquote(literal []byte) string {
 	var b []byte
 	for s := string(literal[1 : len(literal)-1]); ; {
 		text, rest, found := strings.Cut(s, `\`)
-		if b = append(b, text...); !found {
+		b = append(b, text...)
+		if !found {
 			return string(b)
 		}
 		if rest[0] != 'u' {
@@ -158,7 +160,8 @@ func unquote(literal []byte) string {
 			continue
 		}
 		r := hexRune(rest[1:5])
-		if s = rest[5:]; strings.HasPrefix(s, `\u`) {
+		s = rest[5:]
+		if strings.HasPrefix(s, `\u`) {
 			if pair := utf16.DecodeRune(r, hexRune(s[2:6])); pair != utf8.RuneError {
 				r, s = pair, s[6:]
 			}

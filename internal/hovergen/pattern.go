@@ -73,7 +73,8 @@ func goPattern(pattern string) string {
 	switch {
 	case !failed:
 		return prefix + out
-	case slices.Contains([]syntax.ErrorCode{syntax.ErrInvalidEscape, syntax.ErrInvalidRepeatSize, syntax.ErrLarge}, bad.Code),
+	case slices.Contains([]syntax.ErrorCode{syntax.ErrInvalidEscape, syntax.ErrInvalidRepeatSize, syntax.ErrLarge},
+		bad.Code),
 		bad.Code == syntax.ErrInvalidCharRange && strings.Contains(bad.Expr, `\`):
 		return inexact // valid there, as \cA, a{2000} and \p{Script=Han} are
 	}

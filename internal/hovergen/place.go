@@ -115,7 +115,8 @@ func (g *graph) members(all []*subschema) []step {
 	var steps []step
 	index := map[label]*place{}
 	add := func(l label, s *subschema) {
-		if g.work++; s == nil || forbidden(s) && l.kind != tupleItem && l.kind != patternKey {
+		g.work++
+		if s == nil || forbidden(s) && l.kind != tupleItem && l.kind != patternKey {
 			return
 		}
 		if index[l] == nil {
@@ -140,7 +141,8 @@ func (g *graph) members(all []*subschema) []step {
 		for i, sub := range slices.Concat(tuple, s.PrefixItems) {
 			add(label{tupleItem, strconv.Itoa(i)}, sub)
 		}
-		add(label{kind: otherItem}, cmp.Or(asSchema(s.Items), s.Items2020, asSchema(s.AdditionalItems), s.UnevaluatedItems))
+		add(label{kind: otherItem},
+			cmp.Or(asSchema(s.Items), s.Items2020, asSchema(s.AdditionalItems), s.UnevaluatedItems))
 	}
 	slices.SortStableFunc(steps, func(a, b step) int { return cmp.Compare(a.kind, b.kind) })
 	return steps

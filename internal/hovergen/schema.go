@@ -49,10 +49,12 @@ func Compile(data []byte) (*Schema, error) {
 	if downgradable(root, data) {
 		downgrade(root)
 	}
-	if s.validator, err = compileInTime(root, &s.meter); err != nil {
+	s.validator, err = compileInTime(root, &s.meter)
+	if err != nil {
 		return nil, fmt.Errorf("the schema does not compile: %s", reason(err))
 	}
-	if s.places, err = g.explore(s.validator); err != nil {
+	s.places, err = g.explore(s.validator)
+	if err != nil {
 		return nil, err
 	}
 	borrow(s.places)

@@ -79,7 +79,8 @@ func nodeNames(places []*place) map[*place]string {
 			}
 			next[p] = first[string(b)]
 		}
-		if class = next; len(first) == count || round >= maxRounds {
+		class = next
+		if len(first) == count || round >= maxRounds {
 			break
 		}
 		count = len(first)

@@ -73,7 +73,8 @@ func (m *meter) Compile(jsonschema.CompilerContext, map[string]any) (jsonschema.
 }
 
 func (m *meter) Validate(jsonschema.ValidationContext, any) error {
-	if m.checks++; m.checks > maxChecks {
+	m.checks++
+	if m.checks > maxChecks {
 		panic(fmt.Sprintf("gave up at the limit of %d checks", maxChecks))
 	}
 	return nil
@@ -115,7 +116,8 @@ func deepest(e *jsonschema.ValidationError) *jsonschema.ValidationError {
 	}
 	best := e
 	for i, cause := range e.Causes {
-		if c := deepest(cause); i == 0 || score(c) > score(best) || score(c) == score(best) && c.InstanceLocation < best.InstanceLocation {
+		if c := deepest(cause); i == 0 || score(c) > score(best) ||
+			score(c) == score(best) && c.InstanceLocation < best.InstanceLocation {
 			best = c
 		}
 	}

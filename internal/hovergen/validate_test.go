@@ -26,7 +26,8 @@ func TestValidate(t *testing.T) {
 		"a: &a [*a]": "contains itself",
 	} {
 		err := s.Validate([]byte(text))
-		if (err == nil) != (want == "") || err != nil && (!strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "\n")) {
+		if (err == nil) != (want == "") ||
+			err != nil && (!strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "\n")) {
 			t.Errorf("%q: got %v, want %q", text, err, want)
 		}
 	}
@@ -36,7 +37,8 @@ func TestValidate(t *testing.T) {
 func chain(n int, format string) string {
 	var b strings.Builder
 	for i := range n {
-		fmt.Fprintf(&b, `"d%d": %s,`, i, strings.ReplaceAll(format, "NEXT", fmt.Sprintf(`{"$ref": "#/definitions/d%d"}`, i+1)))
+		fmt.Fprintf(&b, `"d%d": %s,`, i,
+			strings.ReplaceAll(format, "NEXT", fmt.Sprintf(`{"$ref": "#/definitions/d%d"}`, i+1)))
 	}
 	return fmt.Sprintf(`"definitions": {%s "d%d": {"description": "end"}}`, &b, n)
 }

@@ -15,7 +15,9 @@ func TestSpellings(t *testing.T) {
 			t.Errorf("%s reads as %s, and is written as %s", text, Hex(text), spellLike(text, empty))
 		}
 	}
-	for _, text := range []string{"", empty[1:], "sha256-AAAA", strings.Repeat("z", 52), "0" + strings.Repeat("e", 51)} {
+	for _, text := range []string{
+		"", empty[1:], "sha256-AAAA", strings.Repeat("z", 52), "0" + strings.Repeat("e", 51),
+	} {
 		if Hex(text) != "" {
 			t.Errorf("%s reads as %s", text, Hex(text))
 		}

@@ -82,7 +82,9 @@ func (m Manifests) Write(files Files, version string) error {
 		mark := len(f.data) - len(plain.TrimBOM(f.data))
 		var edits []udiff.Edit
 		for _, v := range f.values {
-			edits = append(edits, udiff.Edit{Start: mark + v.StartOffset, End: mark + v.EndOffset, New: strconv.Quote(version)})
+			edits = append(edits, udiff.Edit{
+				Start: mark + v.StartOffset, End: mark + v.EndOffset, New: strconv.Quote(version),
+			})
 		}
 		data, _ := udiff.ApplyBytes(f.data, edits) // distinct values cannot overlap
 		if err := files.WriteFile(f.file.Value, data); err != nil {
@@ -172,7 +174,8 @@ func (m manifest) versions(names []string, current string, listed bool) []*hujso
 	top := m.root.Find("/version")
 	if !m.isMarketplace() {
 		// package-lock.json repeats it under the empty name.
-		return slices.DeleteFunc([]*hujson.Value{top, m.root.Find("/packages//version")}, func(v *hujson.Value) bool { return text(v) == "" })
+		return slices.DeleteFunc([]*hujson.Value{top, m.root.Find("/packages//version")},
+			func(v *hujson.Value) bool { return text(v) == "" })
 	}
 	var ours []*hujson.Value
 	for i := 0; ; i++ {

@@ -90,15 +90,21 @@ func TestWrite(t *testing.T) {
 		target config.Target
 		text   string
 	}{
-		"each place keeps its form": {target("a", "V={version}", "tag: {tag}", "sum {sha256}", "sri {sri}"), "V=<v> V=v<v> tag: v<v> sum <0.HEX> sri <0.sri>"},
-		"white space":               {target("a b", "V={version}", "{asset}\n  sha {sha256}\n"), "\uFEFFV=<v>\r\na\r\n\tsha\t<0.hex>\r\nb sha <1.hex>\xff"},
-		"the file's own braces":     {target("a", `${version}/#{tag}/{{size}} ${V:-{version}}`), "${version}/#{tag}/{{size}} ${V:-<v>}"},
-		"another tool's version":    {target("a", "VERSION={version}"), "NODE_VERSION=1.2.3\nVERSION=<v>\nXVERSION=1.2.3"},
-		"the end of a name":         {target("a", "V={version}", "linux.zip {sha256}"), "V=<v> tool_linux.zip <0.hex>"},
-		"a name goes on":            {target("a", "tool-{version}"), "tool-<v>-linux.tar.gz tool-<v>_amd64.deb"},
-		"names within names":        {target("t t.gz x-t", "V={version}", "{sha256} {asset}"), "V=<v>\n<0.hex> t\n<1.hex> t.gz\n<2.hex> x-t\n" + strings.Repeat("0", 64) + " t.sig"},
-		"a version in the name":     {target("t-{version}.zip t-{tag}.gz", "{tag}/{asset} {sha256} {size}"), "v<v>/t-<v>.zip <0.hex> <0.size>\nv<v>/t-v<v>.gz <1.hex> <1.size>"},
-		"one place, two patterns":   {target("a", "V={version}", "V={version} {sha256}"), "V=<v> <0.hex>"},
+		"each place keeps its form": {target("a", "V={version}", "tag: {tag}", "sum {sha256}", "sri {sri}"),
+			"V=<v> V=v<v> tag: v<v> sum <0.HEX> sri <0.sri>"},
+		"white space": {target("a b", "V={version}", "{asset}\n  sha {sha256}\n"),
+			"\uFEFFV=<v>\r\na\r\n\tsha\t<0.hex>\r\nb sha <1.hex>\xff"},
+		"the file's own braces": {target("a", `${version}/#{tag}/{{size}} ${V:-{version}}`),
+			"${version}/#{tag}/{{size}} ${V:-<v>}"},
+		"another tool's version": {target("a", "VERSION={version}"),
+			"NODE_VERSION=1.2.3\nVERSION=<v>\nXVERSION=1.2.3"},
+		"the end of a name": {target("a", "V={version}", "linux.zip {sha256}"), "V=<v> tool_linux.zip <0.hex>"},
+		"a name goes on":    {target("a", "tool-{version}"), "tool-<v>-linux.tar.gz tool-<v>_amd64.deb"},
+		"names within names": {target("t t.gz x-t", "V={version}", "{sha256} {asset}"),
+			"V=<v>\n<0.hex> t\n<1.hex> t.gz\n<2.hex> x-t\n" + strings.Repeat("0", 64) + " t.sig"},
+		"a version in the name": {target("t-{version}.zip t-{tag}.gz", "{tag}/{asset} {sha256} {size}"),
+			"v<v>/t-<v>.zip <0.hex> <0.size>\nv<v>/t-v<v>.gz <1.hex> <1.size>"},
+		"one place, two patterns": {target("a", "V={version}", "V={version} {sha256}"), "V=<v> <0.hex>"},
 	} {
 		t.Run(name, func(t *testing.T) { moves(t, c.target, c.text, "1.2.3", "2025.08.07") })
 	}
@@ -108,7 +114,8 @@ func TestARewriteChangesOnlyThePinnedSpans(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	pick := func(list ...string) string { return list[random.IntN(len(list))] }
 	version := func() string {
-		return fmt.Sprint(random.IntN(3000)) + pick("", ".0", ".08.07", "-01-05", ".1.6.1") + pick("", "", "-rc.1", "+k3s1")
+		return fmt.Sprint(random.IntN(3000)) + pick("", ".0", ".08.07", "-01-05", ".1.6.1") +
+			pick("", "", "-rc.1", "+k3s1")
 	}
 	target := target("t-{version}-a.zip b", `VERSION="{version}"`, `{asset}) size={size}; sha="{sha256}"`)
 	for range 300 {
@@ -119,7 +126,8 @@ func TestARewriteChangesOnlyThePinnedSpans(t *testing.T) {
 			"b)" + space() + `size=<1.size>; sha="<1.hex>"`,
 		}
 		for range random.IntN(8) {
-			lines = append(lines, pick(`GO_VERSION="1.2"`, "# é\xfe 1.2.3", "", "---", `x-b) size=1; sha="`+strings.Repeat("f", 64)+`"`, "{version}"))
+			lines = append(lines, pick(`GO_VERSION="1.2"`, "# é\xfe 1.2.3", "",
+				"---", `x-b) size=1; sha="`+strings.Repeat("f", 64)+`"`, "{version}"))
 		}
 		random.Shuffle(len(lines), func(i, j int) { lines[i], lines[j] = lines[j], lines[i] })
 		moves(t, target, strings.Join(lines, pick("\n", "\r\n")), version(), version())
@@ -135,7 +143,8 @@ func TestRefusals(t *testing.T) {
 		text, want string
 	}{
 		{target("a", "V={version}"), "V=1.0\nV=1.1", "ambiguous: it matches 1.0 on line 1 and 1.1 on line 2"},
-		{target("a", "V={version}", "W={version}"), "V=1.0\nW=1.1", "disagree on the version: file:1 has 1.0, file:2 has 1.1"},
+		{target("a", "V={version}", "W={version}"), "V=1.0\nW=1.1",
+			"disagree on the version: file:1 has 1.0, file:2 has 1.1"},
 		{target("a", "V={version}"), "V=1.1.1beef", "matches nowhere"},
 		{target("a", "V={version}"), "\xff\xfeV\x00=\x001\x00", "UTF-16"},
 		{target("a", "t-{version}"), "t-1.0-386.zip", "may be 1.0-386, or less"},
@@ -160,9 +169,11 @@ func TestRefusals(t *testing.T) {
 
 func TestBump(t *testing.T) {
 	files := memory{
-		"plugin.json":       "\uFEFF{\r\n\t\"x\": {\"version\": \"0.1.9\"}, \"tags\": [1,2],\r\n\t\"name\": \"p\", \"version\" : \"<v>\" }",
+		"plugin.json": "\uFEFF{\r\n\t\"x\": {\"version\": \"0.1.9\"}, \"tags\": [1,2],\r\n" +
+			"\t\"name\": \"p\", \"version\" : \"<v>\" }",
 		"package-lock.json": `{"version": "<v>", "packages": {"": {"version": "<v>"}, "dep": {"version": "0.1.9"}}}`,
-		"marketplace.json":  `{"version": "3.0.0", "metadata": {"version": "<v>"}, "plugins": [{"name": "p", "version": "<v>"}, {"name": "q", "version": "0.1.9"}]}`,
+		"marketplace.json": `{"version": "3.0.0", "metadata": {"version": "<v>"}, "plugins": [{"name": "p",` +
+			` "version": "<v>"}, {"name": "q", "version": "0.1.9"}]}`,
 	}
 	want := memory{}
 	for name, text := range files {
@@ -180,7 +191,8 @@ func TestBump(t *testing.T) {
 	}
 
 	files["package-lock.json"] = `{"version": "0.1.2"}`
-	if _, err := manifests.Version(files); err == nil || !strings.Contains(err.Error(), "0.1.10 in plugin.json and 0.1.2 in package-lock.json") {
+	if _, err := manifests.Version(files); err == nil ||
+		!strings.Contains(err.Error(), "0.1.10 in plugin.json and 0.1.2 in package-lock.json") {
 		t.Errorf("manifests that disagree: %v", err)
 	}
 }
@@ -207,7 +219,8 @@ func FuzzPattern(f *testing.F) {
 
 func TestRaiseKeepsTheSpelling(t *testing.T) {
 	for version, want := range map[string]string{
-		"0.1.9": "0.1.10", "v1.0.0-beta.3": "v1.0.0-beta.4", "1.0.0-beta": "1.0.1-beta", "2026.01.05": "2026.01.06", "1.2.3+7": "1.2.4+7",
+		"0.1.9": "0.1.10", "v1.0.0-beta.3": "v1.0.0-beta.4", "1.0.0-beta": "1.0.1-beta", "2026.01.05": "2026.01.06",
+		"1.2.3+7": "1.2.4+7",
 	} {
 		if got := Raise(version); got != want {
 			t.Errorf("Raise(%q) = %q", version, got)

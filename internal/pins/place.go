@@ -88,7 +88,9 @@ func owners(value span, m match, t config.Target, pin config.Pin) ([]string, err
 		return []string{""}, nil
 	}
 	asset, err := owner(m, t, pin)
-	stamped := slices.DeleteFunc(slices.Clone(t.Assets), func(a string) bool { return !strings.Contains(a, version.Wildcard) })
+	stamped := slices.DeleteFunc(slices.Clone(t.Assets), func(a string) bool {
+		return !strings.Contains(a, version.Wildcard)
+	})
 	switch {
 	case value.kind != Stamp:
 		return []string{asset}, err

@@ -191,7 +191,8 @@ func (s *State) addPlaces(t config.Target, name string, found []place) error {
 	return nil
 }
 
-// agreeOnSpellings checks the places that have another spelling. If no other place has the version, one of these gives it.
+// agreeOnSpellings checks the places that have another spelling.
+// If no other place has the version, one of these gives it.
 func (s *State) agreeOnSpellings() error {
 	for _, p := range s.spelled {
 		if s.Version.IsZero() && p.spelling.Whole() {
@@ -234,7 +235,8 @@ func (s *State) complete(t config.Target) error {
 		return slices.ContainsFunc(s.Claims, func(c Claim) bool { return c.Asset == asset && c.Hash != "" })
 	})
 	if len(unplaced) > 0 && slices.ContainsFunc(s.Claims, func(c Claim) bool { return c.Hash != "" }) {
-		return hint.Add(t.AssetsLine.Errorf("no place in %s for the hash of %s", t.Pins[0].File.Value, strings.Join(unplaced, ", ")),
+		return hint.Add(t.AssetsLine.Errorf("no place in %s for the hash of %s",
+			t.Pins[0].File.Value, strings.Join(unplaced, ", ")),
 			"add a pattern for it, or take it out of assets")
 	}
 	return nil
@@ -242,5 +244,7 @@ func (s *State) complete(t config.Target) error {
 
 // hashed lists the assets that need a place for their hash.
 func hashed(t config.Target) []string {
-	return slices.DeleteFunc(slices.Clone(t.Assets), func(a string) bool { return a == t.Hover.Schema || a == t.Checksums })
+	return slices.DeleteFunc(slices.Clone(t.Assets), func(a string) bool {
+		return a == t.Hover.Schema || a == t.Checksums
+	})
 }

@@ -17,7 +17,8 @@ func TestOtherSpellingsAndHashes(t *testing.T) {
 		text, from, to string
 	}{
 		{target("a", "V={version}", "S={sha512}", "I={sri}"), "V=<v> S=<0.512> I=<0.sri512>", "1.0", "1.1"},
-		{target("a", "V={version}", "/{version:1.2}/b_{version:1_2_3}."), "V=<v> /<1.2>/b_<1_2_3>.zip", "1.9.3", "1.10.0"},
+		{target("a", "V={version}", "/{version:1.2}/b_{version:1_2_3}."), "V=<v> /<1.2>/b_<1_2_3>.zip", "1.9.3",
+			"1.10.0"},
 		{target("a", "b_{version:1_2_3}.zip", "lua{version:12}"), "b_<1_2_3>.zip lua<12>", "5.4.6", "5.5.0-rc1"},
 		{target("a_{version:1.2.3_4}.tgz", "/{tag}/{asset}"), "/v<1.2.3%2B4>/a_<1.2.3_4>.tgz", "21.0.4+7", "21.0.5+11"},
 		{target("a-{version}-*.bin", "{asset} {sha256}"), "a-<v>-<stamp>.bin <0.hex>", "1.9", "1.10"},
@@ -41,7 +42,8 @@ func TestSpellingsMustAgree(t *testing.T) {
 func TestAFileThatIsNamedAfterTheVersionIsRenamed(t *testing.T) {
 	c := target("a", "V={version}")
 	const name = "sums/a-{version}.txt"
-	c.Pins = append(c.Pins, config.Pin{File: config.Text{Value: name}, Template: name, Patterns: []config.Text{{Value: "{sha256}"}}})
+	c.Pins = append(c.Pins,
+		config.Pin{File: config.Text{Value: name}, Template: name, Patterns: []config.Text{{Value: "{sha256}"}}})
 	_, old := release(c, "1.0")
 	next, want := release(c, "1.1")
 	files := memory{"file": "V=1.0", "sums/a-1.0.txt": old("<0.hex>")}

@@ -77,7 +77,9 @@ func readBack(t config.Target, files Reader, release Release) error {
 }
 
 func (r Release) lock(t config.Target) lock.Lock {
-	l := lock.Lock{Upstream: t.Upstream.String(), Version: r.Version.String(), Tag: r.Tag, Assets: map[string]lock.Asset{}}
+	l := lock.Lock{
+		Upstream: t.Upstream.String(), Version: r.Version.String(), Tag: r.Tag, Assets: map[string]lock.Asset{},
+	}
 	for _, a := range r.Assets {
 		l.Assets[a.Name] = lock.Asset{URL: a.URL, Size: a.Size, SHA256: a.SHA256}
 	}
@@ -116,7 +118,8 @@ func writeLock(files Files, name string, release lock.Lock) error {
 	// A lock that says the same stays as it is, however it was formatted.
 	data, _ := files.ReadFile(name)
 	old, err := lock.Parse(data)
-	if err == nil && old.Version == release.Version && old.Tag == release.Tag && maps.Equal(old.Assets, release.Assets) {
+	if err == nil && old.Version == release.Version && old.Tag == release.Tag &&
+		maps.Equal(old.Assets, release.Assets) {
 		return nil
 	}
 	return files.Replace(name, release.Marshal())
@@ -142,7 +145,8 @@ func writePlaces(t config.Target, pin config.Pin, files Files, release Release) 
 		}
 		edits[udiff.Edit{Start: p.start, End: p.end, New: text}] = true
 	}
-	if data, err = udiff.ApplyBytes(data, slices.Collect(maps.Keys(edits))); err != nil {
+	data, err = udiff.ApplyBytes(data, slices.Collect(maps.Keys(edits)))
+	if err != nil {
 		return hint.Add(pin.File.Errorf("%s: two patterns give one place different values", pin.File.Value),
 			"make each place match one pattern")
 	}

@@ -30,17 +30,22 @@ func Load(dir string) (*Plugin, error) {
 		return nil, err
 	}
 	p := &Plugin{Dir: dir}
-	if p.Manifest, err = ReadManifest(dir); err != nil {
+	p.Manifest, err = ReadManifest(dir)
+	if err != nil {
 		return nil, err
 	}
 	if p.Name == "" {
-		return nil, fmt.Errorf("%s is not a plugin\nhint: name the folder whose .claude-plugin/plugin.json gives the plugin's name", dir)
+		return nil, fmt.Errorf("%s is not a plugin\nhint: name the folder whose .claude-plugin/plugin.json gives the "+
+			"plugin's name", dir)
 	}
-	if p.Server, err = ReadServer(dir); err != nil {
+	p.Server, err = ReadServer(dir)
+	if err != nil {
 		return nil, err
 	}
-	if p.Pins, err = parseFile(filepath.Join(dir, "pins.json"), lock.Parse); err != nil {
-		return nil, fmt.Errorf("%w\nhint: reinstall the plugin; its maintainer writes this file with pinbot update", err)
+	p.Pins, err = parseFile(filepath.Join(dir, "pins.json"), lock.Parse)
+	if err != nil {
+		return nil, fmt.Errorf("%w\nhint: reinstall the plugin; its maintainer writes this file with pinbot update",
+			err)
 	}
 	return p, nil
 }
@@ -70,7 +75,8 @@ func parseFile[T any](path string, parse func([]byte) (T, error)) (v T, err erro
 	if err != nil {
 		return v, err
 	}
-	if v, err = parse(data); err != nil {
+	v, err = parse(data)
+	if err != nil {
 		return v, fmt.Errorf("%s: %w", path, err)
 	}
 	return v, nil

@@ -46,16 +46,21 @@ func TestScope(t *testing.T) {
 		{"", []string{
 			"/p/.circleci/config.yml", "/p/.circleci/config.yaml", "/p/.circleci/continue_config.yml",
 			"/p/.circleci/continue-config.yml", "/p/.circleci/setup_config.yml", "/p/.circleci/test-deploy.yml",
-			"/p/.CircleCI/Config.YML", "/my%20p/%2Ecircleci/config.yml", "/c%3A/p/.circleci/config.yml", "/C:%5Cp%5C.circleci%5Cconfig.yml",
+			"/p/.CircleCI/Config.YML", "/my%20p/%2Ecircleci/config.yml", "/c%3A/p/.circleci/config.yml",
+			"/C:%5Cp%5C.circleci%5Cconfig.yml",
 		}, []string{
-			"/p/config.yml", "/p/.circleci/test-suites.yml", "/p/.circleci/db-config.yml", "/p/.circleci/eslint.config.yml",
-			"/p/.circleci/sub/config.yml", "/p/x.circleci/config.yml", "/p/.circleci/config.yml.bak", "/%zz/.circleci/config.yml",
+			"/p/config.yml", "/p/.circleci/test-suites.yml", "/p/.circleci/db-config.yml",
+			"/p/.circleci/eslint.config.yml",
+			"/p/.circleci/sub/config.yml", "/p/x.circleci/config.yml", "/p/.circleci/config.yml.bak",
+			"/%zz/.circleci/config.yml",
 			"/p/.circleci/../config.yml",
 		}},
 		{"SCOPE=off", []string{"/p/any.yml"}, []string{"/%zz.yml"}},
-		{`SCOPE_PATTERN=^file:///P/ci/.*\.yml$`, []string{"/p/ci/a.yml", "/p/%63i/a.yml"}, []string{"/p/.circleci/config.yml"}},
+		{`SCOPE_PATTERN=^file:///P/ci/.*\.yml$`, []string{"/p/ci/a.yml", "/p/%63i/a.yml"},
+			[]string{"/p/.circleci/config.yml"}},
 		{`SCOPE_PATTERN=my%20p`, []string{"/my%20p/a.yml"}, []string{"/p/a.yml"}},
-		{`SCOPE_PATTERN=\.circleci/(?!test-suites)`, []string{"/p/.circleci/a.yml"}, []string{"/p/.circleci/test-suites.yml"}},
+		{`SCOPE_PATTERN=\.circleci/(?!test-suites)`, []string{"/p/.circleci/a.yml"},
+			[]string{"/p/.circleci/test-suites.yml"}},
 		{`SCOPE_PATTERN=(`, []string{"/p/.circleci/config.yml"}, []string{"/p/a.yml"}},
 	} {
 		scope, err := p.Scope(Env{"CIRCLECI_YAML_LSP_" + c.variable})

@@ -28,7 +28,8 @@ func (p *Plugin) Scope(env Env) (Scope, error) {
 	}
 	variable := p.Variable("SCOPE_PATTERN")
 	var err error
-	if s.pattern, err = compileScope(env.Get(variable)); s.pattern != nil {
+	s.pattern, err = compileScope(env.Get(variable))
+	if s.pattern != nil {
 		s.onURI = true
 		return s, nil
 	} else if err != nil {

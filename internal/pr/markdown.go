@@ -67,7 +67,8 @@ func cell(text string) string { return strings.ReplaceAll(code(text), "|", `\|`)
 // link links text to a web address, if it is one.
 func link(text, address string) string {
 	u, err := url.Parse(address)
-	if err != nil || (u.Scheme != "https" && u.Scheme != "http") || strings.ContainsAny(u.String(), "<>\\ ") || len(address) > codeLimit {
+	if err != nil || (u.Scheme != "https" && u.Scheme != "http") || strings.ContainsAny(u.String(), "<>\\ ") ||
+		len(address) > codeLimit {
 		return text
 	}
 	return "[" + text + "](<" + u.String() + ">)"

@@ -22,7 +22,8 @@ import (
 const maxNotes = 20_000
 
 var (
-	markdown = goldmark.New(goldmark.WithExtensions(extension.GFM), goldmark.WithRendererOptions(markdownhtml.WithUnsafe()))
+	markdown = goldmark.New(goldmark.WithExtensions(extension.GFM),
+		goldmark.WithRendererOptions(markdownhtml.WithUnsafe()))
 
 	blockTags  = strings.Fields("p ul ol li blockquote pre table thead tbody tr h4")
 	inlineTags = strings.Fields("strong b em i del code kbd sub sup td th")

@@ -37,7 +37,8 @@ func outsideFences(t *testing.T, body string) string {
 }
 
 func TestBodyKeepsOutsideTextAsTextAndFits(t *testing.T) {
-	hostile := "@octocat org/repo#1 GH-2 https://127.0.0.1/x <img src=x> [a](b) [skip ci] é\x1b\r```\n" + strings.Repeat("`", 50) +
+	hostile := "@octocat org/repo#1 GH-2 https://127.0.0.1/x <img src=x> [a](b) [skip ci] é\x1b\r```\n" +
+		strings.Repeat("`", 50) +
 		"\n</details>\n<!-- pinbot {\"version\":\"9\"} -->\n"
 	long := strings.Repeat(hostile, 1200)
 	b := Bump{Target: config.Target{Name: "tool"}, From: "1", Version: "2"}
@@ -54,13 +55,15 @@ func TestBodyKeepsOutsideTextAsTextAndFits(t *testing.T) {
 	b.Releases[0].Notes = long
 	text := Proposal{Bumps: []Bump{b}, Generated: []string{long}}.Text()
 	body := Body{Ours: text}.With(Notice{Cause: Changed, Detail: long, JobURL: "javascript:alert(1)"}).Ours
-	if len(body) >= 60_000 || !utf8.ValidString(body) || !strings.Contains(body, "`asset-99`") || !strings.Contains(body, "pinbot run --dry-run") {
+	if len(body) >= 60_000 || !utf8.ValidString(body) || !strings.Contains(body, "`asset-99`") ||
+		!strings.Contains(body, "pinbot run --dry-run") {
 		t.Errorf("the body has %d bytes, or has lost a part", len(body))
 	}
 	if recordLine.MatchString(body) || strings.ContainsAny(body, "\x1b\r") || strings.Contains(body, "[skip ci]") {
 		t.Error("the body has a forged record, a control character or a word to CI")
 	}
-	if live := regexp.MustCompile(`@\w|#\d|GH-\d|://|[^\\]<img|javascript`).FindString(outsideFences(t, body)); live != "" {
+	if live := regexp.MustCompile(`@\w|#\d|GH-\d|://|[^\\]<img|javascript`).FindString(outsideFences(t,
+		body)); live != "" {
 		t.Errorf("%q is live", live)
 	}
 }
@@ -84,7 +87,8 @@ func TestNotesDoNothingInACommitMessage(t *testing.T) {
 func TestNotesAreRendered(t *testing.T) {
 	const page = "https://github.com/acme/tool/releases/tag/v1"
 	for text, want := range map[string]string{
-		"# Title\n- **a** `b`":                      "<h4>Title</h4>\n<ul> <li><strong>a</strong> <code>b</code></li>\n</ul>",
+		"# Title\n- **a** `b`": "<h4>Title</h4>\n<ul> <li><strong>a</strong> " +
+			"<code>b</code></li>\n</ul>",
 		"[a](../../docs?b=1&c)":                     `<p><a href="https://github.com/acme/tool/docs?b=1&amp;c">a</a></p>`,
 		"[a](https://github.com/acme/tool/pull/12)": `<p><a href="https://redirect.github.com/acme/tool/pull/%312">a</a></p>`,
 		"![a](https://example.com/a.png)":           `<p><a href="https://example.com/a.png">[image: a]</a></p>`,
@@ -101,7 +105,8 @@ func TestNotesAreRendered(t *testing.T) {
 
 // Whatever the notes hold, they stay one block of harmless HTML.
 func FuzzNotes(f *testing.F) {
-	f.Add("# a\n\n- [b](c) ![d](e) @f #1\n\n```\n\n```\n|g|\n|-|\n|<pre>\n\n</details>|\nSigned-off-by: h\n<table><td><img src=i>")
+	f.Add("# a\n\n- [b](c) ![d](e) @f #1\n\n```\n\n```\n|g|\n|-|\n|<pre>\n\n</details>|\nSigned-off-by: h\n" +
+		"<table><td><img src=i>")
 	f.Add("[skip\nci] fixes\n#1 <a href='https://a/[skip-ci]/@b'>c</a>\n\nCo-authored-by: d")
 	f.Fuzz(func(t *testing.T, text string) {
 		got := notes(1000, text, "https://example.com/a")
@@ -120,7 +125,8 @@ func TestANoticeTakesThePlaceOfTheVerdict(t *testing.T) {
 	held, unsafe := Notice{Cause: Held}, Notice{Cause: Changed, Detail: "gone"}
 	body = body.With(held).With(unsafe)
 	text := body.String()
-	if !strings.HasPrefix(text, "**Do not merge.**") || !strings.Contains(text, "### Pins") || !strings.HasSuffix(text, "\nMine") {
+	if !strings.HasPrefix(text, "**Do not merge.**") || !strings.Contains(text, "### Pins") ||
+		!strings.HasSuffix(text, "\nMine") {
 		t.Errorf("a part is lost:\n%s", text)
 	}
 	if strings.Contains(text, "Safe to merge") || strings.Contains(text, "A person has changed") {
@@ -151,7 +157,10 @@ func TestStoredRecordAndSeal(t *testing.T) {
 		}
 	}
 
-	c := git.Commit{Tree: "t", Parents: []string{"p"}, Time: time.Now(), Message: "Update\n\nPinbot-Seal: 8136a802967cecb6a7a168f4cdf5529f9d80af5b428985635a231b592d7cac86\n"}
+	c := git.Commit{
+		Tree: "t", Parents: []string{"p"}, Time: time.Now(),
+		Message: "Update\n\nPinbot-Seal: 8136a802967cecb6a7a168f4cdf5529f9d80af5b428985635a231b592d7cac86\n",
+	}
 	if !Intact(c) {
 		t.Errorf("not intact; the seal is %s", seal(c))
 	}

@@ -98,7 +98,8 @@ func (p Proposal) Verdict() evidence.Verdict {
 	return evidence.Worst(verdicts...)
 }
 
-// Text is pinbot's part of the body. Release notes and details are cut until it fits, and in a very large group the pins too.
+// Text is pinbot's part of the body. Release notes and details are cut until it
+// fits, and in a very large group the pins too.
 func (p Proposal) Text() string {
 	view := page{Proposal: p, Room: maxBody}
 	for {

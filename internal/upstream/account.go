@@ -227,7 +227,8 @@ func (l *Listing) isStray(r *Release, v version.Version) bool {
 	if i := slices.IndexFunc(l.Releases, func(r *Release) bool { return r.Tag == l.Latest }); since == nil && i >= 0 {
 		since = l.Releases[i]
 	}
-	if since == nil || since.Version.IsZero() || r.Published.IsZero() || !l.Before(r, since) || l.Compare(v, since.Version) <= 0 {
+	if since == nil || since.Version.IsZero() || r.Published.IsZero() || !l.Before(r, since) ||
+		l.Compare(v, since.Version) <= 0 {
 		return false
 	}
 	if r.Tag == l.Latest {

@@ -26,7 +26,8 @@ var dialects = []*regexp.Regexp{
 	regexp.MustCompile(`^(?:(?i:sha\d+):)?` + sumText + `(?:\s+\*?(?P<name>.+))?$`),       // GNU, or a bare hash
 	regexp.MustCompile(`^(?i:SHA2?-?(?:256|512)) ?\((?P<name>.+)\) ?= ?` + sumText + `$`), // BSD and OpenSSL
 	regexp.MustCompile(`^"?SHA(?:256|512)[\s",]+` + sumText + `[\s",]+(?P<name>.+?)"?$`),  // PowerShell's table or CSV
-	regexp.MustCompile(`^(?P<name>\S+?):?(?P<sum>(?:\s+[0-9A-Za-z+/=]{8,})+)$`),           // a column for each algorithm
+	// a column for each algorithm
+	regexp.MustCompile(`^(?P<name>\S+?):?(?P<sum>(?:\s+[0-9A-Za-z+/=]{8,})+)$`),
 }
 
 var (
@@ -125,6 +126,7 @@ func checkList(t config.Target, asset string, file, list File) error {
 	}
 	named = append(named, entries[""]...)
 	wrong := named[slices.IndexFunc(named, file.contradicts)]
-	err = fmt.Errorf("%s does not agree with %s\n  listed:     %s\n  downloaded: %s", file.Name, list.Name, wrong[0], file.SHA256)
+	err = fmt.Errorf("%s does not agree with %s\n  listed:     %s\n  downloaded: %s",
+		file.Name, list.Name, wrong[0], file.SHA256)
 	return hint.Add(err, "do not trust this release until upstream explains")
 }

@@ -19,11 +19,15 @@ func TestChecksumDialects(t *testing.T) {
 	file := func(name, text string) File {
 		path := filepath.Join(t.TempDir(), "file")
 		os.WriteFile(path, []byte(text), 0o600)
-		return File{Asset{Name: name, Size: int64(len(text)), SHA256: fmt.Sprintf("%x", sha256.Sum256([]byte(text)))}, path}
+		return File{
+			Asset{Name: name, Size: int64(len(text)), SHA256: fmt.Sprintf("%x", sha256.Sum256([]byte(text)))}, path,
+		}
 	}
 	asset := file("tool 1.zip", "bytes")
 	other := strings.Repeat("0", 64)
-	for _, sum := range []string{asset.SHA256, strings.ToUpper(asset.SHA256), fmt.Sprintf("%x", sha512.Sum512([]byte("bytes")))} {
+	for _, sum := range []string{
+		asset.SHA256, strings.ToUpper(asset.SHA256), fmt.Sprintf("%x", sha512.Sum512([]byte("bytes"))),
+	} {
 		for list, agrees := range map[string]bool{
 			"@  tool 1.zip\n":     true,
 			"@ tool 1.zip":        true,
@@ -37,7 +41,8 @@ func TestChecksumDialects(t *testing.T) {
 			"Algorithm : SHA256\r\nHash      : @\r\nPath      : D:\\tool 1.zip\r\n":              true,
 			`"SHA256","@","D:\tool 1.zip"`: true,
 			"SHA2-256(tool 1.zip)= @":      true,
-			"-----BEGIN PGP SIGNED MESSAGE-----\nHash: SHA256\n\n@  dist\\tool 1.zip\n" + other + "  tool 1.zip.sig": true,
+			"-----BEGIN PGP SIGNED MESSAGE-----\nHash: SHA256\n\n@  dist\\tool 1.zip\n" + other +
+				"  tool 1.zip.sig": true,
 
 			"@  my-tool 1.zip":                         false,
 			"@  tool 1.zip.sbom":                       false,
@@ -46,7 +51,8 @@ func TestChecksumDialects(t *testing.T) {
 			"<html>Not found</html>":                   false,
 		} {
 			text := strings.ReplaceAll(list, "@", sum)
-			wide, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(strings.TrimPrefix(text, "\uFEFF"))
+			wide, _ := unicode.UTF16(unicode.LittleEndian,
+				unicode.UseBOM).NewEncoder().String(strings.TrimPrefix(text, "\uFEFF"))
 			for _, text := range []string{text, wide} {
 				if err := checkList(config.Target{}, asset.Name, asset, file("SUMS", text)); (err == nil) != agrees {
 					t.Errorf("%q: %v", text, err)

@@ -196,9 +196,11 @@ func (l *Listing) unexplained(strange []*Release, now time.Time) error {
 			err = hint.Add(err, "then move to it with `pinbot update --to %s %s`", v, t.Name)
 		}
 	case l.fits(newest):
-		err = hint.Add(err, "if upstream has changed its numbering, follow it with `pinbot update --to %s %s`", v, t.Name)
+		err = hint.Add(err, "if upstream has changed its numbering, follow it with `pinbot update --to %s %s`",
+			v, t.Name)
 	}
-	return hint.Add(err, "to pass it over, give %s in %s the line\n    %s", t.Name, config.File, ignoreLine(t, globs...))
+	return hint.Add(err, "to pass it over, give %s in %s the line\n    %s",
+		t.Name, config.File, ignoreLine(t, globs...))
 }
 
 // globFor returns an entry for `ignore` that covers r, and its like if that hides no release that we follow.

@@ -17,7 +17,8 @@ var now = time.Date(2027, 1, 2, 0, 0, 0, 0, time.UTC)
 // listing reads a history, oldest first, in which the last release is the latest unless another is marked.
 // A word is a tag with marks: =pinned, :pre, :latest, :incomplete, :other for another product's assets, and :DAYS old.
 func listing(t *testing.T, keys, history string) *Listing {
-	c, err := config.Parse([]byte("targets: {tool: {upstream: a/b, assets: ['tool-{version}.tgz'], pins: [{lock: l}], " + keys + "}}"))
+	c, err := config.Parse([]byte("targets: {tool: {upstream: a/b, assets: ['tool-{version}.tgz'], " +
+		"pins: [{lock: l}], " + keys + "}}"))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -176,7 +177,8 @@ func TestTheHintsWork(t *testing.T) {
 			continue
 		}
 		l := listing(t, line("tag:"), c.history)
-		if following := l.Choose(now, nobody); following.Take == nil || following.Take.Tag != c.follow || l.Pinned() == nil {
+		if following := l.Choose(now, nobody); following.Take == nil || following.Take.Tag != c.follow ||
+			l.Pinned() == nil {
 			t.Errorf("%s\ngives %+v", text, following)
 		}
 	}

@@ -98,10 +98,12 @@ func (l *Listing) recheckIncomplete(ctx context.Context, source Source) error {
 	rechecks := 0
 	for _, r := range l.Followed() {
 		isListed := func(name string) bool { return !version.IsURL(name) }
-		if !slices.ContainsFunc(r.Missing(l.Target), isListed) || r.Tag == l.Latest { // the latest came from a request of its own
+		// the latest came from a request of its own
+		if !slices.ContainsFunc(r.Missing(l.Target), isListed) || r.Tag == l.Latest {
 			continue
 		}
-		if rechecks++; rechecks > maxRechecks {
+		rechecks++
+		if rechecks > maxRechecks {
 			break
 		}
 		if _, err := l.Confirm(ctx, source, r.Version, r.Tag); err != nil {

@@ -127,7 +127,8 @@ func (w Web) Download(ctx context.Context, a Asset, path string, progress func(i
 var (
 	pageName = regexp.MustCompile(`(?i)\.(?:x?html?|xml|svg|pom|json|ya?ml)$`)
 	apology  = regexp.MustCompile(`(?i)^(?:<\?xml[^>]*>\s*)?<(?:error|html|!doctype html)\b|` +
-		`^\{\s*"(?:errors?|message|detail)"|^(?:error\W+)?(?:40[34]\W*)?(?:\w+ )?(?:not found|forbidden|access denied)\W*$`)
+		`^\{\s*"(?:errors?|message|detail)"|^(?:error\W+)?(?:40[34]\W*)?(?:\w+ )?(?:not found|forbidden|` +
+		`access denied)\W*$`)
 )
 
 func isErrorPage(name string, head []byte) bool {

@@ -24,7 +24,8 @@ const NoSchema = "none"
 
 var (
 	// notRunnable matches packages and installers, and what is published beside a program.
-	notRunnable = regexp.MustCompile(`(?i)\.(?:deb|rpm|apk|msi|msix|dmg|pkg|vsix|whl|nupkg|snap|flatpak|7z|jar|txt|jsonl?|ya?ml|pdb|so|dll|dylib|sh|ps1)$` +
+	notRunnable = regexp.MustCompile(`(?i)\.(?:deb|rpm|apk|msi|msix|dmg|pkg|vsix|whl|nupkg|snap|flatpak|7z|jar|txt|` +
+		`jsonl?|ya?ml|pdb|so|dll|dylib|sh|ps1)$` +
 		`|[._-](?:debug|dbg|dsym|symbols|pdb|src|source|setup|installer)(?:[._-]|$)`)
 	serverWord = regexp.MustCompile(`(?i)lsp|lang(?:uage)?.?server|ls(?:[._-]|$)`)
 	// plural ends in ls, and is no server for that.
@@ -46,7 +47,8 @@ func (spec *Plugin) platformAssets() map[string]string {
 				continue
 			}
 			platform, rank := goos+"/"+arch, spec.rank(a.Name, goarch == arch)
-			if best[platform] == "" || cmp.Or(slices.Compare(rank, bestRank[platform]), strings.Compare(a.Name, best[platform])) < 0 {
+			if best[platform] == "" ||
+				cmp.Or(slices.Compare(rank, bestRank[platform]), strings.Compare(a.Name, best[platform])) < 0 {
 				best[platform], bestRank[platform] = a.Name, rank
 			}
 		}
@@ -108,7 +110,8 @@ func (spec *Plugin) program(files []upstream.File) (string, error) {
 			return func(file string) bool { return strings.HasSuffix("/"+file, "/"+strings.TrimSuffix(name, ".exe")) }
 		}
 		switch {
-		case !archive.Packed(f.Name), program == "" && (len(all) == 1 || len(runnable) == 1), program != "" && slices.ContainsFunc(all, called(program)):
+		case !archive.Packed(f.Name), program == "" && (len(all) == 1 || len(runnable) == 1),
+			program != "" && slices.ContainsFunc(all, called(program)):
 			continue
 		case program == "":
 			for _, name := range []string{spec.Name, spec.Upstream.Name()} {
@@ -116,14 +119,18 @@ func (spec *Plugin) program(files []upstream.File) (string, error) {
 					program = cmp.Or(program, name)
 				}
 			}
-			if servers := slices.DeleteFunc(slices.Clone(runnable), func(file string) bool { return !soundsLikeServer(path.Base(file)) }); len(servers) == 1 {
+			servers := slices.DeleteFunc(slices.Clone(runnable), func(file string) bool {
+				return !soundsLikeServer(path.Base(file))
+			})
+			if len(servers) == 1 {
 				program = cmp.Or(program, path.Base(servers[0]))
 			}
 			if program != "" {
 				continue
 			}
 		}
-		return "", hint.Add(bump.Usagef("cannot tell which file in %s is the server: %q", f.Name, runnable[:min(len(runnable), 20)]),
+		return "", hint.Add(bump.Usagef("cannot tell which file in %s is the server: %q",
+			f.Name, runnable[:min(len(runnable), 20)]),
 			"name it with --program")
 	}
 	return program, nil

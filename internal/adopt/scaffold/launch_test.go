@@ -35,7 +35,9 @@ func newUser(t *testing.T, programs ...string) *user {
 	for _, name := range append(programs, "uname", "mkdir", "rm", "wc", "find", "chmod", "mv") {
 		u.check(os.Symlink(testenv.Program(t, name), filepath.Join(bin, name)))
 	}
-	u.release, u.env = u.publishPinbot("1.0.0"), []string{"PATH=" + bin, "HOME=" + t.TempDir(), "CLAUDE_PLUGIN_DATA=" + u.data}
+	u.release, u.env = u.publishPinbot("1.0.0"), []string{
+		"PATH=" + bin, "HOME=" + t.TempDir(), "CLAUDE_PLUGIN_DATA=" + u.data,
+	}
 	return u
 }
 
@@ -63,7 +65,8 @@ func (u *user) launch(env ...string) string {
 
 func (u *user) starts(version string) {
 	u.Helper()
-	if got, want := u.launch(), ownRuntime+" v"+version+" serve --plugin "+u.path("plugins/ls/libexec")+"/..\n"; got != want {
+	if got, want := u.launch(), ownRuntime+" v"+version+" serve --plugin "+u.path("plugins/ls/libexec")+
+		"/..\n"; got != want {
 		u.Errorf("got %q, want %q", got, want)
 	}
 }
@@ -105,7 +108,8 @@ func TestRuntimeIsAddedToAPlugin(t *testing.T) {
 	f.apply()
 	f.check(f.Runtime(t.Context(), dir+"/", f.find("acme/pinbot")))
 	f.apply()
-	if text := f.read(dir + "/libexec/launch"); !strings.Contains(text, release.Tag) || strings.Contains(text, "size=0 ") {
+	if text := f.read(dir + "/libexec/launch"); !strings.Contains(text, release.Tag) ||
+		strings.Contains(text, "size=0 ") {
 		t.Errorf("the launcher has no pin:\n%s", text)
 	}
 	if err := f.Runtime(t.Context(), dir, f.find("acme/pinbot")); err == nil {
@@ -116,9 +120,12 @@ func TestRuntimeIsAddedToAPlugin(t *testing.T) {
 func TestLauncherRefusesOtherBytes(t *testing.T) {
 	u := withScript(t, "curl", "sha256sum")
 	good := string(u.release.Asset(ownRuntime).Data)
-	for _, bad := range []string{strings.Replace(good, "1.0.0", "6.6.6", 1), good[:20], good + strings.Repeat("\n", 1<<20)} {
+	for _, bad := range []string{
+		strings.Replace(good, "1.0.0", "6.6.6", 1), good[:20], good + strings.Repeat("\n", 1<<20),
+	} {
 		u.swapped.Store(new([]byte(bad)))
-		if got := u.launch(); !strings.Contains(got, "name it in PINBOT_LSP") || strings.Contains(got, "serve") || len(u.cached()) > 0 {
+		if got := u.launch(); !strings.Contains(got, "name it in PINBOT_LSP") || strings.Contains(got, "serve") ||
+			len(u.cached()) > 0 {
 			t.Errorf("got %q, and the files %v", got, u.cached())
 		}
 	}
@@ -151,18 +158,23 @@ func TestNeovimWithGopls(t *testing.T) {
 	nvim, u := testenv.Program(t, "nvim"), newUser(t, "curl", "sha256sum", "go")
 	gopls, err := os.ReadFile(testenv.Program(t, "gopls"))
 	u.check(err)
-	u.publish("acme/server", "gopls/v0.20.0").Upload("gopls_0.20.0_"+runtime.GOOS+"_"+runtime.GOARCH+".tar", tarOf(map[string]string{"gopls": string(gopls)}))
+	u.publish("acme/server", "gopls/v0.20.0").Upload("gopls_0.20.0_"+runtime.GOOS+"_"+runtime.GOARCH+".tar",
+		tarOf(map[string]string{"gopls": string(gopls)}))
 	program, err := os.ReadFile(testenv.Build(t, "./cmd/pinbot-lsp"))
 	u.check(err)
 	u.release.Upload(ownRuntime, program)
 	u.install()
 
-	for name, text := range map[string]string{"go.mod": "module m\n", "m.go": "package m\n\nvar _ = nowhere\n", "edit.lua": editorScript} {
+	for name, text := range map[string]string{
+		"go.mod": "module m\n", "m.go": "package m\n\nvar _ = nowhere\n", "edit.lua": editorScript,
+	} {
 		u.check(sandbox.WriteFile(u.path(name), text))
 	}
-	cmd := exec.CommandContext(t.Context(), nvim, "--clean", "--headless", "-n", "-l", "edit.lua", u.path(launcher), "m.go")
+	cmd := exec.CommandContext(t.Context(), nvim, "--clean", "--headless", "-n", "-l", "edit.lua", u.path(launcher),
+		"m.go")
 	// With these, gopls starts no telemetry process that would outlive the test, and fetches nothing.
-	cmd.Dir, cmd.Env = u.Files.Root, slices.Concat(u.env, []string{"GO_TELEMETRY_CHILD=2", "GOPROXY=off", "GOTOOLCHAIN=local"})
+	cmd.Dir, cmd.Env = u.Files.Root, slices.Concat(u.env,
+		[]string{"GO_TELEMETRY_CHILD=2", "GOPROXY=off", "GOTOOLCHAIN=local"})
 	if out, err := cmd.CombinedOutput(); err != nil || !strings.Contains(string(out), "undefined: nowhere") {
 		t.Errorf("%v\n%s", err, out)
 	}

@@ -104,10 +104,12 @@ func (p Project) pinServer(ctx context.Context, spec *Plugin, dir, manifest stri
 
 	t := config.Target{
 		Name: spec.Name, Assets: slices.Compact(slices.Sorted(maps.Values(assets))), Bump: texts(manifest),
-		Pins: []config.Pin{{File: config.Text{Value: dir + "/pins.json"}}}, Probe: config.Probe{Plugin: config.Text{Value: dir}},
+		Pins:  []config.Pin{{File: config.Text{Value: dir + "/pins.json"}}},
+		Probe: config.Probe{Plugin: config.Text{Value: dir}},
 	}
 	programs := len(t.Assets)
-	if spec.Schema = cmp.Or(spec.Schema, spec.schemaAsset()); spec.Schema != NoSchema {
+	spec.Schema = cmp.Or(spec.Schema, spec.schemaAsset())
+	if spec.Schema != NoSchema {
 		t.Hover = config.Hover{Schema: adopt.Template(spec.Schema, v), Output: config.Text{Value: dir + "/hover.json"}}
 		t.Assets = append(t.Assets, t.Hover.Schema)
 	}
@@ -119,7 +121,8 @@ func (p Project) pinServer(ctx context.Context, spec *Plugin, dir, manifest stri
 		}
 		return err
 	}
-	if server.Program, err = spec.program(files[:programs]); err != nil {
+	server.Program, err = spec.program(files[:programs])
+	if err != nil {
 		return err
 	}
 	return p.put(dir+"/server.json", server.Marshal())
@@ -164,7 +167,8 @@ func (p Project) list(spec *Plugin, dir string) error {
 	} else {
 		entry += "\n\t"
 	}
-	if entry = strings.ReplaceAll(entry, "\t", unit); bytes.Contains(body, []byte("\r\n")) {
+	entry = strings.ReplaceAll(entry, "\t", unit)
+	if bytes.Contains(body, []byte("\r\n")) {
 		entry = strings.ReplaceAll(entry, "\n", "\r\n")
 	}
 	at += len(data) - len(body)

@@ -23,7 +23,10 @@ import (
 )
 
 func (f *fixture) spec(server string) *Plugin {
-	return &Plugin{Release: f.find(server), Name: "ls", Owner: "acme", Marketplace: "tools", Languages: map[string]string{".go": "go"}}
+	return &Plugin{
+		Release: f.find(server), Name: "ls", Owner: "acme", Marketplace: "tools",
+		Languages: map[string]string{".go": "go"},
+	}
 }
 
 // The version, the pins and the hover table are left out, as each bump moves them.
@@ -46,11 +49,13 @@ func TestOurPluginIsFromTheTemplates(t *testing.T) {
 	version := regexp.MustCompile(`"version": ".*"`)
 	runtime := regexp.MustCompile(`(?s)\n\n# pinbot keeps this pin.*?\nfi\n`) // a hosted copy has it
 	for _, name := range []string{
-		marketplace, dir + ".claude-plugin/plugin.json", dir + "libexec/launch", dir + "libexec/hook", dir + "server.json",
+		marketplace, dir + ".claude-plugin/plugin.json", dir + "libexec/launch", dir + "libexec/hook",
+		dir + "server.json",
 	} {
 		have, _ := os.ReadFile(filepath.Join(testenv.Root(), name))
 		have = runtime.ReplaceAll(have, []byte("\n"))
-		if diff := cmp.Diff(version.ReplaceAllString(f.read(name), ""), version.ReplaceAllString(string(have), "")); diff != "" {
+		if diff := cmp.Diff(version.ReplaceAllString(f.read(name), ""),
+			version.ReplaceAllString(string(have), "")); diff != "" {
 			t.Errorf("%s (-template +ours):\n%s", name, diff)
 		}
 	}
@@ -63,12 +68,15 @@ func TestOurPluginIsFromTheTemplates(t *testing.T) {
 func TestPlatformAssets(t *testing.T) {
 	// Each asset is followed by the platforms that it should be chosen for.
 	for _, names := range []string{
-		"ls_1.0_Linux_x86_64.tar.gz=linux/amd64 ls_1.0_Linux_x86_64.tar.gz.sig ls_1.0_linux_amd64.deb ls_1.0_Linux_i386.tar.gz ls_1.0_freebsd_amd64.tar.gz " +
+		"ls_1.0_Linux_x86_64.tar.gz=linux/amd64 ls_1.0_Linux_x86_64.tar.gz.sig ls_1.0_linux_amd64.deb " +
+			"ls_1.0_Linux_i386.tar.gz ls_1.0_freebsd_amd64.tar.gz " +
 			"ls_1.0_Darwin_all.tar.gz=darwin/amd64,darwin/arm64 ls_1.0_Windows_arm64.zip checksums.txt",
 		"ls-linux-x64=linux/amd64 a-linux-x64 ls_tools-linux-x64 tools-linux-x64 tools-linux-arm64",
-		"ra-x86_64-unknown-linux-gnu.gz=linux/amd64 ra-x86_64-unknown-linux-musl.gz ra-aarch64-unknown-linux-musl.gz=linux/arm64 ra-aarch64-apple-darwin.gz=darwin/arm64 " +
+		"ra-x86_64-unknown-linux-gnu.gz=linux/amd64 ra-x86_64-unknown-linux-musl.gz " +
+			"ra-aarch64-unknown-linux-musl.gz=linux/arm64 ra-aarch64-apple-darwin.gz=darwin/arm64 " +
 			"ra-x86_64-pc-windows-gnu.zip ra-x86_64-pc-windows-msvc.zip ra-linux-x64.vsix",
-		"lua-1.0-linux-x64.tar.gz=linux/amd64 lua-1.0-linux-x64-debug.tar.gz lua-1.0-win32-x64.zip lua-1.0-win32-ia32.zip",
+		"lua-1.0-linux-x64.tar.gz=linux/amd64 lua-1.0-linux-x64-debug.tar.gz lua-1.0-win32-x64.zip " +
+			"lua-1.0-win32-ia32.zip",
 		"mark-macos=darwin/amd64 mark-macos-arm64=darwin/arm64 mark-linux=linux/amd64 mark.exe",
 		"fmt-linux-amd64 fmt-linux-arm64 fmt-lsp-linux-amd64=linux/amd64",
 	} {
@@ -87,7 +95,9 @@ func TestPlatformAssets(t *testing.T) {
 }
 
 func TestProgramInArchive(t *testing.T) {
-	for files, want := range map[string]string{"only": "", "bin/ls bin/helper": "ls", "x/fmt x/fmt-lsp": "fmt-lsp", "one two": "an error"} {
+	for files, want := range map[string]string{
+		"only": "", "bin/ls bin/helper": "ls", "x/fmt x/fmt-lsp": "fmt-lsp", "one two": "an error",
+	} {
 		f, contents := newFixture(t), map[string]string{}
 		for name := range strings.FieldsSeq(files) {
 			contents[name] = "#!/bin/sh"
@@ -111,7 +121,8 @@ func TestMarketplaceKeepsItsText(t *testing.T) {
 	spec := f.spec("acme/server")
 	f.check(f.Plugin(t.Context(), spec))
 	f.apply()
-	want := strings.Replace(old, "}]", "},\r\n\t\t{\r\n\t\t\t\"name\": \"ls\",\r\n\t\t\t\"source\": \"./plugins/ls\"\r\n\t\t}]", 1)
+	want := strings.Replace(old, "}]",
+		"},\r\n\t\t{\r\n\t\t\t\"name\": \"ls\",\r\n\t\t\t\"source\": \"./plugins/ls\"\r\n\t\t}]", 1)
 	if got := f.read(marketplace); got != want || spec.Marketplace != "mine" {
 		t.Errorf("got %q for %s", got, spec.Marketplace)
 	}
@@ -128,7 +139,8 @@ func TestAServerFromAURL(t *testing.T) {
 	}))
 	defer site.Close()
 	url := site.URL + "/1.0.0/linux/amd64/ls"
-	if _, err := f.FindByURL(t.Context(), url, config.Upstream{}); err == nil || !strings.Contains(hint.Text(err), "--upstream") {
+	if _, err := f.FindByURL(t.Context(), url, config.Upstream{}); err == nil ||
+		!strings.Contains(hint.Text(err), "--upstream") {
 		t.Errorf("with no upstream: %v", err)
 	}
 	spec := f.spec("acme/ls")

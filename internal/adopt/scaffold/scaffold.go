@@ -78,8 +78,11 @@ func (p Project) FindByURL(ctx context.Context, url string, from config.Upstream
 	if err != nil {
 		return Release{}, err
 	}
-	if slices.ContainsFunc(r.Assets, func(a upstream.Asset) bool { return a.Name == url }) { // then no listed file is meant
-		r.Assets = slices.DeleteFunc(slices.Clone(r.Assets), func(a upstream.Asset) bool { return !version.IsURL(a.Name) })
+	// then no listed file is meant
+	if slices.ContainsFunc(r.Assets, func(a upstream.Asset) bool { return a.Name == url }) {
+		r.Assets = slices.DeleteFunc(slices.Clone(r.Assets), func(a upstream.Asset) bool {
+			return !version.IsURL(a.Name)
+		})
 	}
 	return Release{r, t.Upstream, t.Tag}, nil
 }
@@ -173,7 +176,8 @@ func newScript(r Release, assets []string) (*script, error) {
 			"--from names a repository where pinbot itself is released")
 	}
 	s.Downloads, ok = strings.CutSuffix(a.URL, "/"+r.Tag+"/"+a.Name)
-	if s.TagPrefix = strings.TrimSuffix(r.Tag, s.Version); !ok || s.TagPrefix == r.Tag || !shellSafe.MatchString(a.URL) {
+	s.TagPrefix = strings.TrimSuffix(r.Tag, s.Version)
+	if !ok || s.TagPrefix == r.Tag || !shellSafe.MatchString(a.URL) {
 		return nil, fmt.Errorf("cannot write the URL %q into a script", a.URL)
 	}
 	return s, nil

@@ -110,9 +110,11 @@ func gzipped(data []byte) []byte {
 }
 
 func (f *fixture) publishPinbot(version string) *sandbox.Release {
-	r := f.publish("acme/pinbot", "v"+version, "pinbot-lsp-darwin-amd64", "pinbot-lsp-darwin-arm64", "pinbot-lsp-linux-amd64", "pinbot-lsp-linux-arm64")
+	r := f.publish("acme/pinbot", "v"+version, "pinbot-lsp-darwin-amd64", "pinbot-lsp-darwin-arm64",
+		"pinbot-lsp-linux-amd64", "pinbot-lsp-linux-arm64")
 	for _, arch := range []string{"amd64", "arm64"} {
-		r.Upload("pinbot-"+version+"-linux-"+arch+".tar.gz", gzipped(tarOf(map[string]string{"pinbot": "#!/bin/sh\necho " + version})))
+		r.Upload("pinbot-"+version+"-linux-"+arch+".tar.gz",
+			gzipped(tarOf(map[string]string{"pinbot": "#!/bin/sh\necho " + version})))
 	}
 	return r
 }
@@ -163,7 +165,9 @@ func TestCircleCIFitsItsSchema(t *testing.T) {
 func TestActionlint(t *testing.T) { scheduled(t, Actions).run("actionlint", workflow) }
 
 func TestAScheduleForEachForge(t *testing.T) {
-	for api, name := range map[string]string{"": workflow, "https://h/api/v3": workflow, "https://h/api/v1": giteaWorkflow} {
+	for api, name := range map[string]string{
+		"": workflow, "https://h/api/v3": workflow, "https://h/api/v1": giteaWorkflow,
+	} {
 		f := newFixture(t)
 		f.Downloads.Hosts, _ = github.NewHosts(github.Settings{APIURL: api, Transport: f.forge})
 		_, err := f.Schedule(t.Context(), Actions, Pinbot{URL: "https://h/pinbot.git", Commit: "abc"})
@@ -183,10 +187,12 @@ func TestProveGetsNoToken(t *testing.T) {
 	f.check(yaml.Unmarshal([]byte(f.read(workflow)), &actions))
 	job, err := yaml.Marshal(new(actions.Jobs["upstream-prove"]))
 	f.check(err)
-	if text := string(job); strings.Contains(text, "TOKEN") || strings.Contains(text, ": write") || !strings.Contains(text, "persist-credentials: false") {
+	if text := string(job); strings.Contains(text, "TOKEN") || strings.Contains(text, ": write") ||
+		!strings.Contains(text, "persist-credentials: false") {
 		t.Errorf("the job can reach a token:\n%s", job)
 	}
-	if text := scheduled(t, CircleCI).read(circleConfig); !strings.Contains(text, "- upstream-prove:\n          requires: [upstream-prepare]\n      - ") {
+	if text := scheduled(t, CircleCI).read(circleConfig); !strings.Contains(text,
+		"- upstream-prove:\n          requires: [upstream-prepare]\n      - ") {
 		t.Errorf("the job has more than its requirement:\n%s", text)
 	}
 }
@@ -212,7 +218,8 @@ func TestURLStaysText(t *testing.T) {
 	for _, a := range f.publishPinbot("1.0.0").Assets {
 		a.URL = strings.Replace(a.URL, "acme", "$(date)'", 1)
 	}
-	if _, err := f.Schedule(t.Context(), Actions, Pinbot{Release: new(f.find("acme/pinbot"))}); err == nil || !strings.Contains(err.Error(), "into a script") {
+	if _, err := f.Schedule(t.Context(), Actions, Pinbot{Release: new(f.find("acme/pinbot"))}); err == nil ||
+		!strings.Contains(err.Error(), "into a script") {
 		t.Errorf("got %v", err)
 	}
 }

@@ -48,7 +48,8 @@ type Pinbot struct {
 	URL, Commit string
 }
 
-var gitURL = regexp.MustCompile(`^(?:(?:https?|file)://[\w.:~%+/-]+|(?:ssh://)?\w[\w.-]*@[\w.-]+[:/][\w.:~/-]+|/[\w.~/-]+)$`)
+var gitURL = regexp.MustCompile(`^(?:(?:https?|file)://[\w.:~%+/-]+|(?:ssh://)?\w[\w.-]*@[\w.-]+[:/][\w.:~/-]+|` +
+	`/[\w.~/-]+)$`)
 
 // FindPinbot reads the value of --from. The URL of a repository with no @VERSION means its source.
 func (p Project) FindPinbot(ctx context.Context, from string, env []string) (Pinbot, error) {
@@ -100,7 +101,9 @@ func (p Project) scheduleFile(ci CI) (name string, steps []string) {
 		if p.has(path.Dir(giteaWorkflow)) || !p.has(path.Dir(workflow)) {
 			name = giteaWorkflow
 		}
-		return name, []string{"Add a secret PINBOT_TOKEN that may write to the repository and its issues, and read its user."}
+		return name, []string{
+			"Add a secret PINBOT_TOKEN that may write to the repository and its issues, and read its user.",
+		}
 	case ci == Actions:
 		return workflow, []string{"Let Actions create pull requests in the repository's settings, or add a secret " +
 			"PINBOT_TOKEN. Only with that do your checks run on them."}
@@ -124,7 +127,9 @@ func (p Project) pinRelease(ctx context.Context, installer string, pinbot Releas
 	for _, platform := range []string{"linux-amd64", "linux-arm64"} {
 		asset := "pinbot-{version}-" + platform + ".tar.gz"
 		t.Assets = append(t.Assets, asset)
-		t.Pins = append(t.Pins, config.Pin{File: config.Text{Value: installer}, Asset: asset, Patterns: texts(platform + " sha256={sha256}")})
+		t.Pins = append(t.Pins, config.Pin{
+			File: config.Text{Value: installer}, Asset: asset, Patterns: texts(platform + " sha256={sha256}"),
+		})
 	}
 	s, err := newScript(pinbot, t.Assets)
 	if err != nil {

@@ -105,7 +105,8 @@ func TestUnpackAndCompare(t *testing.T) {
 		t.Skip("needs modes and links")
 	}
 	path := save(t, tarOf(
-		tar.Header{Name: "./", Typeflag: tar.TypeDir}, tar.Header{Name: "lib/data", Mode: 0o400}, tar.Header{Name: "./lib/data"},
+		tar.Header{Name: "./", Typeflag: tar.TypeDir}, tar.Header{Name: "lib/data", Mode: 0o400},
+		tar.Header{Name: "./lib/data"},
 		tar.Header{Name: "lib/tool", Mode: 0o4777}, symlink("bin/tool", "../lib/tool"),
 		tar.Header{Name: "copy", Linkname: "./lib/tool", Typeflag: tar.TypeLink},
 	))
@@ -158,7 +159,8 @@ func TestUnpackStaysInside(t *testing.T) {
 
 func TestLimits(t *testing.T) {
 	drain := func(_ Entry, content io.Reader) error { _, err := io.Copy(io.Discard, content); return err }
-	if err := Walk(save(t, tarOf(tar.Header{Name: "a", Size: MaxBytes + 1})), "a.tar", drain); !errors.Is(err, ErrLimit) {
+	if err := Walk(save(t, tarOf(tar.Header{Name: "a", Size: MaxBytes + 1})),
+		"a.tar", drain); !errors.Is(err, ErrLimit) {
 		t.Errorf("a huge entry: got %v", err)
 	}
 	for name, data := range map[string][]byte{

@@ -54,7 +54,8 @@ func formatOf(name string) (f format) {
 	case ".tbz", ".tbz2":
 		f = format{".tar", ".bz2"}
 	case ".gz", ".xz", ".bz2", ".zst":
-		if f.compression = ext; strings.HasSuffix(name, ".tar"+ext) {
+		f.compression = ext
+		if strings.HasSuffix(name, ".tar"+ext) {
 			f.container = ".tar"
 		}
 	}
@@ -186,7 +187,8 @@ func (w *walker) zipEntry(f *zip.File) error {
 
 // entry charges the declared size, to which both readers hold an entry, before any of it is unpacked.
 func (w *walker) entry(e Entry, size uint64, content io.Reader) error {
-	if w.entries--; w.entries < 0 || size > uint64(w.bytes) {
+	w.entries--
+	if w.entries < 0 || size > uint64(w.bytes) {
 		return ErrLimit
 	}
 	w.bytes -= int64(size)
@@ -201,7 +203,8 @@ type limitedReader struct {
 
 func (l *limitedReader) Read(p []byte) (int, error) {
 	n, err := l.Reader.Read(p)
-	if l.left -= int64(n); l.left < 0 {
+	l.left -= int64(n)
+	if l.left < 0 {
 		return 0, ErrLimit
 	}
 	return n, err

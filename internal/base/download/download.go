@@ -153,7 +153,8 @@ type counter struct {
 }
 
 func (c *counter) Write(p []byte) (int, error) {
-	if c.done += int64(len(p)); c.report != nil {
+	c.done += int64(len(p))
+	if c.report != nil {
 		c.report(c.done)
 	}
 	return len(p), nil

@@ -46,13 +46,16 @@ func TestTo(t *testing.T) {
 			}))
 			defer server.Close()
 			path := filepath.Join(t.TempDir(), "file")
-			got, err := File{URL: server.URL, Size: int64(len(content)), SHA256: sum}.To(t.Context(), NewTransport(), path)
+			got, err := File{
+				URL: server.URL, Size: int64(len(content)), SHA256: sum,
+			}.To(t.Context(), NewTransport(), path)
 			data, missing := os.ReadFile(path)
 			if c.wantErr == "" {
 				if err != nil || got != sum || string(data) != content {
 					t.Errorf("got %q, %q, %v", got, data, err)
 				}
-			} else if err == nil || !strings.Contains(err.Error(), c.wantErr) || strings.Contains(err.Error(), "secret") || missing == nil {
+			} else if err == nil || !strings.Contains(err.Error(), c.wantErr) ||
+				strings.Contains(err.Error(), "secret") || missing == nil {
 				t.Errorf("error = %v, want %q; left %q", err, c.wantErr, data)
 			}
 		})

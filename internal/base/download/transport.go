@@ -63,7 +63,8 @@ func Retry[T any](ctx context.Context, try func() (T, error)) (T, error) {
 	return backoff.Retry(ctx, func() (T, error) {
 		result, err := try()
 		if os.IsTimeout(err) {
-			if timeouts++; timeouts == 2 {
+			timeouts++
+			if timeouts == 2 {
 				err = backoff.Permanent(err)
 			}
 		}

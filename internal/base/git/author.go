@@ -83,7 +83,8 @@ func (s *Store) Commit(ctx context.Context, c Commit, by Author) (string, error)
 		field = "gpgsig-sha256"
 	}
 	header, message, _ := strings.Cut(unsigned, "\n\n")
-	signed := header + "\n" + field + " " + strings.ReplaceAll(strings.TrimSpace(signature), "\n", "\n ") + "\n\n" + message
+	signed := header + "\n" + field + " " + strings.ReplaceAll(strings.TrimSpace(signature), "\n", "\n ") + "\n\n" +
+		message
 	return s.line(ctx, call{args: []string{"hash-object", "-t", "commit", "-w", "--stdin"}, stdin: signed})
 }
 
@@ -112,7 +113,9 @@ func (r *runner) commit(ctx context.Context, c Commit, by Author) (string, error
 func signWithSSH(key ssh.Signer, message string) (string, error) {
 	const magic, namespace, algorithm = "SSHSIG", "git", "sha512"
 	digest := sha512.Sum512([]byte(message))
-	signed := ssh.Marshal(struct{ Namespace, Reserved, Algorithm, Digest string }{namespace, "", algorithm, string(digest[:])})
+	signed := ssh.Marshal(struct{ Namespace, Reserved, Algorithm, Digest string }{
+		namespace, "", algorithm, string(digest[:]),
+	})
 	signer, ok := key.(ssh.AlgorithmSigner)
 	if !ok {
 		return "", errors.New("the key is of an unknown kind")

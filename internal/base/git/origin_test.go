@@ -10,7 +10,8 @@ import (
 func TestWhichForgeOriginIsOn(t *testing.T) {
 	// ssh reads the account's own configuration, so this one stands in for it.
 	bin := t.TempDir()
-	ssh := "#!/bin/sh\ncase $3 in hub.work) echo hostname github.com ;; lab) echo hostname gitlab.com ;; *) echo hostname $3 ;; esac\n"
+	ssh := "#!/bin/sh\ncase $3 in hub.work) echo hostname github.com ;; lab) echo hostname gitlab.com ;; " +
+		"*) echo hostname $3 ;; esac\n"
 	os.WriteFile(filepath.Join(bin, "ssh"), []byte(ssh), 0o755)
 	t.Setenv("PATH", bin+string(os.PathListSeparator)+os.Getenv("PATH"))
 

@@ -106,7 +106,9 @@ func (s *Store) Renew(ctx context.Context) error {
 		return err
 	}
 	s.authorised = token
-	s.settings[len(s.settings)-1] = setting{"http." + s.url + ".extraHeader", "Authorization: Basic " + Credential(token)}
+	s.settings[len(s.settings)-1] = setting{
+		"http." + s.url + ".extraHeader", "Authorization: Basic " + Credential(token),
+	}
 	s.Close()
 	return s.startReading(ctx)
 }

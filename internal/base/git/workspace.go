@@ -20,7 +20,9 @@ type Workspace struct {
 	store *Store // nil for a copy of the user's work tree
 }
 
-func (c *Checkout) newWorkspace(ctx context.Context, from lender, dir string, wrapper proc.Wrapper) (*Workspace, error) {
+func (c *Checkout) newWorkspace(
+	ctx context.Context, from lender, dir string, wrapper proc.Wrapper,
+) (*Workspace, error) {
 	w := &Workspace{runner: runner{dir: dir, env: c.env, wrapper: wrapper, settings: []setting{
 		{"core.hooksPath", os.DevNull},
 		{"core.fsmonitor", "false"},
@@ -86,7 +88,8 @@ func (w *Workspace) Checkout(ctx context.Context, commit string) error {
 			return err
 		}
 	}
-	if _, err := w.run(ctx, "checkout", "--quiet", "--force", "--detach", "--no-recurse-submodules", commit); err != nil {
+	if _, err := w.run(ctx, "checkout", "--quiet", "--force", "--detach",
+		"--no-recurse-submodules", commit); err != nil {
 		return err
 	}
 	_, err := w.run(ctx, "clean", "--quiet", "-ffdx")

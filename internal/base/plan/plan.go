@@ -145,7 +145,8 @@ func (p *Plan) Replace(name string, data []byte) error {
 	return p.WriteFile(name, slices.Concat(mark, data))
 }
 
-// Rename plans a file's move. A file that is already at the new name stays as it is, and one that is missing is no error.
+// Rename plans a file's move. A file that is already at the new name stays as
+// it is, and one that is missing is no error.
 func (p *Plan) Rename(from, to string) error {
 	if from == to {
 		return nil

@@ -48,7 +48,9 @@ func Compare(before, after []Program) (findings evidence.Findings) {
 }
 
 func compare(old, p Program, say func(kind evidence.Kind, format string, args ...any)) {
-	if old.Format != p.Format || slices.ContainsFunc(old.Archs, func(arch string) bool { return !slices.Contains(p.Archs, arch) }) {
+	if old.Format != p.Format || slices.ContainsFunc(old.Archs, func(arch string) bool {
+		return !slices.Contains(p.Archs, arch)
+	}) {
 		say(evidence.Look, "built for %s, was %s", p.Platform(), old.Platform())
 	}
 	for _, what := range slices.Sorted(maps.Keys(p.Floors)) {
@@ -58,7 +60,10 @@ func compare(old, p Program, say func(kind evidence.Kind, format string, args ..
 			say(evidence.Look, "needs %s %s, was %s", what, p.Floors[what], cmp.Or(old.Floors[what], "none"))
 		}
 	}
-	if added := slices.DeleteFunc(slices.Clone(p.Libraries), func(name string) bool { return slices.Contains(old.Libraries, name) }); len(added) > 0 {
+	added := slices.DeleteFunc(slices.Clone(p.Libraries), func(name string) bool {
+		return slices.Contains(old.Libraries, name)
+	})
+	if len(added) > 0 {
 		say(evidence.Look, "needs new shared libraries: %s", strings.Join(added, ", "))
 	}
 	for _, f := range CompareSize(old.Size, p.Size) {

@@ -12,12 +12,15 @@ func TestCompare(t *testing.T) {
 	before := []Program{
 		{Path: "t-1.9/old"},
 		{Path: "t-1.9/aid-1.9", Size: 4e6, Floors: map[string]string{"glibc": "2.34"}, Libraries: []string{"a", "b"}},
-		{Path: "t-1.9/t", Size: 1e6, Floors: map[string]string{"glibc": "2.9"}, GoVersion: "go1.25", GoModules: map[string]string{"a": "v1", "b": "v1", "c": "v1"}},
+		{Path: "t-1.9/t", Size: 1e6, Floors: map[string]string{"glibc": "2.9"}, GoVersion: "go1.25",
+			GoModules: map[string]string{"a": "v1", "b": "v1", "c": "v1"}},
 		{Path: "t-1.9/cut"},
 	}
 	after := []Program{
-		{Path: "t-1.10-rc/t", Size: 2e6, Floors: map[string]string{"glibc": "2.17"}, GoVersion: "go1.26", GoModules: map[string]string{"a": "v1", "b": "v2", "d": "v1"}},
-		{Path: "t-1.10-rc/aid-1.10", Size: 4.4e6, Floors: map[string]string{"glibc": "2.17"}, Libraries: []string{"a", "c\n"}},
+		{Path: "t-1.10-rc/t", Size: 2e6, Floors: map[string]string{"glibc": "2.17"}, GoVersion: "go1.26",
+			GoModules: map[string]string{"a": "v1", "b": "v2", "d": "v1"}},
+		{Path: "t-1.10-rc/aid-1.10", Size: 4.4e6, Floors: map[string]string{"glibc": "2.17"},
+			Libraries: []string{"a", "c\n"}},
 		{Path: "t-1.10-rc/new"},
 		{Path: "t-1.10-rc/cut", Damaged: true},
 	}

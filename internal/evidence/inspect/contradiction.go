@@ -27,7 +27,8 @@ func Contradiction(assetName string, programs []Program) error {
 		}
 	}
 	serves := func(arch string) bool {
-		return slices.Contains(have, arch) || arch == Universal && slices.Contains(have, "amd64") && slices.Contains(have, "arm64")
+		return slices.Contains(have, arch) ||
+			arch == Universal && slices.Contains(have, "amd64") && slices.Contains(have, "arm64")
 	}
 	if len(main) == 0 {
 		return nil
@@ -36,7 +37,9 @@ func Contradiction(assetName string, programs []Program) error {
 	if len(have) > 0 && len(archs) == 0 || slices.ContainsFunc(archs, serves) {
 		// What lies right beside the main program is meant to be run too.
 		others := Foreign(assetName, programs)
-		i := slices.IndexFunc(others, func(p Program) bool { return p.runsOn(goos) && path.Dir(p.Path) == path.Dir(wrong.Path) })
+		i := slices.IndexFunc(others, func(p Program) bool {
+			return p.runsOn(goos) && path.Dir(p.Path) == path.Dir(wrong.Path)
+		})
 		if i < 0 {
 			return nil
 		}
@@ -51,13 +54,15 @@ func Contradiction(assetName string, programs []Program) error {
 		plain.Line(assetName), strings.Trim(goos+"/"+goarch, "/"), subject, plain.Line(wrong.Platform()))
 }
 
-// Foreign lists the executables that cannot run where the asset's name says, even emulated, and do not say so in their path.
+// Foreign lists the executables that cannot run where the asset's name says, even
+// emulated, and do not say so in their path.
 func Foreign(assetName string, programs []Program) []Program {
 	goos, archs := platforms(assetName)
 	runs := func(arch string) bool {
 		has := func(arch string) bool { return slices.Contains(archs, arch) }
 		emulated := has("arm64") && (goos == "darwin" || goos == "windows") && (arch == "amd64" || arch == "386")
-		return len(archs) == 0 || has(arch) || has(Universal) || emulated || arch == "386" && has("amd64") || arch == "arm" && has("arm64")
+		return len(archs) == 0 || has(arch) || has(Universal) || emulated || arch == "386" && has("amd64") ||
+			arch == "arm" && has("arm64")
 	}
 	return slices.DeleteFunc(slices.Clone(programs), func(p Program) bool {
 		_, named := platforms(p.Path)
@@ -119,7 +124,8 @@ func stem(p Program) string {
 	var kept []string
 	for i, text := range vocabulary().word.FindAllString(name, -1) {
 		w := vocabulary().read(text)
-		if i > 0 && (w.os+w.arch != "" || strings.Trim(text, "v0123456789") == "" || slices.Contains([]string{"exe", "dll", "so", "dylib"}, text)) {
+		if i > 0 && (w.os+w.arch != "" || strings.Trim(text, "v0123456789") == "" ||
+			slices.Contains([]string{"exe", "dll", "so", "dylib"}, text)) {
 			break
 		}
 		kept = append(kept, text)
@@ -129,7 +135,9 @@ func stem(p Program) string {
 
 // nameMatch returns the length of p's stem if the asset's name has it as whole words, and else 0.
 func nameMatch(assetName string, p Program) int {
-	words := strings.FieldsFunc(strings.ToLower(assetName), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	words := strings.FieldsFunc(strings.ToLower(assetName), func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r)
+	})
 	name, stem := "-"+strings.Join(words, "-")+"-", stem(p)
 	if strings.Contains(name, "-"+stem+"-") || p.Library && strings.Contains(name, "-lib"+stem+"-") {
 		return len(stem)

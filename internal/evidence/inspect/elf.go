@@ -48,7 +48,8 @@ func readELF(p *Program, r io.ReaderAt, head []byte) error {
 		flags, _ := f.DynValue(elf.DT_FLAGS_1) // none is as good as zero
 		p.Library = !slices.ContainsFunc(flags, func(f uint64) bool { return f&uint64(elf.DF_1_PIE) != 0 })
 	}
-	if p.Libraries, err = f.ImportedLibraries(); err != nil {
+	p.Libraries, err = f.ImportedLibraries()
+	if err != nil {
 		return err
 	}
 	p.readFloors(f)

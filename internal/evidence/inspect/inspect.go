@@ -142,12 +142,14 @@ func (u *unpacker) visit(e archive.Entry, content io.Reader) (err error) {
 	}
 
 	if u.scratch == nil {
-		if u.scratch, err = os.CreateTemp(u.dir, "inspect-"); err != nil {
+		u.scratch, err = os.CreateTemp(u.dir, "inspect-")
+		if err != nil {
 			return err
 		}
 	}
 	hash := sha256.New()
-	size, err := io.Copy(io.MultiWriter(io.NewOffsetWriter(u.scratch, 0), hash), io.MultiReader(bytes.NewReader(head), content))
+	size, err := io.Copy(io.MultiWriter(io.NewOffsetWriter(u.scratch, 0), hash),
+		io.MultiReader(bytes.NewReader(head), content))
 	if err != nil {
 		return fmt.Errorf("cannot unpack %q: %w", e.Name, err)
 	}
@@ -255,7 +257,8 @@ type rationed struct {
 }
 
 func (r *rationed) ReadAt(p []byte, offset int64) (int, error) {
-	if r.left -= len(p); r.left < 0 {
+	r.left -= len(p)
+	if r.left < 0 {
 		return 0, errRation
 	}
 	return r.ReaderAt.ReadAt(p, offset)

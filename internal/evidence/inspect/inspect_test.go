@@ -24,7 +24,8 @@ import (
 func build(t testing.TB, platform string) []byte {
 	t.Helper()
 	goos, goarch, _ := strings.Cut(platform, "/")
-	data, err := os.ReadFile(testenv.Build(t, "./internal/evidence/inspect/testdata/hello", "CGO_ENABLED=0", "GOOS="+goos, "GOARCH="+goarch))
+	data, err := os.ReadFile(testenv.Build(t, "./internal/evidence/inspect/testdata/hello", "CGO_ENABLED=0",
+		"GOOS="+goos, "GOARCH="+goarch))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -98,8 +99,10 @@ func TestPrograms(t *testing.T) {
 		data := build(t, platform)
 		built[platform] = data
 		p := only(t, "tool", data)
-		if p.Platform() != platform || p.Size != int64(len(data)) || p.Damaged || p.Library || p.Floors["glibc"] != "" ||
-			!strings.HasPrefix(p.GoVersion, "go") || p.GoModules["golang.org/x/sync"] == "" || library != "" && !slices.Contains(p.Libraries, library) {
+		if p.Platform() != platform || p.Size != int64(len(data)) || p.Damaged || p.Library ||
+			p.Floors["glibc"] != "" ||
+			!strings.HasPrefix(p.GoVersion, "go") || p.GoModules["golang.org/x/sync"] == "" ||
+			library != "" && !slices.Contains(p.Libraries, library) {
 			t.Errorf("%s: got %+v", platform, p)
 		}
 		if cut := only(t, "tool", data[:len(data)/2]); !cut.Damaged || !slices.Equal(cut.Archs, p.Archs) {
@@ -111,7 +114,8 @@ func TestPrograms(t *testing.T) {
 	if fat.Platform() != "darwin/amd64+arm64" || fat.GoVersion == "" || fat.Damaged {
 		t.Errorf("universal: got %+v", fat)
 	}
-	if p := only(t, "tool.vsix", zipped(file{"bin/tool.exe", built["windows/amd64"]})); p.Path != "bin/tool.exe" || p.OS != "windows" {
+	if p := only(t, "tool.vsix", zipped(file{"bin/tool.exe", built["windows/amd64"]})); p.Path != "bin/tool.exe" ||
+		p.OS != "windows" {
 		t.Errorf("zip: got %+v", p)
 	}
 
@@ -120,7 +124,8 @@ func TestPrograms(t *testing.T) {
 	}
 
 	const name = "tool_1.0_linux_arm64.tar.gz"
-	packed := tarGz(file{"README", []byte("MZ")}, file{"./tool-1.0/tool", built["linux/amd64"]}, file{"tool-1.0/aid", built["linux/arm64"]})
+	packed := tarGz(file{"README", []byte("MZ")}, file{"./tool-1.0/tool", built["linux/amd64"]},
+		file{"tool-1.0/aid", built["linux/arm64"]})
 	programs, err := asset(t, name, packed)
 	if err != nil || len(programs) != 2 || programs[1].Size != int64(len(built["linux/arm64"])) {
 		t.Fatalf("got %+v, %v", programs, err)
@@ -160,7 +165,8 @@ func TestGlibc(t *testing.T) {
 	gcc := testenv.Program(t, "gcc")
 	compile := func(source string, flags ...string) Program {
 		out := filepath.Join(t.TempDir(), "out")
-		cmd := exec.CommandContext(t.Context(), gcc, append([]string{"-x", "c", "-", "-shared", "-fPIC", "-o", out}, flags...)...)
+		cmd := exec.CommandContext(t.Context(), gcc,
+			append([]string{"-x", "c", "-", "-shared", "-fPIC", "-o", out}, flags...)...)
 		cmd.Stdin = strings.NewReader(source)
 		if text, err := cmd.CombinedOutput(); err != nil {
 			t.Skipf("%v: %s", err, text)
@@ -185,7 +191,10 @@ func TestGlibc(t *testing.T) {
 func TestNoProgram(t *testing.T) {
 	noise := make([]byte, 4096)
 	rand.NewChaCha8([32]byte{}).Read(noise)
-	for _, data := range []string{"", "\x7fELF", "#!/bin/sh\n", "{}", "MZ is a text", "\xca\xfe\xba\xbe\x00\x00\x00\x41", "\x1f\x8b", "PK\x03\x04"} {
+	for _, data := range []string{
+		"", "\x7fELF", "#!/bin/sh\n", "{}", "MZ is a text", "\xca\xfe\xba\xbe\x00\x00\x00\x41", "\x1f\x8b",
+		"PK\x03\x04",
+	} {
 		for _, name := range []string{"tool", "tool.tar.gz", "tool.zip", "tool.gz", "tool.tar.xz"} {
 			for _, data := range []string{data, data + string(noise)} {
 				if programs, err := asset(t, name, []byte(data)); programs != nil || err != nil {

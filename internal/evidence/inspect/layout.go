@@ -17,7 +17,8 @@ const maxScriptDepth = 1
 var (
 	// stamp matches what differs in every build: a commit, a date or another component's version.
 	stamp    = regexp.MustCompile(`[0-9a-f]{7,}|\d+(?:[._-]\d+)+`)
-	document = regexp.MustCompile(`(?i)^(?:readme|licen[cs]e|copying|notice|change|authors|news|version|install$)|\.(?:md|txt|html|pdf|\d)$`)
+	document = regexp.MustCompile(`(?i)^(?:readme|licen[cs]e|copying|notice|change|authors|news|version|install$)|` +
+		`\.(?:md|txt|html|pdf|\d)$`)
 )
 
 // Layout is an asset's contents, and the version that its paths may hold.
@@ -113,7 +114,8 @@ func (l Layout) whereabouts(was Entry) string {
 // SameBuild reports whether two archives hold the very same programs, and as much else apart from their documents.
 func SameBuild(old, now Contents) bool {
 	sameBytes := func(a, b Program) bool { return a.SHA256 != "" && a.SHA256 == b.SHA256 }
-	return len(now.Programs) > 0 && slices.EqualFunc(old.Programs, now.Programs, sameBytes) && old.weight() == now.weight()
+	return len(now.Programs) > 0 && slices.EqualFunc(old.Programs, now.Programs, sameBytes) &&
+		old.weight() == now.weight()
 }
 
 func (c Contents) weight() (total int64) {

@@ -53,7 +53,9 @@ func platforms(assetName string) (goos string, archs []string) {
 		".exe": "windows", ".msi": "windows", ".dmg": "darwin", ".deb": "linux", ".rpm": "linux", ".appimage": "linux",
 	}[path.Ext(name)])
 
-	words = slices.DeleteFunc(words, func(w word) bool { return w.arch == "" || w.arch == Universal && goos != "darwin" })
+	words = slices.DeleteFunc(words, func(w word) bool {
+		return w.arch == "" || w.arch == Universal && goos != "darwin"
+	})
 	if slices.ContainsFunc(words, func(w word) bool { return !w.vague }) {
 		words = slices.DeleteFunc(words, func(w word) bool { return w.vague })
 	}
@@ -164,10 +166,11 @@ var vocabulary = sync.OnceValue(func() spellings {
 			"riscv64 riscv64(gc)?", "s390x s390x", "loong64 loong(arch)?64",
 			"ppc64le (ppc|powerpc)64(le|el)", "ppc64 (ppc|powerpc)64",
 			"mips64le mips64(le|el)", "mips64 mips64", "mipsle mips(le|el)", "mips? mips"),
-		split64:    regexp.MustCompile(`(x86|arm|aarch|amd)[-_. ]64(?:[-_ ]?bit)?`),
-		splitBits:  regexp.MustCompile(`(32|64)[-_ ]?bits?`),
-		extensions: regexp.MustCompile(`(\.(tar|t?[gx]z|bz2|zst|zip|7z|exe|msi|dmg|pkg|deb|rpm|appimage|vsix|whl|bin))+$`),
-		version:    regexp.MustCompile(`(^|[^a-z0-9])v?\d+(\.\d+)+`),
-		word:       regexp.MustCompile(`[a-z0-9]+`),
+		split64:   regexp.MustCompile(`(x86|arm|aarch|amd)[-_. ]64(?:[-_ ]?bit)?`),
+		splitBits: regexp.MustCompile(`(32|64)[-_ ]?bits?`),
+		extensions: regexp.MustCompile(`(\.(tar|t?[gx]z|bz2|zst|zip|7z|exe|msi|dmg|pkg|deb|rpm|appimage|vsix|` +
+			`whl|bin))+$`),
+		version: regexp.MustCompile(`(^|[^a-z0-9])v?\d+(\.\d+)+`),
+		word:    regexp.MustCompile(`[a-z0-9]+`),
 	}
 })

@@ -11,23 +11,31 @@ func TestPlatform(t *testing.T) {
 			tool_Linux-64bit.tar.gz tool-linux-64-bit tool-linux-x86-64 go1.22.386.linux-amd64.tar.gz arm-ttk-linux-x64.zip
 			windows-tool-linux-amd64v3 tool-386-linux-amd64 tool_1.0_amd64.deb z3-4.13-x64-ubuntu-22.04.zip tool-linux-64.tar.bz2
 			xpack-arm-none-eabi-gcc-13.2.1-linux-x64.tar.gz t-cp312-manylinux2014_x86_64.whl`,
-		"linux/arm64":      "tool-aarch64-unknown-linux-gnu.gz tool.linux.ARM64 tool_Linux_ARM_64bit tool-linuxarm64 protoc-25.1-linux-aarch_64.zip",
-		"linux/arm":        "tool-armv7-unknown-linux-gnueabihf tool-linux-arm tool-arm-unknown-linux-musleabi tool_linux_armv6l.tgz tool-linux-armhf",
-		"linux/386":        "tool-i686-unknown-linux-gnu tool_1.0_linux_386.tar.gz tool-linux-x86 tool-linux32 tool-Linux-32bit",
-		"linux/ppc64le":    "tool-powerpc64le-unknown-linux-gnu",
-		"linux/riscv64":    "tool-riscv64gc-unknown-linux-gnu",
-		"linux/":           "tool-1.386.0-linux.tar.gz tool-linux-1.64 tool-64-linux arm-tool-1.0-linux.zip tool-linux-all.zip",
-		"darwin/amd64":     "tool-x86_64-apple-darwin.tar.gz jq-osx-amd64 tool-macOS-intel.zip tool-mac-x64 tool-macos14-x64",
-		"darwin/arm64":     "darwin-arm64-lsp tool-aarch64-apple-darwin tool-mac-arm.zip tool-apple-silicon.dmg",
-		"darwin/universal": "tool-macos-universal.zip tool_darwin_all.tar.gz tool-universal-apple-darwin tool-macosx-x86_64-arm64",
-		"darwin/":          "tool-darwin.tar.gz tool-mac.zip universal-ctags-darwin",
-		"windows/amd64":    "tool-win64.zip tool-win32-x64.vsix tool-x86_64-pc-windows-msvc.zip tool-x64.exe tool-x86_64-w64-mingw32.zip tool-win64-portable.zip",
-		"windows/arm64":    "tool-win-arm64.zip tool-win64-arm64.zip",
-		"windows/":         "tool.exe tool-win32.zip tool-1.0-win.zip",
-		"android/arm64":    "tool-aarch64-linux-android.tar.gz",
-		"freebsd/amd64":    "tool-freebsd14-amd64",
-		"/amd64":           "tool-amd64",
-		"/":                "schema.json SHA256SUMS win-acme.zip charm-1.0.tar.gz winget.zip machine armor base64 android-tools.zip tool-386",
+		"linux/arm64": "tool-aarch64-unknown-linux-gnu.gz tool.linux.ARM64 tool_Linux_ARM_64bit tool-linuxarm64 " +
+			"protoc-25.1-linux-aarch_64.zip",
+		"linux/arm": "tool-armv7-unknown-linux-gnueabihf tool-linux-arm tool-arm-unknown-linux-musleabi " +
+			"tool_linux_armv6l.tgz tool-linux-armhf",
+		"linux/386": "tool-i686-unknown-linux-gnu tool_1.0_linux_386.tar.gz tool-linux-x86 tool-linux32 " +
+			"tool-Linux-32bit",
+		"linux/ppc64le": "tool-powerpc64le-unknown-linux-gnu",
+		"linux/riscv64": "tool-riscv64gc-unknown-linux-gnu",
+		"linux/": "tool-1.386.0-linux.tar.gz tool-linux-1.64 tool-64-linux arm-tool-1.0-linux.zip " +
+			"tool-linux-all.zip",
+		"darwin/amd64": "tool-x86_64-apple-darwin.tar.gz jq-osx-amd64 tool-macOS-intel.zip tool-mac-x64 " +
+			"tool-macos14-x64",
+		"darwin/arm64": "darwin-arm64-lsp tool-aarch64-apple-darwin tool-mac-arm.zip tool-apple-silicon.dmg",
+		"darwin/universal": "tool-macos-universal.zip tool_darwin_all.tar.gz tool-universal-apple-darwin " +
+			"tool-macosx-x86_64-arm64",
+		"darwin/": "tool-darwin.tar.gz tool-mac.zip universal-ctags-darwin",
+		"windows/amd64": "tool-win64.zip tool-win32-x64.vsix tool-x86_64-pc-windows-msvc.zip tool-x64.exe " +
+			"tool-x86_64-w64-mingw32.zip tool-win64-portable.zip",
+		"windows/arm64": "tool-win-arm64.zip tool-win64-arm64.zip",
+		"windows/":      "tool.exe tool-win32.zip tool-1.0-win.zip",
+		"android/arm64": "tool-aarch64-linux-android.tar.gz",
+		"freebsd/amd64": "tool-freebsd14-amd64",
+		"/amd64":        "tool-amd64",
+		"/": "schema.json SHA256SUMS win-acme.zip charm-1.0.tar.gz winget.zip machine armor base64 " +
+			"android-tools.zip tool-386",
 	} {
 		for name := range strings.FieldsSeq(names) {
 			if goos, goarch := Platform(name); goos+"/"+goarch != want {

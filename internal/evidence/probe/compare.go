@@ -39,7 +39,8 @@ func compare(list []Sample, old, now map[string]lsp.Report) evidence.Findings {
 	for _, s := range list {
 		before, after := old[s.Path], now[s.Path]
 		if changes := differences(before, after); len(changes) > 0 {
-			lines = append(lines, fmt.Sprintf("%s: %d before, %d now", s.Path, len(before.Diagnostics), len(after.Diagnostics)))
+			lines = append(lines, fmt.Sprintf("%s: %d before, %d now",
+				s.Path, len(before.Diagnostics), len(after.Diagnostics)))
 			var kinds []string
 			for _, d := range changes {
 				sign, kind, severity := "!", "changed severity", d.now+", was "+d.old
@@ -67,9 +68,11 @@ func compare(list []Sample, old, now map[string]lsp.Report) evidence.Findings {
 	case len(list) == 0:
 		findings.Add(evidence.Unchecked, "The diagnostics: the probe has no samples.")
 	case len(lines) == 0:
-		findings.Add(evidence.Checked, "The old and the new server give the same diagnostics on %s.", evidence.Count(len(list), "sample"))
+		findings.Add(evidence.Checked, "The old and the new server give the same diagnostics on %s.",
+			evidence.Count(len(list), "sample"))
 	default:
-		findings.Add(evidence.Checked, "The old and the new server were compared on %s.", evidence.Count(len(list), "sample"))
+		findings.Add(evidence.Checked, "The old and the new server were compared on %s.",
+			evidence.Count(len(list), "sample"))
 	}
 	findings.AddDetail("Diagnostics that vanished (-), appeared (+) or changed severity (!)", lines)
 	findings.AddDetail("Large changes in time, from one run each", times)
@@ -80,7 +83,8 @@ func compare(list []Sample, old, now map[string]lsp.Report) evidence.Findings {
 func cite(servers []provenance.Session) []string {
 	var lines []string
 	for _, s := range servers {
-		lines = append(lines, fmt.Sprintf("%s %s, from the plugin %s %s", s.Declared.Upstream, s.Declared.Version, s.Declared.Plugin, s.Declared.PluginVersion))
+		lines = append(lines, fmt.Sprintf("%s %s, from the plugin %s %s",
+			s.Declared.Upstream, s.Declared.Version, s.Declared.Plugin, s.Declared.PluginVersion))
 		if s.Server != nil {
 			lines = append(lines, fmt.Sprintf("  reports itself as  %s %s", s.Server.Name, s.Server.Version))
 		}
@@ -100,7 +104,8 @@ func differences(before, after lsp.Report) []difference {
 	for i, d := range slices.Concat(before.Diagnostics, after.Diagnostics) {
 		key := diagnostic{d.Range.Start.Line + 1, d.Range.Start.Character + 1, plain.Line(d.Message)}
 		entry := set[key]
-		if entry.diagnostic = key; i < len(before.Diagnostics) {
+		entry.diagnostic = key
+		if i < len(before.Diagnostics) {
 			entry.old = d.Severity.String()
 		} else {
 			entry.now = d.Severity.String()

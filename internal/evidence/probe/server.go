@@ -45,7 +45,8 @@ func (t Trial) servers(ctx context.Context, findings *evidence.Findings) error {
 	if t.OldPlugin != "" {
 		both.Go(func() {
 			var err error
-			if old, err = t.session(ctx, t.OldPlugin, t.From, list); err != nil { // which may be why it is replaced
+			old, err = t.session(ctx, t.OldPlugin, t.From, list)
+			if err != nil { // which may be why it is replaced
 				findings.Add(evidence.Look, "The diagnostics were not compared, as %s failed: %v", t.From, err)
 			}
 		})
@@ -58,7 +59,9 @@ func (t Trial) servers(ctx context.Context, findings *evidence.Findings) error {
 
 	switch {
 	case now.claims(t.Version):
-		findings.Add(evidence.Passed, "The new server started through the plugin's launcher and proxy on %s, and reported %s.", platform, t.Version)
+		findings.Add(evidence.Passed,
+			"The new server started through the plugin's launcher and proxy on %s, "+
+				"and reported %s.", platform, t.Version)
 	case now.Server.Version == "" && old == nil || old != nil && !old.claims(t.From):
 		findings.Add(evidence.Passed, "The new server started through the plugin's launcher and proxy on %s.", platform)
 		findings.Add(evidence.Unchecked, "The version: this server does not report its release.")
@@ -84,7 +87,9 @@ func (t Trial) servers(ctx context.Context, findings *evidence.Findings) error {
 
 // reportsClean tells a server that publishes an empty list from one that says nothing of a clean file.
 func (s *session) reportsClean() bool {
-	return s != nil && slices.ContainsFunc(slices.Collect(maps.Values(s.reports)), func(r lsp.Report) bool { return len(r.Diagnostics) == 0 })
+	return s != nil && slices.ContainsFunc(slices.Collect(maps.Values(s.reports)), func(r lsp.Report) bool {
+		return len(r.Diagnostics) == 0
+	})
 }
 
 func (s *session) claims(release string) bool {

@@ -32,7 +32,8 @@ func (r *Release) Compare(ctx context.Context, old *upstream.Release, fetcher up
 	return findings
 }
 
-// fetchOld downloads what there is to compare. Its files and programs line up with r's, and are zero where old has none.
+// fetchOld downloads what there is to compare. Its files and programs line up
+// with r's, and are zero where old has none.
 func (r *Release) fetchOld(ctx context.Context, old *upstream.Release, fetcher upstream.Fetcher) (*Release, error) {
 	before := &Release{Release: old, target: r.target}
 	before.Files = make([]upstream.File, len(r.Files))
@@ -45,7 +46,8 @@ func (r *Release) fetchOld(ctx context.Context, old *upstream.Release, fetcher u
 		before.Files[i].Asset = listed
 		// Without a digest, only a download tells whether a file of the same size is the same file.
 		mayBeSame := listed.SHA256 == "" && (listed.Size < 0 || listed.Size == r.Files[i].Size)
-		if !ok || !anyProgram && !mayBeSame && !version.IsURL(listed.Name) && !archive.Packed(listed.Name) && !r.isSchema(i) {
+		if !ok || !anyProgram && !mayBeSame && !version.IsURL(listed.Name) && !archive.Packed(listed.Name) &&
+			!r.isSchema(i) {
 			continue
 		}
 		group.Go(func() error {
@@ -144,7 +146,8 @@ func (r *Release) unchanged() evidence.Findings {
 	}
 	var findings evidence.Findings
 	if len(builds) > 0 {
-		findings.Add(evidence.Look, "%s: the same as in %s. Upstream may have published the old build under the new tag.",
+		findings.Add(evidence.Look,
+			"%s: the same as in %s. Upstream may have published the old build under the new tag.",
 			evidence.Few(builds), r.old.Version)
 	}
 	return findings

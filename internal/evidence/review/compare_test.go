@@ -34,7 +34,9 @@ func tgz(files string) []byte {
 	for file := range strings.FieldsSeq(files) {
 		name, rest, _ := strings.Cut(file, "=")
 		kind, build, _ := strings.Cut(rest, ":")
-		content := map[string][]byte{"program": elf(62, build), "unmoded": elf(62, build), "script": []byte("#!/bin/sh\n" + build)}[kind]
+		content := map[string][]byte{
+			"program": elf(62, build), "unmoded": elf(62, build), "script": []byte("#!/bin/sh\n" + build),
+		}[kind]
 		mode := int64(0o755)
 		if kind == "unmoded" {
 			mode = 0o644
@@ -59,13 +61,16 @@ func TestCompare(t *testing.T) {
 		{archive, tgz("./tool=program:1 README=text x/y/z=script"), tgz("tool=program:2 new=program:2"), ""},
 		{archive, tgz("tool=unmoded:1"), tgz("tool=unmoded:2"), ""},
 		{archive, tgz("tool=program:1 helper=program:1"), tgz("tool=program:2 helper=program:1"), ""},
-		{archive, tgz("tool=program:1"), tgz("dist/tool=program:2"), "tool is no longer there; the archive has dist/tool"},
+		{archive, tgz("tool=program:1"), tgz("dist/tool=program:2"),
+			"tool is no longer there; the archive has dist/tool"},
 		{archive, tgz("tool=program:1"), tgz("tool-1.3.0=program:2"), "tool is no longer there"},
 		{archive, tgz("bin/tool=script:1"), tgz("bin/tl=script:2"), "bin/tool is no longer there"},
 		{archive, tgz("tool=program:1"), tgz("tool=unmoded:2"), "tool has lost its executable bit"},
 		{archive, tgz("a/x.json=text"), tgz("b/x.json=text"), `its files are under "b/"`},
-		{archive, tgz("tool-1.2.0/tool=program:1"), tgz("tool-1.3.0/tool=program:1"), "the old build under the new tag"},
-		{archive, tgz("tool=program:1"), []byte("<html>Not found</html>"), "refused: 1.3.0: " + archive + " is not the archive"},
+		{archive, tgz("tool-1.2.0/tool=program:1"), tgz("tool-1.3.0/tool=program:1"),
+			"the old build under the new tag"},
+		{archive, tgz("tool=program:1"), []byte("<html>Not found</html>"),
+			"refused: 1.3.0: " + archive + " is not the archive"},
 		{archive, tgz("tool=program:1"), elf(62, "2"), "refused"},
 		{"tool", []byte("same"), []byte("same"), "the old build under the new tag"},
 		{"tool-linux-amd64", elf(62, "1"), elf(183, "2"), "refused"},

@@ -146,7 +146,8 @@ func (r *Release) CheckNames() (evidence.Findings, error) {
 // samePlatform reports whether two assets have main programs for one platform, under names for one platform.
 func samePlatform(oldName string, old inspect.Contents, name string, now inspect.Contents) bool {
 	before, after := inspect.Main(oldName, old.Programs), inspect.Main(name, now.Programs)
-	return inspect.Contradiction(oldName, old.Programs) != nil && len(before) > 0 && before[0].Platform() == after[0].Platform()
+	return inspect.Contradiction(oldName, old.Programs) != nil && len(before) > 0 &&
+		before[0].Platform() == after[0].Platform()
 }
 
 // Describe says where the hashes come from, which assets hold programs, and which of those no probe here could run.
@@ -164,7 +165,8 @@ func (r *Release) Describe() evidence.Findings {
 			strings.Join(sources, " and with "))
 	} else {
 		findings.Add(evidence.Checked, "Each hash is of bytes that pinbot downloaded.")
-		findings.Add(evidence.Unchecked, "No listing or checksum confirms those bytes. If upstream has a list, set checksums.")
+		findings.Add(evidence.Unchecked,
+			"No listing or checksum confirms those bytes. If upstream has a list, set checksums.")
 	}
 
 	var inspected, foreign, other []string
@@ -199,7 +201,8 @@ func (r *Release) Describe() evidence.Findings {
 		findings.Add(evidence.Unchecked, "Only inspected, not run: %s.", evidence.Few(foreign))
 	}
 	if len(other) > 0 {
-		findings.Add(evidence.Unchecked, "Not inspected, as they hold no ELF, Mach-O or PE program: %s.", evidence.Few(other))
+		findings.Add(evidence.Unchecked, "Not inspected, as they hold no ELF, Mach-O or PE program: %s.",
+			evidence.Few(other))
 	}
 	return findings
 }

@@ -32,10 +32,13 @@ func TestRealBundles(t *testing.T) {
 	sum := func(name string) string { return fmt.Sprintf("%x", sha256.Sum256(read(name))) }
 	const hello = "slsa/binary-linux-amd64-push-v14"
 	for _, c := range []struct{ bundle, root, digest, signer string }{
-		{"slsa/binary-linux-amd64-push-v13.0.30.build.slsa", "public-good", sum(hello), "example-package .*refs/tags/v13.0.30"},
+		{"slsa/binary-linux-amd64-push-v13.0.30.build.slsa", "public-good", sum(hello),
+			"example-package .*refs/tags/v13.0.30"},
 		{hello + ".build.slsa", "public-good", sum(hello), "example-package .*refs/tags/v14"},
-		{"slsa/binary-linux-amd64-workflow_dispatch.build.slsa", "public-good", sum(hello), "example-package .*refs/heads/"},
-		{"slsa/generic-v2.1.0.intoto.jsonl", "public-good", "376e7e01348585b6e6643bc6663146b9d525d9b41228bf180eaeb4d4a3706caa", "generic"},
+		{"slsa/binary-linux-amd64-workflow_dispatch.build.slsa", "public-good", sum(hello),
+			"example-package .*refs/heads/"},
+		{"slsa/generic-v2.1.0.intoto.jsonl", "public-good",
+			"376e7e01348585b6e6643bc6663146b9d525d9b41228bf180eaeb4d4a3706caa", "generic"},
 		{"attest/custom-issuer.sigstore.json", "public-good", sum("attest/custom-issuer-artifact"), "github.com"},
 		{"attest/reusable-workflow-attestation.sigstore.json", "public-good",
 			"49a3aa6075e0f49f82843e74b5baa614ad2a588e6675612bf108a0a008c5ac25", "by its workflow"},
@@ -46,7 +49,8 @@ func TestRealBundles(t *testing.T) {
 		for name, root := range roots {
 			s, err := root.verifyBundle(documents(read(c.bundle))[0])
 			_, signs := s.digests[c.digest]
-			if valid := err == nil && signs && regexp.MustCompile(c.signer).MatchString(s.String()); valid != (name == c.root) {
+			valid := err == nil && signs && regexp.MustCompile(c.signer).MatchString(s.String())
+			if valid != (name == c.root) {
 				t.Errorf("%s with %s: %v, %v", c.bundle, name, s, err)
 			}
 		}
@@ -67,7 +71,9 @@ func TestCosignAgrees(t *testing.T) {
 	cosign, dir := testenv.Program(t, "cosign"), t.TempDir()
 	sigstore, data := mint.New(), []byte("tool")
 	root := write(t, dir, "root.json", sigstore.TrustedRoot())
-	build := mint.Build{Repository: "https://github.com/acme/tool", ID: "1", Workflow: "release.yml", Ref: "refs/tags/v1"}
+	build := mint.Build{
+		Repository: "https://github.com/acme/tool", ID: "1", Workflow: "release.yml", Ref: "refs/tags/v1",
+	}
 	unlogged := build
 	unlogged.Unlogged = true
 	for _, c := range []struct {
@@ -76,7 +82,8 @@ func TestCosignAgrees(t *testing.T) {
 		valid   bool
 	}{
 		{"verify-blob", sigstore.Sign(build, data), true},
-		{"verify-blob-attestation --type " + mint.Provenance, sigstore.Attest(build, mint.Provenance, "tool", data), true},
+		{"verify-blob-attestation --type " + mint.Provenance, sigstore.Attest(build, mint.Provenance, "tool", data),
+			true},
 		{"verify-blob", sigstore.Sign(build, []byte("other")), false},
 		{"verify-blob", sigstore.Sign(unlogged, data), false},
 		{"verify-blob", mint.New().Sign(build, data), false},
@@ -85,7 +92,8 @@ func TestCosignAgrees(t *testing.T) {
 		_, signs := s.digests[fmt.Sprintf("%x", sha256.Sum256(data))]
 		cmd := exec.Command(cosign, append(strings.Fields(c.command),
 			"--bundle", write(t, dir, "bundle.json", c.bundle), "--trusted-root", root,
-			"--certificate-oidc-issuer", mint.Issuer, "--certificate-identity", build.Repository+"/release.yml@"+build.Ref,
+			"--certificate-oidc-issuer", mint.Issuer,
+			"--certificate-identity", build.Repository+"/release.yml@"+build.Ref,
 			write(t, dir, "tool", data))...)
 		cmd.Env = offline(dir)
 		out, theirs := cmd.CombinedOutput()

@@ -28,7 +28,8 @@ const (
 
 var (
 	// Names only suggest where to look. The content says what a file is.
-	signatureName = regexp.MustCompile(`(?i)[.-](?:sigstore(?:\.json)?|(?:cosign\.)?bundle(?:\.jsonl?)?|intoto\.jsonl?|` +
+	signatureName = regexp.MustCompile(`(?i)[.-](?:sigstore(?:\.json)?|(?:cosign\.)?bundle(?:\.jsonl?)?|` +
+		`intoto\.jsonl?|` +
 		`(?:build\.)?slsa|(?:\w{8}\.)?sig|asc|gpg|minisig)$|(?:attestations?|provenance)\.jsonl?$`)
 	listName = regexp.MustCompile(`(?i)(?:sums?\d*|checksums?[\w-]*|\.sha(?:256|512))(?:\.txt)?$`)
 
@@ -113,7 +114,8 @@ func (f *finder) existing(ctx context.Context, names []string) []string {
 		})
 	}
 	_ = group.Wait() // the faults have the errors
-	f.release.Assets = slices.Concat(f.release.Assets, slices.DeleteFunc(found, func(a upstream.Asset) bool { return a.Name == "" }))
+	f.release.Assets = slices.Concat(f.release.Assets,
+		slices.DeleteFunc(found, func(a upstream.Asset) bool { return a.Name == "" }))
 	return slices.DeleteFunc(names, func(name string) bool {
 		_, ok := f.release.Asset(name)
 		return !ok

@@ -122,7 +122,8 @@ func (f *finder) attestations(ctx context.Context, subjects []upstream.File) []p
 			}
 			for _, data := range bundles {
 				name := "an attestation"
-				found[i] = append(found[i], paper{File: upstream.File{Asset: upstream.Asset{Name: name}}, data: data, of: subject.Name})
+				found[i] = append(found[i],
+					paper{File: upstream.File{Asset: upstream.Asset{Name: name}}, data: data, of: subject.Name})
 			}
 		})
 	}

@@ -95,7 +95,8 @@ func (s signature) likeness(want config.Identity, tag string) likeness {
 		return anotherSigner
 	case isOffTag && strings.HasPrefix(s.ref, "refs/tags/"):
 		return anotherTag
-	case differs(want.Repository, got.Repository) || differs(want.Name, got.Name) || differs(want.Workflow, got.Workflow):
+	case differs(want.Repository, got.Repository) || differs(want.Name, got.Name) ||
+		differs(want.Workflow, got.Workflow):
 		return sameSource
 	case isOffTag:
 		return offItsTag

@@ -52,7 +52,9 @@ func (c Check) Run(ctx context.Context) (evidence.Findings, error) {
 }
 
 // Learn returns the signer of a release for pinbot.yml. It is zero if there is none, or no single one.
-func (r *Roots) Learn(ctx context.Context, t config.Target, release Release, fetcher upstream.Fetcher) (config.Identity, error) {
+func (r *Roots) Learn(
+	ctx context.Context, t config.Target, release Release, fetcher upstream.Fetcher,
+) (config.Identity, error) {
 	d := r.gather(ctx, t, release, fetcher)
 	if s, ok := d.commonSigner(); ok {
 		return s.identityAt(d.tag), nil
@@ -211,7 +213,9 @@ func (c Check) gaps(old, now dossier, isKnown bool, unsigned []string) evidence.
 // isForbidden reports whether a lack of permission is all that is in some faults, which may be none.
 func isForbidden(faults error) bool {
 	if all, ok := faults.(interface{ Unwrap() []error }); ok {
-		return !slices.ContainsFunc(all.Unwrap(), func(err error) bool { return !errors.Is(err, upstream.ErrForbidden) })
+		return !slices.ContainsFunc(all.Unwrap(), func(err error) bool {
+			return !errors.Is(err, upstream.ErrForbidden)
+		})
 	}
 	return faults == nil
 }
@@ -223,14 +227,16 @@ func (c Check) where() string { return c.Target.Name + " in " + config.File }
 func (c Check) changed(like likeness, want config.Identity, s signature) evidence.Finding {
 	text := "It was built from the same repository as before, but by another workflow, or under another name or owner."
 	if like == offItsTag {
-		text = "It was built from " + cmp.Or(s.ref, "an unknown ref") + ", and earlier releases were built from their tags."
+		text = "It was built from " + cmp.Or(s.ref, "an unknown ref") +
+			", and earlier releases were built from their tags."
 	}
 	lines := []string{"was: " + want.Line(), "now: " + s.identityAt(c.New.Tag).Line()}
 	return evidence.Finding{Kind: evidence.Danger, Text: text, Lines: lines}
 }
 
 func (c Check) refuse(asset vouched, why string, want config.Identity, s signature, accept config.Identity) error {
-	err := fmt.Errorf("%s of %s %s\n  expected:  %s\n  signed by: %s", asset.name, c.New.Version, why, signature{by: want}, s)
+	err := fmt.Errorf("%s of %s %s\n  expected:  %s\n  signed by: %s",
+		asset.name, c.New.Version, why, signature{by: want}, s)
 	if want.Issuer != s.by.Issuer || want.RepositoryID != s.by.RepositoryID {
 		err = fmt.Errorf("%w\n  issuer and repository id were %s %s, and are %s %s",
 			err, want.Issuer, want.RepositoryID, s.by.Issuer, s.by.RepositoryID)
@@ -240,7 +246,8 @@ func (c Check) refuse(asset vouched, why string, want config.Identity, s signatu
 
 func (c Check) reject(asset, why string) error {
 	return hint.Add(fmt.Errorf("%s of %s %s", asset, c.New.Version, why),
-		"do not trust this release until upstream explains; to stop checking, give %s the line\n    signer: none", c.where())
+		"do not trust this release until upstream explains; to stop checking, give %s the line\n"+
+			"    signer: none", c.where())
 }
 
 func (c Check) unsigned(assets, unchecked []string) error {

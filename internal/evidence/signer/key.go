@@ -122,7 +122,8 @@ func pgpKey(entities openpgp.EntityList) key {
 			if _, err := message.Seek(0, io.SeekStart); err != nil {
 				return err
 			}
-			_, err := openpgp.CheckDetachedSignature(openpgp.EntityList{entity}, message, bytes.NewReader(signature), nil)
+			_, err := openpgp.CheckDetachedSignature(openpgp.EntityList{entity}, message, bytes.NewReader(signature),
+				nil)
 			if errors.Is(err, pgperrors.ErrKeyRevoked) {
 				return err
 			}
@@ -166,7 +167,8 @@ func (c Check) checkKey(ctx context.Context) (evidence.Findings, error) {
 		return nil, c.unsigned(unsigned, nil)
 	}
 	var findings evidence.Findings
-	findings.Add(evidence.Checked, "Signed by the key in %s: %s.", c.Target.Signer.Key.Value, evidence.Few(slices.Compact(used)))
+	findings.Add(evidence.Checked, "Signed by the key in %s: %s.",
+		c.Target.Signer.Key.Value, evidence.Few(slices.Compact(used)))
 	return findings, nil
 }
 

@@ -46,7 +46,8 @@ func NewRoots(file string, transport http.RoundTripper) *Roots {
 			return fetchRoots(from, tuf.DefaultMirror, tuf.DefaultRoot())
 		}),
 		github: sync.OnceValues(func() (root.TrustedMaterial, error) {
-			anchor, err := fetchAnchor(from, fmt.Sprintf("%s/%d.root.json", githubTUF, githubRootVersion), githubRootDigest)
+			anchor, err := fetchAnchor(from, fmt.Sprintf("%s/%d.root.json", githubTUF, githubRootVersion),
+				githubRootDigest)
 			if err != nil {
 				return nil, err
 			}

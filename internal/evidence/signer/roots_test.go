@@ -48,7 +48,8 @@ func TestTUF(t *testing.T) {
 	}
 	expired := signedBy(key, root)
 	root.Signed.Version, root.Signed.Expires = 2, later
-	targets.Signed.Targets["trusted_root.json"], _ = metadata.TargetFile().FromBytes("trusted_root.json", trusted, "sha256")
+	targets.Signed.Targets["trusted_root.json"], _ = metadata.TargetFile().FromBytes("trusted_root.json", trusted,
+		"sha256")
 	target := fmt.Sprintf("/targets/%x.trusted_root.json", sha256.Sum256(trusted))
 
 	for want, spoil := range map[string]func(map[string][]byte){

@@ -71,7 +71,10 @@ func (f *Forge) user(r *http.Request) reply {
 		return refuse(http.StatusForbidden, "Resource not accessible by integration")
 	}
 	login := cmp.Or(r.PathValue("login"), "sandbox")
-	return reply{status: http.StatusOK, body: json.RawMessage(fmt.Sprintf(`{"id": 9, "login": %q, "name": null, "email": null}`, login))}
+	return reply{
+		status: http.StatusOK,
+		body:   json.RawMessage(fmt.Sprintf(`{"id": 9, "login": %q, "name": null, "email": null}`, login)),
+	}
 }
 
 // createObject makes a blob, a tree or a commit, with real git.
@@ -89,7 +92,8 @@ func (f *Forge) createObject(r *http.Request) reply {
 	}
 	var failure error
 	git := func(stdin string, args ...string) string {
-		cmd := exec.Command("git", append([]string{"-c", "user.name=GitHub", "-c", "user.email=forge@localhost"}, args...)...)
+		cmd := exec.Command("git",
+			append([]string{"-c", "user.name=GitHub", "-c", "user.email=forge@localhost"}, args...)...)
 		cmd.Dir, cmd.Stdin = f.Bare(repoOf(r)), strings.NewReader(stdin)
 		cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "GIT_INDEX_FILE=" + filepath.Join(f.dir, "index")}
 		out, err := cmd.Output()
@@ -120,7 +124,8 @@ func (f *Forge) createObject(r *http.Request) reply {
 		}
 		made.SHA = git("", "write-tree")
 	case "commits":
-		made.SHA = git(strings.TrimSpace(sent.Message), "commit-tree", strings.Trim(string(sent.Tree), `"`), "-p", cmp.Or(sent.Parents...))
+		made.SHA = git(strings.TrimSpace(sent.Message), "commit-tree", strings.Trim(string(sent.Tree), `"`),
+			"-p", cmp.Or(sent.Parents...))
 		made.Verification.Verified, made.Verification.Reason = false, "unsigned"
 		if f.isApp(r) && sent.Author == nil {
 			made.Verification.Verified, made.Verification.Reason = true, "valid"

@@ -102,8 +102,10 @@ func (f *Forge) serveGit(w http.ResponseWriter, r *http.Request) {
 	r.Body, r.ContentLength, r.TransferEncoding = io.NopCloser(bytes.NewReader(body)), int64(len(body)), nil
 	backend := cgi.Handler{
 		Path: git, Dir: f.dir, Stderr: io.Discard,
-		Args: []string{"-c", "http.receivePack", "-c", "uploadpack.allowFilter", "-c", "receive.autogc=false", "http-backend"},
-		Env:  []string{"GIT_PROJECT_ROOT=" + f.dir, "GIT_HTTP_EXPORT_ALL=1", "GIT_CONFIG_NOSYSTEM=1"},
+		Args: []string{
+			"-c", "http.receivePack", "-c", "uploadpack.allowFilter", "-c", "receive.autogc=false", "http-backend",
+		},
+		Env: []string{"GIT_PROJECT_ROOT=" + f.dir, "GIT_HTTP_EXPORT_ALL=1", "GIT_CONFIG_NOSYSTEM=1"},
 	}
 	backend.ServeHTTP(w, r)
 }

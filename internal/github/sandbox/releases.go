@@ -43,7 +43,10 @@ type Asset struct {
 // Publish adds a release that is age old, and marks it as latest. Later ones are listed first.
 func (f *Forge) Publish(repo, tag string, age time.Duration, files map[string][]byte) *Release {
 	when := time.Now().Add(-age).UTC().Truncate(time.Second)
-	r := &Release{Tag: tag, URL: f.URL + "/" + repo + "/releases/tag/" + tag, Created: when, Published: when, Assets: []*Asset{}, forge: f, repo: repo}
+	r := &Release{
+		Tag: tag, URL: f.URL + "/" + repo + "/releases/tag/" + tag, Created: when, Published: when, Assets: []*Asset{},
+		forge: f, repo: repo,
+	}
 	for _, name := range slices.Sorted(maps.Keys(files)) {
 		a := r.Upload(name, files[name])
 		a.Created, a.Updated = when, when

@@ -67,7 +67,9 @@ func (b *Bump) Wanted() (assets []string, sizes []int) {
 		}
 	}
 	for _, a := range b.Old.Assets {
-		names := func(f *file) bool { return strings.Contains(f.name, a.Name) || bytes.Contains(f.data, []byte(a.Name)) }
+		names := func(f *file) bool {
+			return strings.Contains(f.name, a.Name) || bytes.Contains(f.data, []byte(a.Name))
+		}
 		if len(related) > 0 && (all || b.isUsed(a) || slices.ContainsFunc(related, names)) {
 			assets = append(assets, a.Name)
 		}
@@ -145,14 +147,16 @@ func (b *Bump) Check() (evidence.Findings, error) {
 	const remedy = "add a pattern for the place, or put a file that should stay as it is under `exclude`"
 	findings, err := b.checkWritten()
 	if len(stale) > 0 {
-		problem := fmt.Errorf("no pattern would update what belongs to %s\n  %s", b.Old.Version, strings.Join(few(stale), "\n  "))
+		problem := fmt.Errorf("no pattern would update what belongs to %s\n  %s",
+			b.Old.Version, strings.Join(few(stale), "\n  "))
 		err = errors.Join(hint.Add(problem, "%s; a hash also needs its asset listed in %s", remedy, config.File), err)
 	}
 	if lines := slices.Concat(inSamples, versions); len(lines) > 0 {
 		text := fmt.Sprintf("The old version, %s, is still there. If it should move, %s.", b.Old.Version, remedy)
 		findings = append(findings, evidence.Finding{Kind: evidence.Look, Text: text, Lines: few(lines)})
 	} else if err == nil {
-		findings.Add(evidence.Checked, "No hash, size, URL or version of %s is left in the tracked files.", b.Old.Version)
+		findings.Add(evidence.Checked, "No hash, size, URL or version of %s is left in the tracked files.",
+			b.Old.Version)
 	}
 	return findings, err
 }
@@ -186,7 +190,8 @@ func (b *Bump) staleAsset(f *file, at span) string {
 		return "a URL of the release"
 	}
 	download := b.tool.Target.Upstream.Repo + "/releases/download/" + b.Old.Tag + "/"
-	isDownload := b.tool.Target.Upstream.Repo != "" && strings.Contains(strings.ToLower(line), strings.ToLower(download))
+	isDownload := b.tool.Target.Upstream.Repo != "" &&
+		strings.Contains(strings.ToLower(line), strings.ToLower(download))
 	if isDownload && strings.Contains(before, "/download/") {
 		return "a URL of the release"
 	}
@@ -214,7 +219,8 @@ func (f *file) isInWord(at span) bool {
 
 var (
 	// history tells of a version, or compares with one, and pins nothing.
-	history = regexp.MustCompile(`(?i)(\b(since|until|before|after|least|min(imum)?|older|newer|than)[\W_]+(\w+[\W_]+){0,2}|` +
+	history = regexp.MustCompile(`(?i)(\b(since|until|before|after|least|min(imum)?|older|newer|` +
+		`than)[\W_]+(\w+[\W_]+){0,2}|` +
 		`([<>]=?|\^|-(ge|gt|le|lt)) ?["']?)v?$`)
 	// goesOn makes a version another one: a prerelease of it, a letter release, or a measure such as 1.2s.
 	goesOn   = regexp.MustCompile(`^([.-]?(?i:alpha|beta|rc|pre|dev|post)|[A-Za-wyz%]|[._]\d)`)
@@ -246,7 +252,8 @@ func (b *Bump) isOldVersion(f *file, at span) bool {
 	case spelled != b.Old.Version.String():
 		return false
 	case plainKey.MatchString(before): // then its record or its file says whose it is
-		return f.listsVersions() || names.In(f.around(at)) || names.In(path.Base(f.name)) || names.In(path.Base(path.Dir(f.name)))
+		return f.listsVersions() || names.In(f.around(at)) || names.In(path.Base(f.name)) ||
+			names.In(path.Base(path.Dir(f.name)))
 	default:
 		return strings.Count(spelled, ".") > 1 && names.In(before+" "+after) && !namesAnother(before)
 	}

@@ -124,18 +124,30 @@ func TestCheck(t *testing.T) {
 		{want: "look", more: memory{"get.sh": "docker run image:$TOOL_VERSION@sha256:<foreign>"}},
 		{want: "look", more: memory{"get.sh": "D=sha256:<foreign>\nI=image:${TOOL_VERSION}-slim\ndocker run $I@$D"}},
 		{want: "look", more: memory{"compose.yml": "image: image:${TOOL_VERSION}@sha256:<foreign>"}},
-		{want: "look", more: memory{"get.sh": "curl https://mirror.example/src-$TOOL_VERSION.tgz\necho '<foreign>  src.tgz' | sha256sum -c"}},
+		{want: "look", more: memory{
+			"get.sh": "curl https://mirror.example/src-$TOOL_VERSION.tgz\necho '<foreign>  src.tgz' | sha256sum -c",
+		}},
 		{more: memory{"get.sh": "docker run debian:12@sha256:<foreign> install $TOOL_VERSION"}},
-		{more: memory{"get.sh": "curl <url>/v$TOOL_VERSION/tool-linux\nJQ_SUM=<foreign>\ncurl https://jq.example/jq-1.7.tgz\ncheck $JQ_SUM"}},
+		{more: memory{
+			"get.sh": "curl <url>/v$TOOL_VERSION/tool-linux\nJQ_SUM=<foreign>\ncurl https://jq.example/jq-1.7.tgz\n" +
+				"check $JQ_SUM",
+		}},
 
 		// What was written exists.
 		{more: memory{"get.sh": "curl <url>/v$TOOL_VERSION/tool-$(uname)"}},
-		{want: "stop", more: memory{"get.sh": "curl <url>/v$TOOL_VERSION/tool-linux"}, next: release("1.3.0", 9, "tool-linux")},
-		{want: "stop", more: memory{"get.sh": "curl <url>/v$TOOL_VERSION/tool-darwin"}, next: release("v1.3.0", 9, "tool-linux")},
-		{want: "stop", more: memory{"ci.yml": "run: curl <url>/v${TOOL_VERSION}/tool-linux"}, next: release("1.3.0", 9, "tool-linux")},
+		{want: "stop", more: memory{"get.sh": "curl <url>/v$TOOL_VERSION/tool-linux"},
+			next: release("1.3.0", 9, "tool-linux")},
+		{want: "stop", more: memory{"get.sh": "curl <url>/v$TOOL_VERSION/tool-darwin"},
+			next: release("v1.3.0", 9, "tool-linux")},
+		{want: "stop", more: memory{"ci.yml": "run: curl <url>/v${TOOL_VERSION}/tool-linux"},
+			next: release("1.3.0", 9, "tool-linux")},
 		{want: "look", more: memory{}, next: release("1.3.0", 9, "tool-linux")},
-		{want: "look", more: memory{"get.sh": "patch <$ROOT/patches/$TOOL_VERSION/a.patch", "patches/1.2.0/a.patch": ""}},
-		{more: memory{"get.sh": "patch <patches/$TOOL_VERSION.patch", "patches/1.2.0.patch": "", "patches/1.3.0.patch": ""}},
+		{want: "look", more: memory{
+			"get.sh": "patch <$ROOT/patches/$TOOL_VERSION/a.patch", "patches/1.2.0/a.patch": "",
+		}},
+		{more: memory{
+			"get.sh": "patch <patches/$TOOL_VERSION.patch", "patches/1.2.0.patch": "", "patches/1.3.0.patch": "",
+		}},
 		{more: memory{"get.sh": "cd /opt/tool-$TOOL_VERSION", "patches/tool-1.2.0/a.patch": ""}},
 	} {
 		if c.next.Tag == "" {
@@ -154,7 +166,9 @@ func TestCheck(t *testing.T) {
 
 func TestAFolderOfAReleaseLine(t *testing.T) {
 	b := &Bump{Old: release("v4.1.8", 0), next: release("v4.2.0", 0)}
-	for name, want := range map[string]bool{"4.1/Dockerfile": true, "tool@4.1.8.rb": true, "14.1/x": false, "4.1.2/x": false} {
+	for name, want := range map[string]bool{
+		"4.1/Dockerfile": true, "tool@4.1.8.rb": true, "14.1/x": false, "4.1.2/x": false,
+	} {
 		if b.isNamedAfterOld(name) != want {
 			t.Errorf("%s: got %t", name, !want)
 		}
@@ -166,7 +180,8 @@ func FuzzCheck(f *testing.F) {
 	f.Add("digest: <foreign>\nx:$TOOL_VERSION@sha256:", "1.2")
 	f.Fuzz(func(t *testing.T, pinned, other string) {
 		next := release("v1.3.0", 9, "tool-linux")
-		if got, _ := check(t, memory{"get.sh": pinned, "other": other, "z": "<sum>"}, next, strings.Clone); got != "stop" {
+		if got, _ := check(t, memory{"get.sh": pinned, "other": other, "z": "<sum>"}, next,
+			strings.Clone); got != "stop" {
 			t.Errorf("the old hash was missed")
 		}
 	})

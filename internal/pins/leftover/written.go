@@ -142,7 +142,8 @@ func (b *Bump) checkWritten() (evidence.Findings, error) {
 			"A URL that is built from the version may now be wrong.", b.Old.Tag, b.next.Tag)
 	}
 	if len(broken) > 0 {
-		err := errors.New("a URL would lead to no asset of the release " + b.next.Tag + "\n  " + strings.Join(few(broken), "\n  "))
+		err := errors.New("a URL would lead to no asset of the release " + b.next.Tag + "\n  " +
+			strings.Join(few(broken), "\n  "))
 		return findings, hint.Add(err, "if the tag has changed its form, write {tag} for it in the pattern; "+
 			"if upstream renamed or dropped the asset, change the URL")
 	}
@@ -201,7 +202,8 @@ var (
 	digestField  = regexp.MustCompile(`(?i)^[\s"']*(?:digest|commit|sha)["']?\s*[:=]\s*["']?(?:sha256:)?([0-9a-f]{40})`)
 )
 
-// digestsBesideVersions finds a commit or a digest that a version only labels: in a comment after it, or in the next field.
+// digestsBesideVersions finds a commit or a digest that a version only labels:
+// in a comment after it, or in the next field.
 func (f *file) digestsBesideVersions(target string) []string {
 	var found []string
 	for _, v := range f.values {
@@ -215,7 +217,9 @@ func (f *file) digestsBesideVersions(target string) []string {
 		lineAbove, _ := f.line(span{max(0, v.Start-len(before)-1), v.Start})
 		below := min(len(f.data), v.End+len(after)+1)
 		_, lineBelow := f.line(span{below, below})
-		for start, line := range map[int]string{v.Start - len(before) - 1 - len(lineAbove): lineAbove, below: lineBelow} {
+		for start, line := range map[int]string{
+			v.Start - len(before) - 1 - len(lineAbove): lineAbove, below: lineBelow,
+		} {
 			m := digestField.FindStringSubmatchIndex(line)
 			if m != nil && indent(line) == indent(before) && f.valueAt(start+m[2]) == nil {
 				found = append(found, fmt.Sprintf("%s: %s", f.where(start), strings.TrimSpace(line)))

@@ -43,7 +43,8 @@ func DownloadOf(h Hash, downloads []Word) (Word, bool) {
 		}
 	}
 	w, ok := Nearest(at, downloads)
-	if !ok || max(w.Line()-at.Line(), at.Line()-w.Line()) > maxDistance || at.Shared(w.Spot) < min(at.Indent(), w.Indent()) {
+	if !ok || max(w.Line()-at.Line(), at.Line()-w.Line()) > maxDistance ||
+		at.Shared(w.Spot) < min(at.Indent(), w.Indent()) {
 		return Word{}, false
 	}
 	// A hash that is called after something else is that thing's.
@@ -61,7 +62,8 @@ func Fits(shape, name string) bool {
 		return ok && rest == ""
 	}
 	for _, part := range parts[1 : len(parts)-1] {
-		if _, rest, ok = strings.Cut(rest, part); !ok {
+		_, rest, ok = strings.Cut(rest, part)
+		if !ok {
 			return false
 		}
 	}

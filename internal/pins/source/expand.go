@@ -59,7 +59,8 @@ func (e *expansion) expand(at Spot, word string) (t text) {
 	}
 	for _, m := range references.FindAllStringSubmatchIndex(word, -1) {
 		literal(m[0])
-		if done = m[1]; m[2] >= 0 {
+		done = m[1]
+		if m[2] >= 0 {
 			reference := word[m[0]:m[1]]
 			value := e.resolve(Spot{at.File, at.At + m[0]}, reference)
 			for i, c := range value {
@@ -128,7 +129,9 @@ func (e *expansion) lookUp(at Spot, name string) (text, bool) {
 			return nil, false
 		}
 	}
-	if slices.ContainsFunc(all, func(other Variable) bool { return other.Value != v.Value && !slices.Contains(e.open, other) }) {
+	if slices.ContainsFunc(all, func(other Variable) bool {
+		return other.Value != v.Value && !slices.Contains(e.open, other)
+	}) {
 		for i := range t {
 			t[i].varies = t[i].varies || v.File == t[i].File && v.At <= t[i].At && t[i].At < v.At+len(v.Value)
 		}
@@ -140,8 +143,12 @@ func (e *expansion) lookUp(at Spot, name string) (text, bool) {
 // So one that is set in a branch gives way to the one before the branch.
 func (e *expansion) choose(at Spot, all []Variable) (Variable, bool) {
 	i, _ := slices.BinarySearchFunc(all, at.At, func(v Variable, at int) int { return v.At - at })
-	near := slices.DeleteFunc(slices.Clone(all[max(0, i-8):min(len(all), i+2)]), func(v Variable) bool { return slices.Contains(e.open, v) })
-	if v, ok := Nearest(at, slices.DeleteFunc(slices.Clone(near), func(v Variable) bool { return v.shared(at, v.scope-1) < v.scope })); ok {
+	near := slices.DeleteFunc(slices.Clone(all[max(0, i-8):min(len(all), i+2)]), func(v Variable) bool {
+		return slices.Contains(e.open, v)
+	})
+	if v, ok := Nearest(at, slices.DeleteFunc(slices.Clone(near), func(v Variable) bool {
+		return v.shared(at, v.scope-1) < v.scope
+	})); ok {
 		return v, true
 	}
 	return Nearest(at, near)

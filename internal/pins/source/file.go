@@ -126,7 +126,8 @@ func (s Spot) shared(t Spot, floor int) int {
 	lines := s.File.lines[min(s.Line(), t.Line())-1 : max(s.Line(), t.Line())]
 	depth := lines[0].indent
 	for _, l := range lines[1:] {
-		if depth = min(depth, l.depth); depth <= floor {
+		depth = min(depth, l.depth)
+		if depth <= floor {
 			break
 		}
 	}
@@ -140,18 +141,21 @@ func (s Spot) Covers(t Spot) bool { return s.File == t.File && s.shared(t, s.Ind
 func (s Spot) Braces() (start, end int) {
 	// partner steps away from s to the first bracket that is not of a pair on that side.
 	partner := func(step int, wanted, other byte) int {
-		for i, depth := s.At, 0; 0 <= i && i < len(s.File.Code) && s.File.Code[i] != '\n' && max(i-s.At, s.At-i) < 10*reach; i += step {
+		for i, depth := s.At, 0; 0 <= i && i < len(s.File.Code) && s.File.Code[i] != '\n' &&
+			max(i-s.At, s.At-i) < 10*reach; i += step {
 			if c := s.File.Code[i]; c == other && i != s.At {
 				depth++
 			} else if c == wanted && i != s.At {
-				if depth--; depth < 0 {
+				depth--
+				if depth < 0 {
 					return i
 				}
 			}
 		}
 		return -1
 	}
-	if start, end = partner(-1, '{', '}'), partner(1, '}', '{'); start < 0 || end < 0 {
+	start, end = partner(-1, '{', '}'), partner(1, '}', '{')
+	if start < 0 || end < 0 {
 		return 0, len(s.File.Code)
 	}
 	return start, end
@@ -215,7 +219,8 @@ func Occurrences(s, text string) (offsets []int) {
 		if i < 0 {
 			break
 		}
-		if from += i; !goesOn(from, -1) && !goesOn(from+len(text)-1, 1) {
+		from += i
+		if !goesOn(from, -1) && !goesOn(from+len(text)-1, 1) {
 			offsets = append(offsets, from)
 		}
 	}

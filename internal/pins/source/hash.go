@@ -18,7 +18,8 @@ type Hash struct {
 var (
 	checksum = regexp.MustCompile(`\bsha(?:1|256|384|512)[-:][0-9A-Za-z+/]{27,}=+|\bsha384-[0-9A-Za-z+/]{64}` +
 		`|\b[0-9a-fA-F]{32,128}\b|\b[0-9a-df-np-sv-z]{52}\b|[0-9A-Za-z+/]{43,86}==?`)
-	notOfFile = regexp.MustCompile(`(?:@|@sha256:|\bh1:|(?i:key|keys|fingerprint|token|secret|commit)\W+)$`) // such as an image's or a Go module's
+	// such as an image's or a Go module's
+	notOfFile = regexp.MustCompile(`(?:@|@sha256:|\bh1:|(?i:key|keys|fingerprint|token|secret|commit)\W+)$`)
 	saysHash  = regexp.MustCompile(`(?i)md5|sha|sum|hash|digest|integrity`)
 )
 
@@ -37,7 +38,8 @@ func (f *File) findHashes() {
 	}
 }
 
-// Sums yields the SHA-256 and SHA-512 hashes in data. Unlike [Parse], it is quick enough for every file of a repository.
+// Sums yields the SHA-256 and SHA-512 hashes in data.
+// Unlike [Parse], it is quick enough for every file of a repository.
 func Sums(data string) iter.Seq[string] {
 	inWord := func(i int) bool { return isName(data[i]) && data[i] != '_' }
 	return func(yield func(string) bool) {

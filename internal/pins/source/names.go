@@ -9,10 +9,13 @@ import (
 var (
 	wordShape = regexp.MustCompile(`[A-Z]+[a-z]*\d*|[a-z]+\d*|\d+`)
 	// versionWord may stand between a tool's name and its version.
-	versionWord = regexp.MustCompile(`^(?:v|ver|version|tag|release|rev|ref|pkgver|software|default|pinned|releases|download|archive|refs|tags|blob|tree|raw)$`)
+	versionWord = regexp.MustCompile(`^(?:v|ver|version|tag|release|rev|ref|pkgver|software|default|pinned|releases|` +
+		`download|archive|refs|tags|blob|tree|raw)$`)
 	// plainWord says nothing of whose a hash is.
-	plainWord = regexp.MustCompile(`^(?:sha\d*|\d+|md5|sums?|checksums?|shasum|hash|digest|integrity|expected|x\d*|url|` +
-		`linux|darwin|mac|macos|os|osx|win\d*|windows|amd64|arm\d*|armv\d|aarch64|i\d86|intel|bit|musl|gnu|tar|tgz|zip)$`)
+	plainWord = regexp.MustCompile(`^(?:sha\d*|\d+|md5|sums?|checksums?|shasum|hash|digest|integrity|` +
+		`expected|x\d*|url|` +
+		`linux|darwin|mac|macos|os|osx|win\d*|windows|amd64|arm\d*|armv\d|aarch64|i\d86|intel|bit|musl|gnu|` +
+		`tar|tgz|zip)$`)
 )
 
 // SplitName splits a name, in any style, into its lower-case words.

@@ -26,9 +26,11 @@ func TestWords(t *testing.T) {
 
 // Whatever a file holds, each offset is true of its bytes, and the quick search misses no hash.
 func FuzzParse(f *testing.F) {
-	f.Add("\uFEFFV=1.2 # c\r\nurl: \"https://github.com/a/b/releases/download/v$V/b-\" + V + \".zip\"\n  - sha: " + strings.Repeat("ab", 32))
+	f.Add("\uFEFFV=1.2 # c\r\nurl: \"https://github.com/a/b/releases/download/v$V/b-\" + V + \".zip\"\n  - sha: " +
+		strings.Repeat("ab", 32))
 	f.Add("a=$b$b$b\nb=${c:-$c}$c\nc=$a$a$a\nurl=https://github.com/$a/$b/releases/download/$c/$a")
-	f.Add("/* x */ <# y #> sha256-47DEQpj8HBSa+/TImW+5JCeuQeRkm5NMpJWZG3hSuFU= github.com/a/b/archive/{{ v | default('1') }}.zip")
+	f.Add("/* x */ <# y #> sha256-47DEQpj8HBSa+/TImW+5JCeuQeRkm5NMpJWZG3hSuFU= github.com/a/b/archive/{{ v | " +
+		"default('1') }}.zip")
 	f.Fuzz(func(t *testing.T, text string) {
 		file := Parse("f", []byte(text))
 		if len(file.Code) != len(text) {

@@ -28,14 +28,16 @@ const reference = `\$?\{\{[^{}\n]*\}\}` + // GitHub Actions, Jinja, Go templates
 const seam = `\\(?:\r?\n[ \t]*)?|["'](?:\s*\+)?\s+f?["']|["']`
 
 // word is text up to a space or a quote that ends it. Those inside or beside a reference do not.
-const word = `(?:"?(?:` + reference + `)(?:"[/._-])?|\\(?:/|\r?\n[ \t]*)|/["'](?: *\+)?\r?\n\s*f?["']|[^\s"'` + "`" + `<>,;(){}\[\]\\|])+`
+const word = `(?:"?(?:` + reference + `)(?:"[/._-])?|\\(?:/|\r?\n[ \t]*)|/["'](?: *\+)?\r?\n\s*f?["']|[^\s"'` + "`" +
+	`<>,;(){}\[\]\\|])+`
 
 var (
 	references = regexp.MustCompile(`(` + reference + `)|` + seam)
 	words      = regexp.MustCompile(word)
 	value      = regexp.MustCompile(`^(?:&\w+ +)?(?:[fr]?["'` + "`" + `])?(` + word + `)?`)
 	// In a reference: the variable's name, and what is done to its value.
-	referent   = regexp.MustCompile(`^\W*(?:(?i:env|script|global):)?(\w+(?:[.-][A-Za-z_]\w*)*)(.*?)(?:\)s|\s*(?:\}\}?|\)|>>|%|\+\s*["']))?$`)
+	referent = regexp.MustCompile(`^\W*(?:(?i:env|script|global):)?(\w+(?:[.-][A-Za-z_]\w*)*)(.*?)(?:\)s|` +
+		`\s*(?:\}\}?|\)|>>|%|\+\s*["']))?$`)
 	assignment = regexp.MustCompile(`(?m)^[ \t]*(?:(?:ENV|%global|%define) +|(?i:set)\( *)(\w+)[ \t]+` +
 		`|(\[ +"?\$\{?)?([A-Za-z_][\w.-]*)(?:["']?[ \t]*(?:=>|[:?]?==?)|(?:: \w+ =|["']:|:[ \t]))[ \t]*` +
 		`|^[ \t]*(\w+) +["']`)
@@ -117,7 +119,8 @@ func (f *File) listed(name string) (Variable, bool) {
 	return entries[0], true
 }
 
-// Uses returns the references to v in its file. If the name is set more than once, those are the ones before its next value.
+// Uses returns the references to v in its file. If the name is set more than
+// once, those are the ones before its next value.
 func (v Variable) Uses() []Spot {
 	from, to := 0, len(v.File.Code)
 	if all := v.File.Named(v.Name); len(all) > 1 {

@@ -72,7 +72,8 @@ type route struct {
 // the deepest root above it. If no root is above it, it returns the first server for its extension.
 func (b *bridge) routes(path string) ([]route, error) {
 	var all []route
-	refusal := fmt.Errorf("no server is configured for %s\nhint: add its extension to cclsp.json, or run pinbot-lsp mcp setup", path)
+	refusal := fmt.Errorf("no server is configured for %s\n"+
+		"hint: add its extension to cclsp.json, or run pinbot-lsp mcp setup", path)
 	for _, r := range b.runners {
 		if !hasExtension(path, r.Extensions) {
 			continue
@@ -110,7 +111,9 @@ type document struct {
 }
 
 // read runs f with a file's present text and its server.
-func (b *bridge) read(ctx context.Context, in fileArgs, f func(context.Context, document) (string, error)) (answer string, err error) {
+func (b *bridge) read(
+	ctx context.Context, in fileArgs, f func(context.Context, document) (string, error),
+) (answer string, err error) {
 	if in.FilePath == "" {
 		return "", errors.New("file_path is empty")
 	}
@@ -133,7 +136,9 @@ func (b *bridge) read(ctx context.Context, in fileArgs, f func(context.Context, 
 }
 
 // open is [bridge.read] with the document open in the server.
-func (b *bridge) open(ctx context.Context, in fileArgs, f func(context.Context, document) (string, error)) (string, error) {
+func (b *bridge) open(
+	ctx context.Context, in fileArgs, f func(context.Context, document) (string, error),
+) (string, error) {
 	return b.read(ctx, in, func(ctx context.Context, d document) (string, error) {
 		if err := d.client.Sync(ctx, d.path, d.text); err != nil {
 			return "", err
@@ -165,7 +170,9 @@ func (d document) at(p lsp.Position) positionParams { return positionParams{lsp.
 func (d document) place(p lsp.Position) string { return place(lsp.URI(d.path), p) }
 
 // point is [bridge.open] for a call about one place, which must exist.
-func (b *bridge) point(ctx context.Context, in positionArgs, f func(context.Context, document, lsp.Position) (string, error)) (string, error) {
+func (b *bridge) point(
+	ctx context.Context, in positionArgs, f func(context.Context, document, lsp.Position) (string, error),
+) (string, error) {
 	return b.open(ctx, in.fileArgs, func(ctx context.Context, d document) (string, error) {
 		p := lsp.Position{Line: in.Line - 1, Character: in.Character - 1}
 		if nearest := lsp.NewMapper(d.text).Convert(p, lsp.UTF16, lsp.UTF16); nearest != p {
@@ -179,7 +186,9 @@ func (b *bridge) point(ctx context.Context, in positionArgs, f func(context.Cont
 func (b *bridge) restartServers(ctx context.Context, in restartArgs) (string, error) {
 	wanted := extensions(in.Extensions)
 	chosen := slices.DeleteFunc(slices.Clone(b.runners), func(r *runner) bool {
-		return len(wanted) > 0 && !slices.ContainsFunc(wanted, func(e string) bool { return slices.Contains(r.Extensions, e) })
+		return len(wanted) > 0 && !slices.ContainsFunc(wanted, func(e string) bool {
+			return slices.Contains(r.Extensions, e)
+		})
 	})
 	if len(chosen) == 0 {
 		return "", fmt.Errorf("no server is configured for %s", strings.Join(wanted, ", "))

@@ -63,7 +63,8 @@ func ReadConfig(path, dir string) (servers []Server, warning string, err error) 
 	err = json.Unmarshal(data, &file)
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && wrong.Field != "" {
 		line := 1 + bytes.Count(data[:wrong.Offset], []byte("\n"))
-		return nil, "", fmt.Errorf("%s:%d: %s cannot be this %s\nhint: %s", path, line, wrong.Field, wrong.Value, example)
+		return nil, "", fmt.Errorf("%s:%d: %s cannot be this %s\nhint: %s",
+			path, line, wrong.Field, wrong.Value, example)
 	} else if err != nil || file.Servers == nil {
 		return nil, "", fmt.Errorf("%s has no list of servers\nhint: %s", path, example)
 	}
@@ -104,7 +105,9 @@ func readTree(path string) ([]byte, hujson.Value, error) {
 }
 
 func (e entry) server(dir string) (Server, error) {
-	s := Server{Extensions: extensions(e.Extensions), Command: e.Command, Root: absolute(dir, e.RootDir), Options: e.Options}
+	s := Server{
+		Extensions: extensions(e.Extensions), Command: e.Command, Root: absolute(dir, e.RootDir), Options: e.Options,
+	}
 	s.Settings = e.Settings
 	for name, value := range e.Env {
 		s.Env = append(s.Env, name+"="+value)

@@ -47,7 +47,8 @@ func TestConfigAsEditorsSaveIt(t *testing.T) {
 			t.Errorf("%s: got %+v, %q, %v", name, got, warning, err)
 		}
 	}
-	if _, warning, err := s.config(change("rootDir", "root")); err != nil || !strings.Contains(warning, `"root" is ignored`) {
+	if _, warning, err := s.config(change("rootDir", "root")); err != nil ||
+		!strings.Contains(warning, `"root" is ignored`) {
 		t.Errorf("an unknown key: %q, %v", warning, err)
 	}
 	for text, want := range map[string]string{
@@ -76,7 +77,8 @@ func TestOptionsKeepTheUsersChoices(t *testing.T) {
 		`{"tsserver":{"useSyntaxServer":"auto"}}`:   `{"tsserver":{"useSyntaxServer":"auto"}}`,
 		`[1]`: `[1]`,
 	} {
-		if got := (Server{Command: []string{"npx", "typescript-language-server"}, Options: []byte(options)}).options(); string(got) != want {
+		got := (Server{Command: []string{"npx", "typescript-language-server"}, Options: []byte(options)}).options()
+		if string(got) != want {
 			t.Errorf("%s gave %s", options, got)
 		}
 	}
@@ -86,8 +88,10 @@ func TestPropose(t *testing.T) {
 	git := testenv.Program(t, "git")
 	for _, repository := range []bool{false, true} {
 		s := project(t, files{
-			".gitignore": "/build\r\n", "build/a.rs": "", "node_modules/x/a.lua": "", "sub/.gitignore": "*.py\n", "sub/a.py": "",
-			"sub/deep/er/still/é.GO": "", "a.js": "", "a.ts": "", "a.vue": "", "node_modules/.bin/vue-language-server": "",
+			".gitignore": "/build\r\n", "build/a.rs": "", "node_modules/x/a.lua": "", "sub/.gitignore": "*.py\n",
+			"sub/a.py":               "",
+			"sub/deep/er/still/é.GO": "", "a.js": "", "a.ts": "", "a.vue": "",
+			"node_modules/.bin/vue-language-server": "",
 		})
 		os.Chmod(s.path("node_modules/.bin/vue-language-server"), 0o755)
 		if repository {
@@ -97,10 +101,12 @@ func TestPropose(t *testing.T) {
 		os.Symlink(git, filepath.Join(bin, "git"))
 		os.Symlink(git, filepath.Join(bin, "gopls"))
 		t.Setenv("PATH", bin)
-		got, err := Propose(t.Context(), s.dir, []Server{{Extensions: []string{"ts", "tsx", "mts", "cts", "mjs", "cjs"}}})
+		got, err := Propose(t.Context(), s.dir,
+			[]Server{{Extensions: []string{"ts", "tsx", "mts", "cts", "mjs", "cjs"}}})
 		want := []Proposal{
 			{[]string{"go"}, []string{"gopls"}, nil, 1, ""},
-			{[]string{"js", "jsx"}, []string{"typescript-language-server", "--stdio"}, nil, 1, "npm install -g typescript-language-server typescript"},
+			{[]string{"js", "jsx"}, []string{"typescript-language-server", "--stdio"}, nil, 1,
+				"npm install -g typescript-language-server typescript"},
 			{[]string{"vue"}, []string{"node_modules/.bin/vue-language-server", "--stdio"}, nil, 1, ""},
 		}
 		if err != nil || !reflect.DeepEqual(got, want) {
@@ -124,14 +130,16 @@ func TestAddServersKeepsTheRest(t *testing.T) {
 	for before, after := range map[string]string{
 		"": "{\n  \"servers\": [\n" + added + "\n  ]\n}\n",
 		"\uFEFF{\"x\": 1.0, \"servers\": [\r\n\t{\"a\": 1} // mine\r\n]}": "\uFEFF{\"x\": 1.0, \"servers\": [\r\n\t{\"a\": 1}, // mine\r\n" + added + "\r\n]}",
-		"{\"servers\": [\n{} // mine\n]}\n":                               "{\"servers\": [\n{}, // mine\n" + added + "\n]}\n",
-		`{"Servers":[{},]}`:                                               "{\"Servers\":[{},\n" + added + "]}",
+		"{\"servers\": [\n{} // mine\n]}\n": "{\"servers\": [\n{}, // mine\n" + added +
+			"\n]}\n",
+		`{"Servers":[{},]}`: "{\"Servers\":[{},\n" + added + "]}",
 	} {
 		s := project(t, nil)
 		if before != "" {
 			s.write("dir/cclsp.json", before)
 		}
-		if err := AddServers(s.path("dir/cclsp.json"), []Proposal{{Extensions: []string{"c", "h"}, Command: []string{"clangd"}}}); err != nil {
+		if err := AddServers(s.path("dir/cclsp.json"),
+			[]Proposal{{Extensions: []string{"c", "h"}, Command: []string{"clangd"}}}); err != nil {
 			t.Error(err)
 		}
 		s.holds(files{"dir/cclsp.json": after})
@@ -145,12 +153,14 @@ func FuzzConfig(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string) {
 		s := &session{TB: t, dir: s.dir}
 		before, _, err := s.config(text)
-		if err != nil || AddServers(s.path("cclsp.json"), []Proposal{{Extensions: []string{"c"}, Command: []string{"clangd"}}}) != nil {
+		if err != nil || AddServers(s.path("cclsp.json"),
+			[]Proposal{{Extensions: []string{"c"}, Command: []string{"clangd"}}}) != nil {
 			s.holds(files{"cclsp.json": text})
 			return
 		}
 		after, _, err := ReadConfig(s.path("cclsp.json"), s.dir)
-		if err != nil || len(after) != len(before)+1 || len(before) > 0 && !reflect.DeepEqual(after[:len(before)], before) {
+		if err != nil || len(after) != len(before)+1 ||
+			len(before) > 0 && !reflect.DeepEqual(after[:len(before)], before) {
 			t.Errorf("%+v became %+v, %v", before, after, err)
 		}
 	})

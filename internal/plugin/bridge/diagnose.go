@@ -70,7 +70,8 @@ func (b *bridge) filesAt(ctx context.Context, path string) (files []string, subj
 	case len(files) == 0:
 		return nil, "", fmt.Errorf("no server is configured for any file in %s", path)
 	case len(files) > maxFolder:
-		return nil, "", fmt.Errorf("%s has %d files to check, and the limit is %d\nhint: name a folder in it", path, len(files), maxFolder)
+		return nil, "", fmt.Errorf("%s has %d files to check, and the limit is %d\nhint: name a folder in it",
+			path, len(files), maxFolder)
 	}
 	return files, fmt.Sprintf("%s (files checked: %d)", path, len(files)), nil
 }

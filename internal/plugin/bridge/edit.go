@@ -86,7 +86,8 @@ func planEdits(root string, edits map[string][]textEdit) (*plan.Plan, map[string
 		if !bytes.Equal(encode(text, old), old) {
 			return nil, nil, fmt.Errorf("%s is not valid UTF-16", rel)
 		}
-		if text, err = applyEdits(text, all); err != nil {
+		text, err = applyEdits(text, all)
+		if err != nil {
 			return nil, nil, fmt.Errorf("%s: %w", rel, err)
 		}
 		if data := encode(text, old); !bytes.Equal(data, old) {
@@ -159,7 +160,8 @@ func rewrite(path string, data []byte) error {
 	if err != nil {
 		return err
 	}
-	if _, err = f.Write(data); err == nil {
+	_, err = f.Write(data)
+	if err == nil {
 		err = f.Truncate(int64(len(data)))
 	}
 	return errors.Join(err, f.Close())

@@ -14,7 +14,9 @@ import (
 )
 
 func replace(line, from, to int, text string) textEdit {
-	return textEdit{lsp.Range{Start: lsp.Position{Line: line, Character: from}, End: lsp.Position{Line: line, Character: to}}, text}
+	return textEdit{
+		lsp.Range{Start: lsp.Position{Line: line, Character: from}, End: lsp.Position{Line: line, Character: to}}, text,
+	}
 }
 
 func TestApplyEdits(t *testing.T) {
@@ -27,7 +29,8 @@ func TestApplyEdits(t *testing.T) {
 		{"a\r\nb\r\n", whole("c\nd\r\n"), "c\r\nd\r\n"},
 		{"a\nb\n", whole("c\r\nd\n"), "c\nd\n"},
 		{"a\r\nb\n", whole("c\r\nd\n"), "c\r\nd\n"},
-		{"ab", []textEdit{replace(0, 1, 1, "1"), replace(0, 1, 1, "2"), replace(0, 0, 1, "A"), replace(0, 0, 1, "A")}, "A12b"},
+		{"ab", []textEdit{replace(0, 1, 1, "1"), replace(0, 1, 1, "2"), replace(0, 0, 1, "A"), replace(0, 0, 1, "A")},
+			"A12b"},
 		{"abc", []textEdit{replace(0, 0, 2, "x"), replace(0, 1, 3, "y")}, "the server's edits overlap"},
 		{"abc", []textEdit{replace(4, 0, 2, "x")}, "the server's edit does not fit the text"},
 		{"abc", []textEdit{replace(0, 2, 1, "x")}, "the server's edit does not fit the text"},
@@ -56,7 +59,8 @@ func TestOnlyTheSpansChange(t *testing.T) {
 			if piece == "OLD" {
 				edits = append(edits, replace(line, column, column+3, "newer"))
 			}
-			if text, column = text+piece, column+widths[piece]; widths[piece] == 0 {
+			text, column = text+piece, column+widths[piece]
+			if widths[piece] == 0 {
 				line, column = line+1, 0
 			}
 		}
@@ -123,7 +127,8 @@ func TestOverwriteIsAllOrNothing(t *testing.T) {
 
 	p.Changes = p.Changes[:2]
 	s.write("b.txt", "edited meanwhile")
-	if err := overwrite(p); err == nil || !strings.Contains(err.Error(), filepath.FromSlash("/b.txt has just changed")) {
+	if err := overwrite(p); err == nil ||
+		!strings.Contains(err.Error(), filepath.FromSlash("/b.txt has just changed")) {
 		t.Errorf("got %v", err)
 	}
 	s.write("b.txt", old["b.txt"])

@@ -126,7 +126,8 @@ func (b *bridge) findWorkspaceSymbols(ctx context.Context, in queryArgs) (string
 		// A server with no files here is not worth starting, and need not even be installed.
 		wanted := false
 		err = r.exclusive(ctx, func(ctx context.Context) error {
-			if wanted = r.client != nil; wanted {
+			wanted = r.client != nil
+			if wanted {
 				return nil
 			}
 			files, err := scan(ctx, r.Root, 0)

@@ -19,7 +19,8 @@ func (m *markup) UnmarshalJSON(data []byte) error {
 	if json.Unmarshal(data, &piece) != nil {
 		return json.Unmarshal(data, (*string)(m))
 	}
-	if *m = markup(piece.Value); piece.Language != "" {
+	*m = markup(piece.Value)
+	if piece.Language != "" {
 		*m = markup("```" + piece.Language + "\n" + piece.Value + "\n```")
 	}
 	return nil
@@ -35,7 +36,8 @@ func (b *bridge) getHover(ctx context.Context, in positionArgs) (string, error) 
 		for _, piece := range hover.Contents {
 			text += string(piece) + "\n\n"
 		}
-		if text = strings.TrimSpace(text); text == "" {
+		text = strings.TrimSpace(text)
+		if text == "" {
 			return "No hover information at " + d.place(at) + ".", nil
 		}
 		return text, nil
@@ -100,7 +102,8 @@ func (b *bridge) calls(ctx context.Context, in positionArgs, direction string) (
 		source := sources{}
 		for _, raw := range items {
 			var calls []struct{ From, To *item }
-			if err := d.client.Call(ctx, "callHierarchy/"+direction+"Calls", map[string]json.RawMessage{"item": raw}, &calls); err != nil {
+			if err := d.client.Call(ctx,
+				"callHierarchy/"+direction+"Calls", map[string]json.RawMessage{"item": raw}, &calls); err != nil {
 				return "", err
 			}
 			for _, call := range calls {

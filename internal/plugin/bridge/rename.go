@@ -22,7 +22,8 @@ func (b *bridge) renameSymbol(ctx context.Context, in renameSymbolArgs) (string,
 		case len(exact) == 1:
 			return d.rename(ctx, exact[0].at, in.renameArgs)
 		case len(named) == 0:
-			return "", fmt.Errorf("%s declares no symbol named %q\nhint: name the file that declares it, or give its position to rename_symbol_strict", d.path, in.Name)
+			return "", fmt.Errorf("%s declares no symbol named %q\n"+
+				"hint: name the file that declares it, or give its position to rename_symbol_strict", d.path, in.Name)
 		}
 		problem := fmt.Sprintf("Multiple symbols are named %q", in.Name)
 		if len(exact) == 0 {
@@ -30,7 +31,8 @@ func (b *bridge) renameSymbol(ctx context.Context, in renameSymbolArgs) (string,
 		}
 		lines := []string{problem + ", so nothing was changed. Call rename_symbol_strict with one of these candidates:"}
 		for _, s := range exact {
-			lines = append(lines, fmt.Sprintf("%s (line %d, character %d)", d.describe(s), s.at.Line+1, s.at.Character+1))
+			lines = append(lines, fmt.Sprintf("%s (line %d, character %d)",
+				d.describe(s), s.at.Line+1, s.at.Character+1))
 		}
 		return strings.Join(lines, "\n"), nil
 	})
@@ -44,7 +46,8 @@ func (b *bridge) renameAt(ctx context.Context, in renameAtArgs) (string, error) 
 
 func (d document) rename(ctx context.Context, at lsp.Position, in renameArgs) (string, error) {
 	// tsserver would write any text at all into every file.
-	if in.NewName == "" || strings.ContainsAny(in.NewName, `;,(){}[]"`) || strings.ContainsFunc(in.NewName, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }) {
+	if in.NewName == "" || strings.ContainsAny(in.NewName, `;,(){}[]"`) ||
+		strings.ContainsFunc(in.NewName, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }) {
 		return "", fmt.Errorf("new_name %q is not a name", in.NewName)
 	}
 	note, err := d.openStrays(ctx, at)
@@ -82,7 +85,8 @@ func (d document) leftBehind(name string, p *plan.Plan) string {
 		}
 	}
 	left = append(d.mentioning(name, func(path string) bool { return planned[path] }), left...)
-	heading := fmt.Sprintf("The rename may be incomplete. These files still hold %q. Check them, as the server may not see them all:", name)
+	heading := fmt.Sprintf("The rename may be incomplete. These files still hold %q. "+
+		"Check them, as the server may not see them all:", name)
 	return warnOf(heading, left)
 }
 

@@ -88,7 +88,8 @@ func (r *runner) restart(ctx context.Context) (err error) {
 	ctx, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
 	// The scan comes first, so that a change during the start shows in the next one.
-	if r.files, err = scan(ctx, r.Root, len(r.files)); err != nil {
+	r.files, err = scan(ctx, r.Root, len(r.files))
+	if err != nil {
 		return err
 	}
 	r.client, err = lsp.Start(ctx, lsp.Command{
@@ -129,9 +130,11 @@ func (r *runner) explain(err error) error {
 	case err == nil:
 		return nil
 	case errors.Is(err, exec.ErrNotFound):
-		return fmt.Errorf("%s is not installed, or not on PATH\nhint: install it, or change its command in cclsp.json", r.Command[0])
+		return fmt.Errorf("%s is not installed, or not on PATH\nhint: install it, or change its command in cclsp.json",
+			r.Command[0])
 	case errors.Is(err, lsp.ErrTimeout):
-		return fmt.Errorf("%s: timed out, so the answer is unknown: %w\nhint: try again, as it may be loading; if it hangs, call restart_server", r.name(), err)
+		return fmt.Errorf("%s: timed out, so the answer is unknown: %w\n"+
+			"hint: try again, as it may be loading; if it hangs, call restart_server", r.name(), err)
 	case unsupported(err):
 		return fmt.Errorf("%s does not support this tool: %w", r.name(), err)
 	case refused || crashed(err) || r.client == nil:

@@ -17,7 +17,8 @@ import (
 
 // standIn is a server for .txt files that adds its process id to ../pids on each start.
 func (s *session) standIn(program, manner string) Server {
-	return s.server("txt", "sh", "-c", `echo $$ >>"$0"; echo a banner; exec "$1" "$2"`, s.path("../pids"), program, manner)
+	return s.server("txt", "sh",
+		"-c", `echo $$ >>"$0"; echo a banner; exec "$1" "$2"`, s.path("../pids"), program, manner)
 }
 
 // starts returns the ids of the stand-ins so far.

@@ -37,7 +37,8 @@ func scan(ctx context.Context, root string, sizeHint int) (snapshot, error) {
 		}
 		for _, e := range entries {
 			switch path := filepath.Join(dirs[0], e.Name()); {
-			case e.IsDir() && (strings.HasPrefix(e.Name(), ".") || e.Name() == "node_modules" || e.Name() == "__pycache__"):
+			case e.IsDir() && (strings.HasPrefix(e.Name(), ".") || e.Name() == "node_modules" ||
+				e.Name() == "__pycache__"):
 			case e.IsDir():
 				dirs = append(dirs, path)
 			default:
@@ -47,7 +48,8 @@ func scan(ctx context.Context, root string, sizeHint int) (snapshot, error) {
 			}
 		}
 		if len(files) > maxFiles {
-			return nil, fmt.Errorf("%s is over the limit of 500,000 files\nhint: set rootDir to the project's own folder", root)
+			return nil, fmt.Errorf("%s is over the limit of 500,000 files\n"+
+				"hint: set rootDir to the project's own folder", root)
 		}
 	}
 	return files, ctx.Err()

@@ -26,7 +26,9 @@ const useGo = "package m\r\n\r\nfunc Use() (string, int) { return \"😀\", Twic
 
 func goProject(t *testing.T) *session {
 	s := project(t, files{"go.mod": "module m\n\ngo 1.22\n", "shapes.go": shapesGo, "use.go": useGo})
-	s.serve(s.gopls(), Server{Extensions: []string{"rs"}, Command: []string{"no-such-server"}, Root: s.dir, Timeout: usualTimeout})
+	s.serve(s.gopls(), Server{
+		Extensions: []string{"rs"}, Command: []string{"no-such-server"}, Root: s.dir, Timeout: usualTimeout,
+	})
 	return s
 }
 
@@ -41,7 +43,8 @@ func TestGoplsReads(t *testing.T) {
 	s.says("find_definition", named("shapes.go", "Over"), "names that contain it", "shapes.go:12:6")
 	s.says("find_definition", named("shapes.go", "has"), "No symbols")
 	s.finds("find_references", named("shapes.go", "Twice"), "shapes.go:10:6", "shapes.go:8:38", "use.go:3:41")
-	s.finds("find_references", named("shapes.go", "Twice", "include_declaration", false), "shapes.go:8:38", "use.go:3:41")
+	s.finds("find_references", named("shapes.go", "Twice", "include_declaration", false), "shapes.go:8:38",
+		"use.go:3:41")
 	s.finds("find_implementation", at("shapes.go", 4, 6), "shapes.go:6:6")
 	s.says("get_hover", at("shapes.go", 4, 6), "Shape has an area.")
 	s.finds("prepare_call_hierarchy", at("use.go", 3, 41), "shapes.go:10:6")
@@ -85,12 +88,14 @@ func TestGoplsSeesTheDisk(t *testing.T) {
 func TestGoplsRenames(t *testing.T) {
 	s := goProject(t)
 	unchanged := files{"shapes.go": shapesGo, "use.go": useGo}
-	s.says("rename_symbol", named("shapes.go", "Area", "new_name", "Size"), "Multiple", "shapes.go:4:23", "shapes.go:8:18")
+	s.says("rename_symbol", named("shapes.go", "Area", "new_name", "Size"), "Multiple", "shapes.go:4:23",
+		"shapes.go:8:18")
 	s.says("rename_symbol", named("shapes.go", "Twice", "symbol_kind", "class", "new_name", "X"), "nothing was changed")
 	s.refuses("rename_symbol", named("shapes.go", "Over", "new_name", "X"), "declares no symbol")
 	s.refuses("rename_symbol", named("shapes.go", "Twice", "new_name", "Use"), "nothing was renamed", "conflicts")
 	s.refuses("rename_symbol", named("shapes.go", "Twice", "new_name", "a b"), "not a name")
-	s.says("rename_symbol", named("shapes.go", "Twice", "new_name", "Double", "dry_run", true), "2 files", "+func Double(n int)")
+	s.says("rename_symbol", named("shapes.go", "Twice", "new_name", "Double", "dry_run", true), "2 files",
+		"+func Double(n int)")
 	os.Chmod(s.path("use.go"), 0o444)
 	s.refuses("rename_symbol", named("shapes.go", "Twice", "new_name", "Double"), "use.go is read-only")
 	s.holds(unchanged)
@@ -117,7 +122,9 @@ export function twice(n: number) { return 2 * n }
 const useTS = "\uFEFFimport { twice } from './lib'\r\nexport function use() { return ['😀', twice(1)] }\r\n"
 
 func tsProject(t *testing.T) *session {
-	return project(t, files{"tsconfig.json": `{"compilerOptions": {"lib": ["es5"], "types": []}}`, "src/lib.ts": libTS, "src/use.ts": useTS})
+	return project(t, files{
+		"tsconfig.json": `{"compilerOptions": {"lib": ["es5"], "types": []}}`, "src/lib.ts": libTS, "src/use.ts": useTS,
+	})
 }
 
 func TestTypeScriptReads(t *testing.T) {
@@ -126,7 +133,8 @@ func TestTypeScriptReads(t *testing.T) {
 	s.write("pkg/a.ts", "export class SquareRoot {}\n")
 	s.serve(s.typescript())
 	// First, while the project is still loading.
-	s.finds("find_references", named("src/lib.ts", "twice"), "src/lib.ts:2:56", "src/lib.ts:4:17", "src/use.ts:1:10", "src/use.ts:2:39")
+	s.finds("find_references", named("src/lib.ts", "twice"), "src/lib.ts:2:56", "src/lib.ts:4:17", "src/use.ts:1:10",
+		"src/use.ts:2:39")
 	s.finds("find_definition", named("src/use.ts", "twice"), "src/lib.ts:4:17")
 	s.finds("find_implementation", at("src/lib.ts", 1, 18), "src/lib.ts:2:14")
 	s.finds("find_workspace_symbols", args{"query": "Square"}, "pkg/a.ts:1:1", "src/lib.ts:2:1")
@@ -186,7 +194,8 @@ func TestTypeScriptRenames(t *testing.T) {
 }
 
 func TestTypeScriptOverloadsAreOneSymbol(t *testing.T) {
-	const text = "export function same(a: string): string\nexport function same(a: number): number\nexport function same(a: any) { return a }\n"
+	const text = "export function same(a: string): string\nexport function same(a: number): number\n" +
+		"export function same(a: any) { return a }\n"
 	s := project(t, files{"lib.ts": text})
 	s.serve(s.typescript())
 	s.refuses("rename_symbol", named("lib.ts", "same", "new_name", "a;b"), "not a name")

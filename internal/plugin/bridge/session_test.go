@@ -87,7 +87,8 @@ func (s *session) serve(servers ...Server) {
 	s.close = func() { cancel(); <-done }
 	s.Cleanup(s.close)
 	var err error
-	if s.client, err = mcp.NewClient(&mcp.Implementation{Name: "test"}, nil).Connect(ctx, ours, nil); err != nil {
+	s.client, err = mcp.NewClient(&mcp.Implementation{Name: "test"}, nil).Connect(ctx, ours, nil)
+	if err != nil {
 		s.Fatal(err)
 	}
 }
@@ -99,7 +100,8 @@ func (s *session) call(tool string, in args) (text string, failed bool) {
 	if err != nil {
 		return err.Error(), true
 	}
-	return strings.ReplaceAll(result.Content[0].(*mcp.TextContent).Text, s.dir+string(filepath.Separator), ""), result.IsError
+	return strings.ReplaceAll(result.Content[0].(*mcp.TextContent).Text, s.dir+string(filepath.Separator),
+		""), result.IsError
 }
 
 func (s *session) expect(fail bool, tool string, in args, parts []string) string {

@@ -23,8 +23,10 @@ import (
 func usual() []language {
 	return []language{
 		{"go", []string{"gopls"}, "go install golang.org/x/tools/gopls@latest"},
-		{"ts tsx mts cts js jsx mjs cjs", []string{"typescript-language-server --stdio"}, "npm install -g typescript-language-server typescript"},
-		{"py pyi", []string{"pyright-langserver --stdio", "basedpyright-langserver --stdio", "pylsp"}, "npm install -g pyright"},
+		{"ts tsx mts cts js jsx mjs cjs", []string{"typescript-language-server --stdio"},
+			"npm install -g typescript-language-server typescript"},
+		{"py pyi", []string{"pyright-langserver --stdio", "basedpyright-langserver --stdio", "pylsp"},
+			"npm install -g pyright"},
 		{"vue", []string{"vue-language-server --stdio"}, "npm install -g @vue/language-server typescript"},
 		{"svelte", []string{"svelteserver --stdio"}, "npm install -g svelte-language-server"},
 		{"rs", []string{"rust-analyzer"}, "rustup component add rust-analyzer"},
@@ -69,7 +71,8 @@ func Propose(ctx context.Context, dir string, have []Server) ([]Proposal, error)
 		p.Extensions = filter(strings.Fields(l.extensions), func(e string) bool {
 			return !slices.ContainsFunc(have, func(s Server) bool { return slices.Contains(s.Extensions, e) })
 		})
-		if p.Files = len(filter(files, func(path string) bool { return hasExtension(path, p.Extensions) })); p.Files == 0 {
+		p.Files = len(filter(files, func(path string) bool { return hasExtension(path, p.Extensions) }))
+		if p.Files == 0 {
 			continue
 		}
 		for _, line := range l.commands {
@@ -128,11 +131,13 @@ func projectFiles(ctx context.Context, dir string) ([]string, error) {
 	out, err := git(list...)
 	if out == "" { // no repository, or a folder that the one around it ignores
 		var scratch string
-		if scratch, err = os.MkdirTemp("", "pinbot-lsp-"); err != nil {
+		scratch, err = os.MkdirTemp("", "pinbot-lsp-")
+		if err != nil {
 			return nil, err
 		}
 		defer os.RemoveAll(scratch)
-		if _, err = git("init", "--quiet", "--bare", scratch); err == nil {
+		_, err = git("init", "--quiet", "--bare", scratch)
+		if err == nil {
 			out, err = git(append([]string{"--git-dir", scratch, "--work-tree", "."}, list...)...)
 		}
 	}
@@ -170,7 +175,8 @@ func AddServers(path string, proposals []Proposal) error {
 		servers.AfterExtra = []byte(newline + "  ")
 	}
 	for _, p := range proposals {
-		data, _ := json.Marshal(entry{Extensions: p.Extensions, Command: p.Command, Settings: p.Settings}) // strings cannot fail
+		// strings cannot fail
+		data, _ := json.Marshal(entry{Extensions: p.Extensions, Command: p.Command, Settings: p.Settings})
 		spaced := strings.NewReplacer(`,"`, `, "`, `":`, `": `).Replace(string(data))
 		value, err := hujson.Parse([]byte(string(comment) + newline + "    " + spaced))
 		if err != nil {

@@ -62,9 +62,12 @@ func (d document) symbols(ctx context.Context, name string) ([]symbol, error) {
 	var walk func([]outline, string)
 	walk = func(items []outline, container string) {
 		for _, item := range items {
-			s := symbol{name: item.Name, qualified: qualify(cmp.Or(item.ContainerName, container), item.Name), kind: item.Kind}
+			s := symbol{
+				name: item.Name, qualified: qualify(cmp.Or(item.ContainerName, container), item.Name), kind: item.Kind,
+			}
 			if s.is(name) || strings.Contains(s.name, name) {
-				s.at = d.locate(mapper, s.bare(), cmp.Or(item.Location, &lsp.Location{Range: item.SelectionRange}).Range)
+				s.at = d.locate(mapper, s.bare(),
+					cmp.Or(item.Location, &lsp.Location{Range: item.SelectionRange}).Range)
 				all = append(all, s)
 			}
 			walk(item.Children, s.bare())
@@ -135,7 +138,8 @@ func (d document) lookUp(ctx context.Context, in symbolArgs) (found []symbol, no
 	case len(named) > 0:
 		return named, fmt.Sprintf("Nothing named %q has the kind %q, so other kinds are shown.", in.Name, in.Kind), nil
 	}
-	if found, err = d.used(ctx, in.Name); err != nil || len(found) > 0 {
+	found, err = d.used(ctx, in.Name)
+	if err != nil || len(found) > 0 {
 		return found, "", err
 	}
 	if len(near) > 0 {
@@ -160,7 +164,8 @@ func (d document) used(ctx context.Context, name string) (found []symbol, err er
 		if key := fmt.Sprint(places); len(places) > 0 && !seen[key] {
 			seen[key], found = true, append(found, s)
 		}
-		if tried++; tried == maxUses {
+		tried++
+		if tried == maxUses {
 			break
 		}
 	}
@@ -178,7 +183,8 @@ func words(text, word string) iter.Seq[int] {
 			}
 			start := from + i
 			from = start + len(word)
-			if !joins(utf8.DecodeLastRuneInString(text[:start])) && !joins(utf8.DecodeRuneInString(text[from:])) && !yield(start) {
+			if !joins(utf8.DecodeLastRuneInString(text[:start])) && !joins(utf8.DecodeRuneInString(text[from:])) &&
+				!yield(start) {
 				return
 			}
 		}

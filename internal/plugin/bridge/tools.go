@@ -52,30 +52,41 @@ type (
 func (b *bridge) addTools(s *mcp.Server) {
 	reads, writes := &mcp.ToolAnnotations{ReadOnlyHint: true}, &mcp.ToolAnnotations{}
 	add(s, "find_definition", b.findDefinition, reads, "Where a symbol that a file declares or uses is defined.")
-	add(s, "find_references", b.findReferences, reads, "Every use, in the whole workspace, of a symbol that a file declares or uses.")
-	add(s, "find_implementation", b.findImplementation, reads, "What implements the interface or abstract method at a position.")
-	add(s, "find_workspace_symbols", b.findWorkspaceSymbols, reads, "Search the declarations of the whole workspace by name.")
-	add(s, "get_diagnostics", b.getDiagnostics, reads, "The errors, warnings and hints in a file or a folder, as it is on disk now.")
+	add(s, "find_references", b.findReferences, reads,
+		"Every use, in the whole workspace, of a symbol that a file declares or uses.")
+	add(s, "find_implementation", b.findImplementation, reads,
+		"What implements the interface or abstract method at a position.")
+	add(s, "find_workspace_symbols", b.findWorkspaceSymbols, reads,
+		"Search the declarations of the whole workspace by name.")
+	add(s, "get_diagnostics", b.getDiagnostics, reads,
+		"The errors, warnings and hints in a file or a folder, as it is on disk now.")
 	add(s, "get_hover", b.getHover, reads, "The type and documentation of what is at a position.")
-	add(s, "prepare_call_hierarchy", b.prepareCallHierarchy, reads, "The function or method at a position, as the call tools see it.")
+	add(s, "prepare_call_hierarchy", b.prepareCallHierarchy, reads,
+		"The function or method at a position, as the call tools see it.")
 	add(s, "get_incoming_calls", b.getIncomingCalls, reads, "The callers of the function at a position.")
 	add(s, "get_outgoing_calls", b.getOutgoingCalls, reads, "What the function at a position calls.")
 	add(s, "rename_symbol", b.renameSymbol, writes,
-		"Rename a symbol that a file declares, in every file that uses it. If several have the name, it lists them and changes nothing.")
+		"Rename a symbol that a file declares, in every file that uses it. "+
+			"If several have the name, it lists them and changes nothing.")
 	add(s, "rename_symbol_strict", b.renameAt, writes, "Rename the symbol at a position, in every file that uses it.")
 	add(s, "restart_server", b.restartServers, &mcp.ToolAnnotations{DestructiveHint: new(false)},
 		"Restart language servers, such as one that hangs. Changes on disk need no restart.")
 }
 
 // add offers f as a tool. An answer that comes with an error is the part that did work.
-func add[In any](s *mcp.Server, name string, f func(context.Context, In) (string, error), hints *mcp.ToolAnnotations, description string) {
+func add[In any](
+	s *mcp.Server, name string, f func(context.Context, In) (string, error), hints *mcp.ToolAnnotations,
+	description string,
+) {
 	mcp.AddTool(s, &mcp.Tool{Name: name, Description: description, Annotations: hints},
 		func(ctx context.Context, _ *mcp.CallToolRequest, in In) (*mcp.CallToolResult, any, error) {
 			text, err := f(ctx, in)
 			if err != nil {
 				text = strings.TrimSpace(err.Error() + "\n\n" + text)
 			}
-			return &mcp.CallToolResult{IsError: err != nil, Content: []mcp.Content{&mcp.TextContent{Text: plain.Text(text)}}}, nil, nil
+			return &mcp.CallToolResult{
+				IsError: err != nil, Content: []mcp.Content{&mcp.TextContent{Text: plain.Text(text)}},
+			}, nil, nil
 		})
 }
 

@@ -22,7 +22,8 @@ func (r *runner) isTypeScript() bool {
 
 func isTSManifest(path string) bool {
 	name := filepath.Base(path)
-	return name == "package.json" || name == "jsconfig.json" || strings.HasPrefix(name, "tsconfig") && strings.HasSuffix(name, ".json")
+	return name == "package.json" || name == "jsconfig.json" ||
+		strings.HasPrefix(name, "tsconfig") && strings.HasSuffix(name, ".json")
 }
 
 // project returns the nearest folder above a file that has a tsconfig.json or a jsconfig.json, else the root.

@@ -128,7 +128,8 @@ func (r *Report) checkManifest(p *plugin.Plugin, self *plugin.Installed) {
 	case !self.Enabled:
 		r.absent(self.ID+" is installed but not enabled", "run: claude plugin enable "+self.ID)
 	case self.Version != p.Version:
-		r.note("Claude Code runs version %s from %s, and this is %s: examine that folder too", self.Version, self.Dir, p.Version)
+		r.note("Claude Code runs version %s from %s, and this is %s: examine that folder too",
+			self.Version, self.Dir, p.Version)
 	}
 }
 
@@ -168,7 +169,8 @@ func (r *Report) checkLatest(p *plugin.Plugin, project, dataDir string) {
 	dead := len(crashes) > 0 && (last.Failure != "" || !last.Ended && len(last.Results) == 0 && running(last.PID))
 	switch {
 	case dead && r.Trial != nil && r.Trial.Program.SHA256 == last.Program.SHA256:
-		r.problem(Absent, fmt.Sprintf("in the latest session it stayed dead after %d crashes, the last being: %s", len(crashes), crashes[len(crashes)-1]),
+		r.problem(Absent, fmt.Sprintf("in the latest session it stayed dead after %d crashes, the last being: %s",
+			len(crashes), crashes[len(crashes)-1]),
 			"run /reload-plugins or restart the editor; if it dies again, tell the plugin's maintainer")
 	case last.Failure != "":
 		r.note("the latest session failed: %s", last.Failure)
@@ -205,11 +207,13 @@ func (r *Report) checkRivals(rivals []plugin.Claim) {
 	shown := "the record does not show which"
 	if r.Latest != nil && len(r.Latest.Results) > 0 {
 		result := r.Latest.Results[0]
-		shown = fmt.Sprintf("the record shows only that this plugin analysed %s at %s", result.URI, result.Time.Format(time.RFC3339))
+		shown = fmt.Sprintf("the record shows only that this plugin analysed %s at %s",
+			result.URI, result.Time.Format(time.RFC3339))
 	}
 	for _, id := range ids {
 		r.problem(Contested,
-			fmt.Sprintf("%s also claims %s; Claude Code uses one server for an extension, and %s", id, strings.Join(claims[id], " and "), shown),
+			fmt.Sprintf("%s also claims %s; Claude Code uses one server for an extension, and %s",
+				id, strings.Join(claims[id], " and "), shown),
 			"keep one of the two, for example with: claude plugin disable "+id)
 	}
 }
@@ -242,7 +246,8 @@ func (r *Report) decide() *Report {
 	slices.SortStableFunc(r.Problems, func(a, b Problem) int {
 		return slices.Index(order, a.Verdict) - slices.Index(order, b.Verdict)
 	})
-	if r.Verdict = OK; len(r.Problems) > 0 {
+	r.Verdict = OK
+	if len(r.Problems) > 0 {
 		r.Verdict = r.Problems[0].Verdict
 	}
 	return r

@@ -23,11 +23,14 @@ const manifest = ".claude-plugin/plugin.json"
 
 func examine(t *testing.T, f *plugintest.Fixture, file string, want doctor.Verdict, says ...string) *doctor.Report {
 	t.Helper()
-	r, err := doctor.Examine(t.Context(), doctor.Options{Dir: f.Dir, File: file, Project: f.Project, Env: f.Env, Wait: 30 * time.Second})
+	r, err := doctor.Examine(t.Context(),
+		doctor.Options{Dir: f.Dir, File: file, Project: f.Project, Env: f.Env, Wait: 30 * time.Second})
 	if err != nil {
 		t.Fatal(err)
 	}
-	if r.Verdict != want || slices.ContainsFunc(says, func(text string) bool { return !strings.Contains(r.String(), text) }) {
+	if r.Verdict != want || slices.ContainsFunc(says, func(text string) bool {
+		return !strings.Contains(r.String(), text)
+	}) {
 		t.Errorf("want %s and %q, got:\n%s", want, says, r)
 	}
 	return r
@@ -44,21 +47,30 @@ func TestVerdicts(t *testing.T) {
 		setUp func(*plugintest.Fixture)
 	}{
 		{doctor.OK, "stand-in 1.0.0", func(*plugintest.Fixture) {}},
-		{doctor.OK, "same bytes", func(f *plugintest.Fixture) { f.Set("BINARY", f.Write("same bytes", string(f.StandIn()))) }},
+		{doctor.OK, "same bytes", func(f *plugintest.Fixture) {
+			f.Set("BINARY", f.Write("same bytes", string(f.StandIn())))
+		}},
 		{doctor.Suppressed, "turns diagnostics off", func(f *plugintest.Fixture) {
 			f.Replace(manifest, `"command"`, `"diagnostics": false, "command"`)
 		}},
 		{doctor.Absent, "wrong SHA-256", func(f *plugintest.Fixture) {
 			f.Replace("pins.json", f.Load().Pins.Assets["server"].SHA256, strings.Repeat("0", 64))
 		}},
-		{doctor.Absent, "exit status 3", func(f *plugintest.Fixture) { f.Pin("1", "server", []byte("#!/bin/sh\nexit 3")) }},
+		{doctor.Absent, "exit status 3", func(f *plugintest.Fixture) {
+			f.Pin("1", "server", []byte("#!/bin/sh\nexit 3"))
+		}},
 		{doctor.Absent, "permission denied", func(f *plugintest.Fixture) { os.Chmod(f.Launch(), 0o644) }},
 		{doctor.Absent, "pins.json", func(f *plugintest.Fixture) { os.Remove(filepath.Join(f.Dir, "pins.json")) }},
-		{doctor.Absent, "declares no server", func(f *plugintest.Fixture) { f.Replace(manifest, "lspServers", "lspServer") }},
-		{doctor.Substituted, "unset CIRCLECI_YAML_LSP_BINARY", func(f *plugintest.Fixture) { f.Set("BINARY", another(f)) }},
+		{doctor.Absent, "declares no server", func(f *plugintest.Fixture) {
+			f.Replace(manifest, "lspServers", "lspServer")
+		}},
+		{doctor.Substituted, "unset CIRCLECI_YAML_LSP_BINARY", func(f *plugintest.Fixture) {
+			f.Set("BINARY", another(f))
+		}},
 		{doctor.Substituted, "named by CIRCLECI_YAML_LSP_BINARY", func(f *plugintest.Fixture) {
 			another(f)
-			f.Replace(manifest, `"command"`, `"env": {"CIRCLECI_YAML_LSP_BINARY": "${CLAUDE_PROJECT_DIR}/another"}, "command"`)
+			f.Replace(manifest, `"command"`,
+				`"env": {"CIRCLECI_YAML_LSP_BINARY": "${CLAUDE_PROJECT_DIR}/another"}, "command"`)
 		}},
 		{doctor.Substituted, "left no record", func(f *plugintest.Fixture) {
 			f.Replace(manifest, `"${CLAUDE_PLUGIN_ROOT}/libexec/launch"`, `"`+another(f)+`", "args": ["-stdio"]`)
@@ -118,7 +130,9 @@ func TestFile(t *testing.T) {
 	examine(t, f, f.Write("compose\x1b[2J.yml", "bad"), doctor.OK, `compose\x1b[2J.yml is out of scope`)
 	examine(t, f, f.Write(".circleci/config.yml", "CRASH"), doctor.Absent, "crashed", "it is not analysed")
 
-	options := doctor.Options{Dir: f.Dir, File: f.Write(".circleci/config.yml", "SILENT"), Project: f.Project, Env: f.Env, Wait: time.Second}
+	options := doctor.Options{
+		Dir: f.Dir, File: f.Write(".circleci/config.yml", "SILENT"), Project: f.Project, Env: f.Env, Wait: time.Second,
+	}
 	if r, err := doctor.Examine(t.Context(), options); err != nil || r.Verdict != doctor.Absent {
 		t.Errorf("a silent server gave %v, %v", r, err)
 	}
@@ -189,7 +203,9 @@ func TestWithClaudeCode(t *testing.T) {
 	f := plugintest.New(t)
 	claude := func(args ...string) {
 		cmd := exec.CommandContext(t.Context(), path, append([]string{"plugin"}, args...)...)
-		cmd.Dir, cmd.Env = f.Project, []string{"HOME=" + f.Home, "PATH=" + f.Env.Get("PATH"), "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1"}
+		cmd.Dir, cmd.Env = f.Project, []string{
+			"HOME=" + f.Home, "PATH=" + f.Env.Get("PATH"), "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1",
+		}
 		if out, err := cmd.CombinedOutput(); err != nil {
 			t.Fatalf("claude plugin %q: %v\n%s", args, err, out)
 		}
@@ -219,7 +235,8 @@ func BenchmarkExamine(b *testing.B) {
 		b.Run(fmt.Sprint(size>>20, "MiB"), func(b *testing.B) {
 			f := plugintest.New(b)
 			f.Pin("1.0.0", "server", append(f.StandIn(), strings.Repeat("\n", 20e6)...))
-			const line = `{"format":1,"session":"old","results":[{"uri":"file:///a","findings":[{"message":"not good"}]}]}` + "\n"
+			const line = `{"format":1,"session":"old","results":[{"uri":"file:///a",` +
+				`"findings":[{"message":"not good"}]}]}` + "\n"
 			f.Write(filepath.Join(f.DataDir, provenance.File), strings.Repeat(line, size/len(line)))
 			examine := func() {
 				options := doctor.Options{Dir: f.Dir, Project: f.Project, Env: f.Env, Wait: time.Minute}

@@ -30,7 +30,8 @@ func Find(name string, env plugin.Env, project string) ([]string, error) {
 	case name == "":
 		err = errors.New("there is no enabled plugin with a language server here\nhint: name a plugin or its folder")
 	default:
-		err = fmt.Errorf("%s is not a plugin that is installed, nor a folder or a file\nhint: see claude plugin list", name)
+		err = fmt.Errorf("%s is not a plugin that is installed, nor a folder or a file\nhint: see claude plugin list",
+			name)
 	}
 	return nil, errors.Join(readErr, err)
 }

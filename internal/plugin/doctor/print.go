@@ -25,7 +25,8 @@ func (r *Report) String() string {
 	}
 	if t := r.Trial; t != nil {
 		row("plugin", "%s %s in %s", t.Declared.Plugin, t.Declared.PluginVersion, t.Declared.Dir)
-		row("pinned", "%s %s, %s, SHA-256 %s", t.Declared.Upstream, t.Declared.Version, t.Declared.Asset, t.Declared.SHA256)
+		row("pinned", "%s %s, %s, SHA-256 %s",
+			t.Declared.Upstream, t.Declared.Version, t.Declared.Asset, t.Declared.SHA256)
 		if t.Program.Path != "" {
 			row("started", "%s, SHA-256 %s", t.Program.Path, t.Program.SHA256)
 		}
@@ -50,7 +51,8 @@ func (r *Report) String() string {
 		row("file", "%s is in scope, SHA-256 %s, findings: %d", f.Path, f.SHA256, len(f.Diagnostics))
 		for _, d := range f.Diagnostics {
 			at := d.Range.Start
-			fmt.Fprintln(&b, plain.Line(fmt.Sprintf("%s:%d:%d: %s: %s", f.Path, at.Line+1, at.Character+1, d.Severity, d.Message)))
+			fmt.Fprintln(&b, plain.Line(fmt.Sprintf("%s:%d:%d: %s: %s",
+				f.Path, at.Line+1, at.Character+1, d.Severity, d.Message)))
 		}
 	}
 	return b.String()

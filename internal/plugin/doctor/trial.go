@@ -49,7 +49,9 @@ func (r *Report) try(ctx context.Context, p *plugin.Plugin, o Options, dataDir s
 		return ctx.Err()
 	}
 	// The download has a limit of its own. If it fails, the start fails too and records why.
-	launcher := &launch.Launcher{Plugin: p, Env: command.Env, DataDir: dataDir, Log: func(string) {}, Warn: func(w string) { r.note("%s", w) }}
+	launcher := &launch.Launcher{
+		Plugin: p, Env: command.Env, DataDir: dataDir, Log: func(string) {}, Warn: func(w string) { r.note("%s", w) },
+	}
 	defer launcher.Close()
 	downloading, cancel := context.WithTimeout(ctx, downloadWait)
 	defer cancel()
@@ -79,21 +81,25 @@ func (r *Report) try(ctx context.Context, p *plugin.Plugin, o Options, dataDir s
 	case trial.Failure != "":
 		r.absent(trial.Failure, debug)
 	case failure != nil && r.Trial == nil:
-		r.absent(plain.Redact(failure.Error(), p.Secrets(command.Env)...), "mend what the launcher says, in the shell that starts Claude Code")
+		r.absent(plain.Redact(failure.Error(), p.Secrets(command.Env)...),
+			"mend what the launcher says, in the shell that starts Claude Code")
 	case failure != nil:
 		r.absent(plain.Redact(failure.Error(), p.Secrets(command.Env)...), debug)
 	case r.Trial == nil:
-		r.problem(Substituted, command.Args[0]+" started a server and left no record, so nothing shows that it is the pinned one",
+		r.problem(Substituted,
+			command.Args[0]+" started a server and left no record, so nothing shows that it is the pinned one",
 			"restore the manifest's command and libexec/launch")
 	case trial.Program.Pinned && trial.Declared.SHA256 != provenance.Declare(p).SHA256:
-		r.problem(Substituted, command.Args[0]+" ran the server that "+trial.Declared.Dir+" pins", "restore the manifest's command")
+		r.problem(Substituted, command.Args[0]+" ran the server that "+trial.Declared.Dir+" pins",
+			"restore the manifest's command")
 	}
 	for _, w := range trial.Warnings {
 		if w.Kind != provenance.Arbitration && w.Kind != provenance.Restart && !slices.Contains(r.Notes, w.Message) {
 			r.note("%s", w.Message)
 		}
 	}
-	if s := trial.Server; s != nil && trial.Program.Pinned && s.Version != "" && !strings.Contains(s.Version, p.Pins.Version) {
+	if s := trial.Server; s != nil && trial.Program.Pinned && s.Version != "" &&
+		!strings.Contains(s.Version, p.Pins.Version) {
 		r.note("the pinned server does not report the pinned version, %s", p.Pins.Version)
 	}
 	return nil
@@ -121,7 +127,10 @@ func (r *Report) command(p *plugin.Plugin, o Options, dataDir, id string) lsp.Co
 			return cmp.Or(env.Get(name), fallback)
 		})
 	}
-	command := lsp.Command{Dir: cmp.Or(expand(declared.WorkspaceFolder), o.Project), Env: slices.Clone(env), Options: declared.InitializationOptions}
+	command := lsp.Command{
+		Dir: cmp.Or(expand(declared.WorkspaceFolder), o.Project), Env: slices.Clone(env),
+		Options: declared.InitializationOptions,
+	}
 	for name, value := range declared.Env {
 		command.Env = append(command.Env, name+"="+expand(value))
 	}

@@ -108,7 +108,8 @@ func (c *cursor) continues() (more bool) {
 	for ahead := *c; ; more = true {
 		ahead.skipLine()
 		ahead.skipBlank()
-		if ahead.pos == len(c.text) || ahead.column() <= c.open.column || ahead.atIndicator('-') || ahead.atDocumentMarker() {
+		if ahead.pos == len(c.text) || ahead.column() <= c.open.column || ahead.atIndicator('-') ||
+			ahead.atDocumentMarker() {
 			return more
 		}
 		if key, ok := ahead.key(false); ok && !key.bare {

@@ -65,7 +65,8 @@ func TestCursorAgreesWithParser(t *testing.T) {
 			return &yaml.Node{
 				Kind:  yaml.ScalarNode,
 				Value: strings.Join(rapid.SliceOfN(rapid.SampledFrom(pieces), 1, 6).Draw(t, "text"), ""),
-				Style: rapid.SampledFrom(append(styles, 0, yaml.SingleQuotedStyle, yaml.DoubleQuotedStyle)).Draw(t, "style"),
+				Style: rapid.SampledFrom(append(styles, 0, yaml.SingleQuotedStyle, yaml.DoubleQuotedStyle)).Draw(t,
+					"style"),
 			}
 		}
 		var draw func(depth int) *yaml.Node
@@ -85,7 +86,8 @@ func TestCursorAgreesWithParser(t *testing.T) {
 			return n
 		}
 		text, err := yaml.Dump(draw(0), yaml.WithIndent(rapid.IntRange(2, 5).Draw(t, "indent")),
-			yaml.WithCompactSeqIndent(rapid.Bool().Draw(t, "compact")), yaml.WithLineWidth(rapid.IntRange(10, 80).Draw(t, "width")))
+			yaml.WithCompactSeqIndent(rapid.Bool().Draw(t,
+				"compact")), yaml.WithLineWidth(rapid.IntRange(10, 80).Draw(t, "width")))
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -18,7 +18,8 @@ func (t *Table) At(text string, offset int) (markdown string, start, end int, ok
 	}
 	s := search{table: t}
 	e, _ := s.find(key.parent, []*member{key})
-	if markdown = e.markdown(key.name); markdown == "" {
+	markdown = e.markdown(key.name)
+	if markdown == "" {
 		return "", 0, 0, false
 	}
 	return markdown, key.start, key.end, true
@@ -32,7 +33,8 @@ type search struct {
 // find looks up the path that leads down from m, given from its lower end. What means nothing
 // where it is written, such as a block of defaults, takes its meaning from where an alias puts it.
 func (s *search) find(m *member, path []*member) (e Entry, ok bool) {
-	if s.steps++; s.steps > maxSteps {
+	s.steps++
+	if s.steps > maxSteps {
 		return Entry{}, false
 	}
 	if m.parent == nil {

@@ -121,7 +121,9 @@ var positions = map[string]string{
 func TestAt(t *testing.T) {
 	table := sampleTable(t)
 	for text, want := range positions {
-		for _, text := range []string{text, "\uFEFF" + strings.ReplaceAll(text+"\n", "\n", "\r\n"), strings.ReplaceAll(text, "\n", "\r")} {
+		for _, text := range []string{
+			text, "\uFEFF" + strings.ReplaceAll(text+"\n", "\n", "\r\n"), strings.ReplaceAll(text, "\n", "\r"),
+		} {
 			offset := strings.Index(text, "^")
 			if got, _, _, ok := table.At(text[:offset]+text[offset+1:], offset); got != want || ok != (want != "") {
 				t.Errorf("%q: got %q, want %q", text, got, want)
@@ -155,7 +157,8 @@ func FuzzAt(f *testing.F) {
 	}
 	table := sampleTable(f)
 	f.Fuzz(func(t *testing.T, text string, offset int) {
-		if _, start, end, ok := table.At(text, offset); ok && (start < 0 || start > offset || offset > end || end > len(text)) {
+		if _, start, end, ok := table.At(text, offset); ok &&
+			(start < 0 || start > offset || offset > end || end > len(text)) {
 			t.Errorf("range %d to %d for offset %d", start, end, offset)
 		}
 	})
@@ -164,7 +167,8 @@ func FuzzAt(f *testing.F) {
 func BenchmarkAt(b *testing.B) {
 	table := sampleTable(b)
 	for _, n := range []int{250, 100_000} {
-		text := steps + strings.Repeat("    - run:\n        command: |\n          go test ./... && go vet ./...\n        name: test and vet it\n", n)
+		text := steps + strings.Repeat("    - run:\n        command: |\n          go test ./... && go vet ./...\n"+
+			"        name: test and vet it\n", n)
 		b.Run(fmt.Sprintf("%dKB", len(text)/1000), func(b *testing.B) {
 			for b.Loop() {
 				if _, _, _, ok := table.At(text, strings.LastIndex(text, "name")); !ok {

@@ -139,7 +139,8 @@ func (c *cursor) atIndicator(char byte) bool { return c.at(c.pos) == char && isB
 
 func (c *cursor) atDocumentMarker() bool {
 	rest := c.text[c.pos:]
-	return c.column() == 0 && (strings.HasPrefix(rest, "---") || strings.HasPrefix(rest, "...")) && isBlank(c.at(c.pos+3))
+	return c.column() == 0 && (strings.HasPrefix(rest, "---") || strings.HasPrefix(rest, "...")) &&
+		isBlank(c.at(c.pos+3))
 }
 
 func isBreak(char byte) bool { return char == '\n' || char == '\r' }

@@ -145,7 +145,8 @@ func choose(files map[string]archive.Sum, program string) (string, error) {
 	} else if len(found) == 0 {
 		found = names
 	}
-	return "", fmt.Errorf("cannot tell which file is the server: %q\nhint: set \"program\" in server.json", found[:min(len(found), 20)])
+	return "", fmt.Errorf("cannot tell which file is the server: %q\nhint: set \"program\" in server.json",
+		found[:min(len(found), 20)])
 }
 
 // lock takes the right to change the cache.
@@ -163,7 +164,8 @@ func (c *cache) lock(ctx context.Context, log func(string)) (unlock func(), err 
 		ctx, cancel := context.WithTimeout(ctx, lockLimit)
 		defer cancel()
 		if _, err := install.TryLockContext(ctx, 20*time.Millisecond); err != nil {
-			return nil, fmt.Errorf("another start still holds %s: %w\nhint: resume or end the other editor", install.Path(), err)
+			return nil, fmt.Errorf("another start still holds %s: %w\nhint: resume or end the other editor",
+				install.Path(), err)
 		}
 	}
 	_ = c.inUse.Close() // its file may have been pruned; verified takes it anew

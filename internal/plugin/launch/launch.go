@@ -51,7 +51,8 @@ func (l *Launcher) Program(ctx context.Context) (Program, error) {
 		return program, nil
 	}
 	if err != nil {
-		return Program{}, fmt.Errorf("%w\nhint: update the plugin, or name a server that you trust in %s", err, variable)
+		return Program{}, fmt.Errorf("%w\nhint: update the plugin, or name a server that you trust in %s",
+			err, variable)
 	}
 	program, err := l.cache.verified()
 	if err != nil {
@@ -108,7 +109,8 @@ func identify(name string) (Program, error) {
 	if err != nil {
 		return Program{}, err
 	}
-	if path, err = filepath.Abs(path); err != nil {
+	path, err = filepath.Abs(path)
+	if err != nil {
 		return Program{}, err
 	}
 	sum, err := hashFile(path)

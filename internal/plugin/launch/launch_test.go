@@ -23,7 +23,9 @@ import (
 func TestMain(m *testing.M) { plugintest.Main(m) }
 
 func launcher(f *plugintest.Fixture) *launch.Launcher {
-	return &launch.Launcher{Plugin: f.Load(), Env: f.Env, DataDir: f.DataDir, Log: func(string) {}, Warn: func(string) {}}
+	return &launch.Launcher{
+		Plugin: f.Load(), Env: f.Env, DataDir: f.DataDir, Log: func(string) {}, Warn: func(string) {},
+	}
 }
 
 func try(f *plugintest.Fixture) (launch.Program, error) {
@@ -37,7 +39,8 @@ func get(t *testing.T, f *plugintest.Fixture, want string) string {
 	t.Helper()
 	program, err := try(f)
 	data, _ := os.ReadFile(program.Path)
-	if _, notRunnable := exec.LookPath(program.Path); err != nil || notRunnable != nil || string(data) != want || !program.Pinned {
+	if _, notRunnable := exec.LookPath(program.Path); err != nil || notRunnable != nil || string(data) != want ||
+		!program.Pinned {
 		t.Errorf("got %+v holding %q, %v, %v; want %q", program, data, err, notRunnable, want)
 	}
 	return program.Path
@@ -45,7 +48,8 @@ func get(t *testing.T, f *plugintest.Fixture, want string) string {
 
 func refused(t *testing.T, f *plugintest.Fixture, want string) {
 	t.Helper()
-	if _, err := try(f); err == nil || !strings.Contains(err.Error(), want) || !strings.Contains(err.Error(), "\nhint: ") {
+	if _, err := try(f); err == nil || !strings.Contains(err.Error(), want) ||
+		!strings.Contains(err.Error(), "\nhint: ") {
 		t.Errorf("got %v, want %q and a hint", err, want)
 	}
 }
@@ -246,7 +250,8 @@ func TestLauncherWithoutTheProgram(t *testing.T) {
 	cmd := exec.Command(f.Launch())
 	f.Env = append(f.Env, "PINBOT_LSP="+filepath.Join(f.Home, "missing"))
 	cmd.Env, cmd.Stdout, cmd.Stderr = f.Env, &stdout, &stderr
-	if err := cmd.Run(); err == nil || stdout.Len() > 0 || strings.Count(stderr.String(), "\n") != 1 || !strings.Contains(stderr.String(), "PINBOT_LSP") {
+	if err := cmd.Run(); err == nil || stdout.Len() > 0 || strings.Count(stderr.String(), "\n") != 1 ||
+		!strings.Contains(stderr.String(), "PINBOT_LSP") {
 		t.Errorf("got %v, %q and %q", err, stdout.String(), stderr.String())
 	}
 }

@@ -54,7 +54,8 @@ func (c *Client) Settled(ctx context.Context, quiet time.Duration, reports map[s
 		for path, report := range reports {
 			if d, _ := c.document(path); !d.published.IsZero() {
 				report.Diagnostics = d.findings
-				if reports[path] = report; d.published.After(last) {
+				reports[path] = report
+				if d.published.After(last) {
 					last = d.published
 				}
 			}

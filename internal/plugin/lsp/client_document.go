@@ -80,7 +80,8 @@ func (c *Client) reopen(ctx context.Context, path, text string) error {
 	if old, open := c.Text(path); open && old != text {
 		// A late publish for the old text, with no version, would pass for the new text's.
 		var err error
-		if overtook, err = c.awaitFirstPublish(ctx, path, courtesy); err != nil {
+		overtook, err = c.awaitFirstPublish(ctx, path, courtesy)
+		if err != nil {
 			return err
 		}
 	}
@@ -99,7 +100,8 @@ func (c *Client) reopen(ctx context.Context, path, text string) error {
 		Version  int    `json:"version"`
 		Text     string `json:"text"`
 	}
-	err := c.Notify(ctx, "textDocument/didOpen", map[string]item{"textDocument": {URI(path), language(path), version, text}})
+	err := c.Notify(ctx, "textDocument/didOpen",
+		map[string]item{"textDocument": {URI(path), language(path), version, text}})
 	if err != nil {
 		c.drop(path)
 	}

@@ -22,7 +22,8 @@ func (c *Client) noteProgress(params json.RawMessage) {
 	if json.Unmarshal(params, &p) != nil || p.Value.Kind == "" {
 		return
 	}
-	if c.working[string(p.Token)] = time.Now().Add(progressLease); p.Value.Kind == "end" {
+	c.working[string(p.Token)] = time.Now().Add(progressLease)
+	if p.Value.Kind == "end" {
 		delete(c.working, string(p.Token))
 	}
 }
@@ -35,7 +36,8 @@ func (c *Client) noteLog(params json.RawMessage) {
 	switch text := p.Message; {
 	case strings.Contains(text, "yright language server") && strings.HasSuffix(text, "starting"):
 		c.working["listing"] = time.Now().Add(listingLease)
-	case strings.HasPrefix(text, "Found ") && strings.Contains(text, " source file"), strings.HasPrefix(text, "No source files"):
+	case strings.HasPrefix(text, "Found ") && strings.Contains(text, " source file"),
+		strings.HasPrefix(text, "No source files"):
 		delete(c.working, "listing")
 	}
 }

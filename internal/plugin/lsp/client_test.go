@@ -47,7 +47,8 @@ func TestClientRealServers(t *testing.T) {
 	}{
 		{[]string{"gopls"}, "go.mod", "module m\n", "a.go", "package m\n", "package m\n\nvar _ = missing\n"},
 		{[]string{"gopls"}, "a.go", "package m\n", "go.mod", "module m\n", "module m\n\nmissing\n"},
-		{[]string{"typescript-language-server", "--stdio"}, "tsconfig.json", "{}", "a.ts", "export {}\n", "export const a = missing\n"},
+		{[]string{"typescript-language-server", "--stdio"}, "tsconfig.json", "{}", "a.ts", "export {}\n",
+			"export const a = missing\n"},
 	} {
 		t.Run(tt.file, func(t *testing.T) {
 			testenv.Program(t, tt.command[0])
@@ -84,7 +85,9 @@ func TestClientStandIn(t *testing.T) {
 	for _, manner := range []string{"push", "slow", "stages", "progress", "stale", "pull", "register", "null"} {
 		try("current by "+manner, manner, func(t *testing.T, c *Client) {
 			c.Sync(t.Context(), path, "bad start")
-			for _, step := range [][2]string{{"bad one", "bad one"}, {"bad one", "bad one"}, {"fine", ""}, {"bad two", "bad two"}} {
+			for _, step := range [][2]string{
+				{"bad one", "bad one"}, {"bad one", "bad one"}, {"fine", ""}, {"bad two", "bad two"},
+			} {
 				if got := findings(t, c, path, step[0]); got != step[1] {
 					t.Errorf("%q gave %q", step[0], got)
 				}
@@ -92,7 +95,8 @@ func TestClientStandIn(t *testing.T) {
 		})
 	}
 	try("work is waited for", "push", func(t *testing.T, c *Client) {
-		if c.Call(t.Context(), "standin/progress", json.RawMessage(`{"token":1,"value":{"kind":"begin"}}`), nil); !c.Busy() {
+		if c.Call(t.Context(),
+			"standin/progress", json.RawMessage(`{"token":1,"value":{"kind":"begin"}}`), nil); !c.Busy() {
 			t.Error("it is not busy")
 		}
 		if err := c.AwaitIdle(brief(t)); !errors.Is(err, ErrTimeout) {
@@ -108,7 +112,9 @@ func TestClientStandIn(t *testing.T) {
 			t.Errorf("got %v", err)
 		}
 	})
-	for text, want := range map[string]string{"crash": "exit status 3\nout of cheese", "garble": "not a message header"} {
+	for text, want := range map[string]string{
+		"crash": "exit status 3\nout of cheese", "garble": "not a message header",
+	} {
 		try(text, "push", func(t *testing.T, c *Client) {
 			ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 			defer cancel()
@@ -138,7 +144,9 @@ func TestClientStandIn(t *testing.T) {
 		if err := c.Call(t.Context(), "standin/interview", nil, &got); err != nil {
 			t.Fatal(err)
 		}
-		want := []string{"[null,null]", `{"applied":false}`, "null", "method not found (code -32601)", "[7,null]", "[[8,null]]"}
+		want := []string{
+			"[null,null]", `{"applied":false}`, "null", "method not found (code -32601)", "[7,null]", "[[8,null]]",
+		}
 		if diff := cmp.Diff(want, got); diff != "" || c.Server != (ServerInfo{"standin", "1.2.3"}) {
 			t.Error(diff, c.Server)
 		}

@@ -53,7 +53,9 @@ func (c *Client) askTSServer(ctx context.Context, path string) ([]Diagnostic, er
 		}
 		for _, d := range reply.Body {
 			found = append(found, Diagnostic{
-				Range:    Range{Position{d.Start.Line - 1, d.Start.Offset - 1}, Position{d.End.Line - 1, d.End.Offset - 1}},
+				Range: Range{
+					Position{d.Start.Line - 1, d.Start.Offset - 1}, Position{d.End.Line - 1, d.End.Offset - 1},
+				},
 				Severity: cmp.Or(severities[d.Category], SeverityError),
 				Code:     d.Code, Source: cmp.Or(d.Source, "typescript"), Message: d.Text,
 			})

@@ -52,7 +52,8 @@ func (r *Reader) header() (int, error) {
 	length, started := -1, false
 	for size := 0; ; {
 		line, err := r.in.ReadSlice('\n')
-		if size += len(line); size >= maxHeader {
+		size += len(line)
+		if size >= maxHeader {
 			return 0, errors.New("a message header is over the limit of 8 KiB")
 		}
 		line = bytes.TrimSpace(line)

@@ -45,7 +45,8 @@ func NewMapper(text string) *Mapper {
 			cr += strings.IndexByte(body[cr:], '\r') + 1
 			starts = append(starts, at+cr)
 		}
-		if at += len(line); strings.HasSuffix(line, "\n") {
+		at += len(line)
+		if strings.HasSuffix(line, "\n") {
 			starts = append(starts, at)
 		}
 	}
@@ -70,7 +71,8 @@ func (m *Mapper) Offset(p Position, e Encoding) int {
 	line, at := m.line(p.Line), 0
 	for column := 0; at < len(line); {
 		r, size := utf8.DecodeRuneInString(line[at:])
-		if column += e.width(r, size); column > p.Character {
+		column += e.width(r, size)
+		if column > p.Character {
 			break
 		}
 		at += size
@@ -87,7 +89,8 @@ func (m *Mapper) Position(offset int, e Encoding) Position {
 	line, column := m.line(n), 0
 	for at := 0; at < len(line); {
 		r, size := utf8.DecodeRuneInString(line[at:])
-		if at += size; m.starts[n]+at > offset {
+		at += size
+		if m.starts[n]+at > offset {
 			break
 		}
 		column += e.width(r, size)

@@ -126,7 +126,9 @@ func Script(path string) []byte {
 func (f *Fixture) Pin(release, name string, asset []byte) {
 	f.asset.Store(&asset)
 	f.Configure(func(s *plugin.Server) { s.Assets = map[string]string{launch.Platform: name} })
-	pin := lock.Asset{URL: f.Upstream.URL + "/asset", Size: int64(len(asset)), SHA256: fmt.Sprintf("%x", sha256.Sum256(asset))}
+	pin := lock.Asset{
+		URL: f.Upstream.URL + "/asset", Size: int64(len(asset)), SHA256: fmt.Sprintf("%x", sha256.Sum256(asset)),
+	}
 	pins := lock.Lock{Upstream: "acme/server", Version: release, Tag: "v" + release}
 	pins.Assets = map[string]lock.Asset{version.Expand(name, pins.Version, pins.Tag): pin}
 	f.Write(filepath.Join(f.Dir, "pins.json"), string(pins.Marshal()))

@@ -40,7 +40,8 @@ func standIn() {
 		reply := lsp.Message{ID: m.ID}
 		switch m.Method {
 		case "initialize":
-			reply.Result = json.RawMessage(`{"capabilities":{"textDocumentSync":2},"serverInfo":{"name":"stand-in","version":"1.0.0"}}`)
+			reply.Result = json.RawMessage(`{"capabilities":{"textDocumentSync":2},"serverInfo":{"name":"stand-in",` +
+				`"version":"1.0.0"}}`)
 		case "textDocument/didOpen":
 			if found := analyse(m.Params); found != nil {
 				send(lsp.Message{Method: "textDocument/publishDiagnostics", Params: found}.Encode())
@@ -76,7 +77,8 @@ func analyse(params json.RawMessage) json.RawMessage {
 	var p struct{ TextDocument struct{ URI, Text string } }
 	_ = json.Unmarshal(params, &p)
 	text := p.TextDocument.Text
-	if _, err := lsp.Path(p.TextDocument.URI); err != nil || strings.Contains(text, "CRASH") || strings.HasSuffix(text, `"open`) {
+	if _, err := lsp.Path(p.TextDocument.URI); err != nil || strings.Contains(text, "CRASH") ||
+		strings.HasSuffix(text, `"open`) {
 		panic("the stand-in crashes")
 	} else if strings.Contains(text, "SILENT") || strings.Contains(text, "WAIT") && os.Getenv("HTTPS_PROXY") == "" {
 		return nil
@@ -85,11 +87,15 @@ func analyse(params json.RawMessage) json.RawMessage {
 	for n, line := range strings.Split(text, "\n") {
 		if _, message, ok := strings.Cut(line, "# SAY "); ok {
 			where := lsp.Range{Start: lsp.Position{Line: n}, End: lsp.Position{Line: n}}
-			found.Diagnostics = append(found.Diagnostics, lsp.Diagnostic{Range: where, Severity: lsp.SeverityError, Message: message})
+			found.Diagnostics = append(found.Diagnostics,
+				lsp.Diagnostic{Range: where, Severity: lsp.SeverityError, Message: message})
 		}
 		if at := strings.Index(line, "bad"); at >= 0 {
-			where := lsp.Range{Start: lsp.Position{Line: n, Character: at}, End: lsp.Position{Line: n, Character: at + 3}}
-			found.Diagnostics = append(found.Diagnostics, lsp.Diagnostic{Range: where, Severity: lsp.SeverityError, Message: "not good"})
+			where := lsp.Range{
+				Start: lsp.Position{Line: n, Character: at}, End: lsp.Position{Line: n, Character: at + 3},
+			}
+			found.Diagnostics = append(found.Diagnostics,
+				lsp.Diagnostic{Range: where, Severity: lsp.SeverityError, Message: "not good"})
 		}
 	}
 	return lsp.Raw(found)

@@ -67,7 +67,8 @@ func trim(path string) error {
 		if bytes.Contains(line, []byte(`,"results":[`)) {
 			used = &results
 		}
-		if *used += len(line); *used <= MaxSize/4 {
+		*used += len(line)
+		if *used <= MaxSize/4 {
 			kept = append(kept, line)
 		}
 	}

@@ -7,7 +7,8 @@ import (
 )
 
 func TestFindingsDoNotStoreTheDocument(t *testing.T) {
-	const text = "machine: true\r\n- curl -u me:hunter2 example.com\r\n  PASSWORD: \"pässwörd\"\r\nimage: a-rather-long-name"
+	const text = "machine: true\r\n- curl -u me:hunter2 example.com\r\n  PASSWORD: \"pässwörd\"\r\n" +
+		"image: a-rather-long-name"
 	for _, c := range []struct {
 		from, to      int
 		message, want string
@@ -22,7 +23,8 @@ func TestFindingsDoNotStoreTheDocument(t *testing.T) {
 		dir := t.TempDir()
 		r := NewRecorder(dir, "", nil)
 		at := lsp.Range{Start: lsp.Position{Line: c.from}, End: lsp.Position{Line: c.to}}
-		r.Published("uri", Text{Get: func() string { return text }}, lsp.Raw([]lsp.Diagnostic{{Range: at, Message: c.message}}))
+		r.Published("uri", Text{Get: func() string { return text }},
+			lsp.Raw([]lsp.Diagnostic{{Range: at, Message: c.message}}))
 		r.Close(nil)
 		sessions, _ := Read(dir)
 		if got := sessions[0].Results[0].Findings[0].Message; got != c.want {

@@ -96,7 +96,8 @@ func (r *Recorder) Published(uri string, text Text, findings json.RawMessage) {
 func (r *Recorder) storable(findings json.RawMessage, text string) (kept []lsp.Diagnostic, omitted int) {
 	var all []lsp.Diagnostic
 	_ = json.Unmarshal(findings, &all) // a field of the wrong type is left out, and the rest is read
-	if kept = []lsp.Diagnostic{}; len(all) == 0 {
+	kept = []lsp.Diagnostic{}
+	if len(all) == 0 {
 		return kept, 0
 	}
 	lines, size := lsp.NewMapper(text), 0
@@ -105,7 +106,8 @@ func (r *Recorder) storable(findings json.RawMessage, text string) (kept []lsp.D
 		if code := string(d.Code); r.clean(code) != code {
 			d.Code = nil
 		}
-		if size += len(lsp.Raw(d)); size > maxResult {
+		size += len(lsp.Raw(d))
+		if size > maxResult {
 			break
 		}
 		kept = append(kept, d)
@@ -123,7 +125,8 @@ func (r *Recorder) enqueue(part func() Session) {
 
 // clean hides secrets and bounds the length of outside text.
 func (r *Recorder) clean(text string) string {
-	if text = plain.Redact(text, r.secrets...); len(text) > maxMessage {
+	text = plain.Redact(text, r.secrets...)
+	if len(text) > maxMessage {
 		return text[:maxMessage] + "…"
 	}
 	return text

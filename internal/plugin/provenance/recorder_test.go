@@ -23,7 +23,8 @@ func findings(n, size int) []byte {
 
 func TestSeveralEditorsAtOnce(t *testing.T) {
 	dir := t.TempDir()
-	os.WriteFile(filepath.Join(dir, File), []byte(`{"format":2,"session":"newer"}`+"\n"+`{"format":1,"session":"cut o`), 0o600)
+	os.WriteFile(filepath.Join(dir, File), []byte(`{"format":2,"session":"newer"}`+"\n"+`{"format":1,"session":"cut o`),
+		0o600)
 	var editors sync.WaitGroup
 	for range 8 {
 		editors.Go(func() {
@@ -64,8 +65,10 @@ func TestSizeIsBoundedAndTheStartIsKept(t *testing.T) {
 	sessions, _ := Read(dir)
 	s := sessions[0]
 	last := s.Results[len(s.Results)-1]
-	if s.Declared.Plugin != "mine" || len(s.Results) == 20 || last.URI != "19" || last.Omitted == 0 || last.Omitted+len(last.Findings) != 150 {
-		t.Errorf("got plugin %q and %d results, the last %s with %d omitted", s.Declared.Plugin, len(s.Results), last.URI, last.Omitted)
+	if s.Declared.Plugin != "mine" || len(s.Results) == 20 || last.URI != "19" || last.Omitted == 0 ||
+		last.Omitted+len(last.Findings) != 150 {
+		t.Errorf("got plugin %q and %d results, the last %s with %d omitted",
+			s.Declared.Plugin, len(s.Results), last.URI, last.Omitted)
 	}
 }
 
@@ -94,7 +97,8 @@ func TestStuckFileDoesNotHoldUpTheCaller(t *testing.T) {
 	lock.Unlock()
 	r.Close(nil)
 	sessions, _ := Read(dir)
-	if got := fmt.Sprint(sessions[0].Warnings); !strings.Contains(got, "it crashed") || !strings.Contains(got, "too fast to be recorded") {
+	if got := fmt.Sprint(sessions[0].Warnings); !strings.Contains(got, "it crashed") ||
+		!strings.Contains(got, "too fast to be recorded") {
 		t.Errorf("got %s", got)
 	}
 }

@@ -77,7 +77,8 @@ func (r *Recorder) digest(p *plugin.Plugin, env plugin.Env, root string, options
 
 func (r *Recorder) workspace(env plugin.Env, root string) Workspace {
 	git := func(args ...string) (string, error) {
-		cmd := proc.Command(r.ctx, "git", append([]string{"--no-optional-locks", "-c", "core.fsmonitor=false"}, args...)...)
+		cmd := proc.Command(r.ctx,
+			"git", append([]string{"--no-optional-locks", "-c", "core.fsmonitor=false"}, args...)...)
 		var out proc.Tail
 		cmd.Dir, cmd.Env, cmd.Stdout = root, proc.Without(env, r.secrets...), &out
 		err := proc.Run(cmd)

@@ -71,7 +71,9 @@ func (c *columns) object(o *hujson.Object, outer string) {
 		return
 	}
 	uri := outer
-	for _, v := range []*hujson.Value{fields["uri"], fields["targetUri"], members(valueOf(fields["textDocument"]))["uri"]} {
+	for _, v := range []*hujson.Value{
+		fields["uri"], fields["targetUri"], members(valueOf(fields["textDocument"]))["uri"],
+	} {
 		if literal, ok := valueOf(v).(hujson.Literal); ok {
 			uri = literal.String()
 		}

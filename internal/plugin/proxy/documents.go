@@ -32,7 +32,9 @@ type text struct {
 }
 
 func newText(size int, quoted func() json.RawMessage, plain func() string) *text {
-	return &text{size: size, quoted: quoted, plain: plain, mapper: sync.OnceValue(func() *lsp.Mapper { return lsp.NewMapper(plain()) })}
+	return &text{size: size, quoted: quoted, plain: plain, mapper: sync.OnceValue(func() *lsp.Mapper {
+		return lsp.NewMapper(plain())
+	})}
 }
 
 func plainText(s string) *text {
@@ -78,7 +80,8 @@ func (d *document) countSent() {
 
 // syncs reports whether all that m says is kept in the mirror.
 func syncs(m lsp.Message) bool {
-	return m.Method == "textDocument/didOpen" || m.Method == "textDocument/didChange" || m.Method == "textDocument/didClose"
+	return m.Method == "textDocument/didOpen" || m.Method == "textDocument/didChange" ||
+		m.Method == "textDocument/didClose"
 }
 
 // key is the same for each spelling of a file's URI.
@@ -213,11 +216,13 @@ func (s *session) sendOpen(d *document) {
 	d.countSent()
 	s.watch(d)
 	quoted := d.text.quoted()
-	if d.crashed && !strings.HasSuffix(d.text.plain(), "\n") { // it moves no position, and parsers trip on an open last line
+	// it moves no position, and parsers trip on an open last line
+	if d.crashed && !strings.HasSuffix(d.text.plain(), "\n") {
 		quoted = lsp.Raw(d.text.plain() + "\n")
 	}
 	const method = "textDocument/didOpen"
-	head := fmt.Appendf(nil, `{"jsonrpc":"2.0","method":%q,"params":{"textDocument":{"uri":%s,"languageId":%s,"version":%d,"text":`,
+	head := fmt.Appendf(nil,
+		`{"jsonrpc":"2.0","method":%q,"params":{"textDocument":{"uri":%s,"languageId":%s,"version":%d,"text":`,
 		method, lsp.Raw(d.uri), lsp.Raw(d.language), d.sentVersion)
 	s.sendServer(lsp.Message{Method: method}, head, quoted, []byte("}}}"))
 }

@@ -24,11 +24,13 @@ func TestEditsAreReplayedAsOpens(t *testing.T) {
 	e.notify("textDocument/didClose", `{"textDocument":{"uri":%q}}`, config)
 	equal(t, "after closing", e.published(), lsp.PublishDiagnostics{URI: config, Diagnostics: []lsp.Diagnostic{}})
 	e.open(config, "again")
-	equal(t, "opens", opens(e.received()), []item{{config, "é: bad", 1}, {config, "é: good", 2}, {config, "bad", 3}, {config, "again", 4}})
+	equal(t, "opens", opens(e.received()),
+		[]item{{config, "é: bad", 1}, {config, "é: good", 2}, {config, "bad", 3}, {config, "again", 4}})
 }
 
 func TestOldFindingsAreDropped(t *testing.T) {
-	const publish = `{"method":"textDocument/publishDiagnostics","params":{"uri":"` + config + `","version":%d,"diagnostics":[]}}`
+	const publish = `{"method":"textDocument/publishDiagnostics","params":{"uri":"` + config +
+		`","version":%d,"diagnostics":[]}}`
 	e := start(t, plugintest.New(t))
 	e.open(config, "SILENT")
 	e.change(config, lsp.Change{Text: "SILENT 2"})
@@ -80,7 +82,9 @@ func TestMirrorEqualsTheEditor(t *testing.T) {
 				offsets, positions := places(text)
 				from := rapid.IntRange(0, len(offsets)-1).Draw(t, "from")
 				to := rapid.IntRange(from, len(offsets)-1).Draw(t, "to")
-				change := lsp.Change{Range: &lsp.Range{Start: positions[from], End: positions[to]}, Text: texts.Draw(t, "new")}
+				change := lsp.Change{
+					Range: &lsp.Range{Start: positions[from], End: positions[to]}, Text: texts.Draw(t, "new"),
+				}
 				text = slices.Replace(text, offsets[from], offsets[to], []rune(change.Text)...)
 				changes = append(changes, change)
 			}
@@ -100,7 +104,8 @@ func places(text []rune) (offsets []int, positions []lsp.Position) {
 			continue
 		}
 		offsets, positions = append(offsets, i), append(positions, at)
-		if at.Character += utf16.RuneLen(r); r == '\n' || r == '\r' {
+		at.Character += utf16.RuneLen(r)
+		if r == '\n' || r == '\r' {
 			at = lsp.Position{Line: at.Line + 1}
 		}
 	}

@@ -81,7 +81,9 @@ func (e *editor) notify(method, format string, args ...any) {
 
 func (e *editor) request(method, format string, args ...any) (id string) {
 	e.serial++
-	e.send(string(lsp.Message{ID: lsp.Raw(e.serial), Method: method, Params: fmt.Appendf(nil, format, args...)}.Encode()))
+	e.send(string(lsp.Message{
+		ID: lsp.Raw(e.serial), Method: method, Params: fmt.Appendf(nil, format, args...),
+	}.Encode()))
 	return fmt.Sprint(e.serial)
 }
 
@@ -123,17 +125,21 @@ func (e *editor) answer(id string) lsp.Message {
 
 func (e *editor) published() (p lsp.PublishDiagnostics) {
 	e.t.Helper()
-	json.Unmarshal(e.await(func(m lsp.Message) bool { return m.Method == "textDocument/publishDiagnostics" }).Params, &p)
+	json.Unmarshal(e.await(func(m lsp.Message) bool {
+		return m.Method == "textDocument/publishDiagnostics"
+	}).Params, &p)
 	return p
 }
 
 func (e *editor) open(uri, text string) {
-	e.notify("textDocument/didOpen", `{"textDocument":{"uri":%s,"languageId":"yaml","version":1,"text":%s}}`, lsp.Raw(uri), lsp.Raw(text))
+	e.notify("textDocument/didOpen", `{"textDocument":{"uri":%s,"languageId":"yaml","version":1,"text":%s}}`,
+		lsp.Raw(uri), lsp.Raw(text))
 }
 
 // change repeats the version, as some clients do.
 func (e *editor) change(uri string, changes ...lsp.Change) {
-	e.notify("textDocument/didChange", `{"textDocument":{"uri":%q,"version":1},"contentChanges":%s}`, uri, lsp.Raw(changes))
+	e.notify("textDocument/didChange", `{"textDocument":{"uri":%q,"version":1},"contentChanges":%s}`, uri,
+		lsp.Raw(changes))
 }
 
 // serverSends has the server send bodies, and returns what of them reaches the editor.
@@ -203,7 +209,8 @@ func span(line, from, to int) lsp.Range {
 }
 
 func addHover(f *plugintest.Fixture) {
-	f.Write(filepath.Join(f.Dir, "hover.json"), `{"format":1,"nodes":{".":{"keys":{"version":{"doc":"The format's version."}}}}}`)
+	f.Write(filepath.Join(f.Dir, "hover.json"),
+		`{"format":1,"nodes":{".":{"keys":{"version":{"doc":"The format's version."}}}}}`)
 }
 
 func equal[T any](t *testing.T, what string, got, want T) {

@@ -42,7 +42,8 @@ func (s *session) start(ctx context.Context) error {
 	}
 	s.record.Add(provenance.Session{Program: program})
 	if !program.Pinned && s.server == nil {
-		s.warn(provenance.Startup, fmt.Sprintf("%s names %s, which is not the pinned server", program.Override, program.Path))
+		s.warn(provenance.Startup,
+			fmt.Sprintf("%s names %s, which is not the pinned server", program.Override, program.Path))
 	}
 	server, err := s.spawn(ctx, program.Path)
 	if err == nil {

@@ -124,7 +124,8 @@ func (s *session) replaceUnchecked(findings []finding) json.RawMessage {
 	}
 	if gaps != nil {
 		slices.Sort(gaps)
-		note.Message = "Not checked: " + strings.Join(slices.Compact(gaps), "; ") + ". The rest of the file was checked."
+		note.Message = "Not checked: " + strings.Join(slices.Compact(gaps), "; ") +
+			". The rest of the file was checked."
 		s.recordRule(note.Message)
 		kept = append(kept, lsp.Raw(note))
 	}

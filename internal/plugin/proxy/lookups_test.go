@@ -37,7 +37,8 @@ func TestLookupsGiveWayToOneNote(t *testing.T) {
 	equal(t, "findings", e.findings(), []string{
 		"Cannot find declaration for step nod/install",
 		"Cannot find declaration for step chekout",
-		"Not checked: orbs (" + f.Hosts.Listener.Addr().String() + " answers with status 503). The rest of the file was checked.",
+		"Not checked: orbs (" + f.Hosts.Listener.Addr().String() +
+			" answers with status 503). The rest of the file was checked.",
 	})
 
 	before := e.inside().PID
@@ -116,7 +117,8 @@ func TestFirstInstallHasHover(t *testing.T) {
 	f := plugintest.New(t)
 	pins := f.Load().Pins
 	pins.Assets["schema.json"] = lock.Asset{
-		URL: f.Upstream.URL + "/schema", Size: int64(len(schema)), SHA256: fmt.Sprintf("%x", sha256.Sum256([]byte(schema))),
+		URL: f.Upstream.URL + "/schema", Size: int64(len(schema)),
+		SHA256: fmt.Sprintf("%x", sha256.Sum256([]byte(schema))),
 	}
 	f.Write(filepath.Join(f.Dir, "pins.json"), string(pins.Marshal()))
 	f.Intercept(func(w http.ResponseWriter, r *http.Request) bool {

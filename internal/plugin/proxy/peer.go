@@ -43,7 +43,8 @@ func (p *peer) read(frames *lsp.Reader, abandoned <-chan struct{}) {
 	defer close(p.in)
 	for {
 		body, err := frames.Read()
-		if p.readErr = err; err != nil {
+		p.readErr = err
+		if err != nil {
 			return
 		}
 		select {

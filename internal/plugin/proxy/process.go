@@ -43,7 +43,8 @@ func (s *session) spawn(ctx context.Context, path string) (*process, error) {
 	defer stderrEnd.Close()
 	cmd.Stdout, cmd.Stderr = stdoutEnd, stderrEnd
 	stdin, err := cmd.StdinPipe()
-	if err = errors.Join(err, errOut, errErr); err == nil {
+	err = errors.Join(err, errOut, errErr)
+	if err == nil {
 		err = cmd.Start()
 	}
 	if err != nil {
@@ -54,7 +55,10 @@ func (s *session) spawn(ctx context.Context, path string) (*process, error) {
 
 	frames := lsp.NewReader(stdout)
 	frames.SkipStray = true
-	p := &process{peer: newPeer(frames, stdin), started: time.Now(), kill: kill, cmd: cmd, stdout: stdout, ended: make(chan struct{})}
+	p := &process{
+		peer: newPeer(frames, stdin), started: time.Now(), kill: kill, cmd: cmd, stdout: stdout,
+		ended: make(chan struct{}),
+	}
 	logged := make(chan struct{})
 	go func() {
 		defer close(logged)

@@ -85,7 +85,8 @@ func TestGopls(t *testing.T) {
 
 	ctx, cancel := context.WithTimeout(t.Context(), 2*patience)
 	defer cancel()
-	client, err := lsp.Start(ctx, lsp.Command{Args: []string{f.Launch()}, Dir: f.Project, Env: append(f.Env, "GOPROXY=off")})
+	client, err := lsp.Start(ctx,
+		lsp.Command{Args: []string{f.Launch()}, Dir: f.Project, Env: append(f.Env, "GOPROXY=off")})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -95,7 +96,8 @@ func TestGopls(t *testing.T) {
 		t.Fatal(report, err)
 	}
 	equal(t, "range", report.Diagnostics[0].Range, span(2, 18, 25))
-	if report, err = client.Diagnostics(ctx, path, "package m\n"); err != nil || len(report.Diagnostics) != 0 {
+	report, err = client.Diagnostics(ctx, path, "package m\n")
+	if err != nil || len(report.Diagnostics) != 0 {
 		t.Error(report, err)
 	}
 }

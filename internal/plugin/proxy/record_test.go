@@ -26,7 +26,8 @@ func TestTokenIsInNoLog(t *testing.T) {
 	e.open(config, "the document's own words")
 	passed := e.serverSends(
 		`{"method":"window/logMessage","params":{"message":"using `+token+`"}}`,
-		`{"method":"textDocument/publishDiagnostics","params":{"uri":"`+config+`","diagnostics":[{"message":"`+token+` is wrong"}]}}`)
+		`{"method":"textDocument/publishDiagnostics","params":{"uri":"`+config+`","diagnostics":[{"message":"`+token+
+			` is wrong"}]}}`)
 	equal(t, "passed", methods(passed), []string{"window/logMessage", "textDocument/publishDiagnostics"})
 	env := e.inside().Env
 	e.leave()
@@ -36,7 +37,9 @@ func TestTokenIsInNoLog(t *testing.T) {
 	contains(t, debug, "from client: textDocument/didOpen")
 	contains(t, record, "[redacted] is wrong")
 	contains(t, e.stderr.String(), `"setToken","arguments":["[redacted]"]`)
-	if all := fmt.Sprint(env, string(passed[0].Params), string(passed[1].Params), string(debug), string(record), e.stderr.String()); strings.Contains(all, token) {
+	all := fmt.Sprint(env, string(passed[0].Params), string(passed[1].Params), string(debug), string(record),
+		e.stderr.String())
+	if strings.Contains(all, token) {
 		t.Errorf("the token is in:\n%s", all)
 	}
 	if strings.Contains(string(debug)+string(record), "own words") {
@@ -47,7 +50,8 @@ func TestTokenIsInNoLog(t *testing.T) {
 func TestRecord(t *testing.T) {
 	f := plugintest.New(t)
 	git := func(args ...string) string {
-		cmd := exec.Command(testenv.Program(t, "git"), append([]string{"-c", "user.name=t", "-c", "user.email=t@example.com"}, args...)...)
+		cmd := exec.Command(testenv.Program(t, "git"),
+			append([]string{"-c", "user.name=t", "-c", "user.email=t@example.com"}, args...)...)
 		cmd.Dir, cmd.Env = f.Project, f.Env
 		out, _ := cmd.Output()
 		return strings.TrimSpace(string(out))
@@ -62,10 +66,13 @@ func TestRecord(t *testing.T) {
 	}
 
 	got, pin := session(), f.Load().Pins.Assets["server"].SHA256
-	equal(t, "declared", []any{got.Declared.Plugin, got.Declared.Version, got.Declared.SHA256, got.Declared.Diagnostics}, []any{"circleci-yaml-lsp", "1.0.0", pin, true})
+	equal(t, "declared", []any{
+		got.Declared.Plugin, got.Declared.Version, got.Declared.SHA256, got.Declared.Diagnostics,
+	}, []any{"circleci-yaml-lsp", "1.0.0", pin, true})
 	equal(t, "program", []any{got.Program.SHA256, got.Program.Pinned, got.Ended}, []any{pin, true, true})
 	equal(t, "server", got.Server, &lsp.ServerInfo{Name: "stand-in", Version: "1.0.0"})
-	equal(t, "workspace", got.Workspace, provenance.Workspace{Root: f.Project, Commit: git("rev-parse", "HEAD"), Dirty: new(false)})
+	equal(t, "workspace", got.Workspace,
+		provenance.Workspace{Root: f.Project, Commit: git("rev-parse", "HEAD"), Dirty: new(false)})
 	equal(t, "results", got.Results, []provenance.Result{{
 		Time: got.Results[0].Time, URI: config, SHA256: fmt.Sprintf("%x", sha256.Sum256([]byte("é bad"))),
 		Findings: []lsp.Diagnostic{{Range: span(0, 2, 5), Severity: lsp.SeverityError, Message: "not good"}},
@@ -82,7 +89,8 @@ func TestRecord(t *testing.T) {
 	equal(t, "warning", again.Warnings[0].Kind, provenance.Arbitration)
 
 	f.Set("SCOPE", "off")
-	if changed := session().Config; changed.SHA256 == got.Config.SHA256 || !slices.Equal(changed.Variables, []string{plugintest.Prefix + "SCOPE"}) {
+	if changed := session().Config; changed.SHA256 == got.Config.SHA256 ||
+		!slices.Equal(changed.Variables, []string{plugintest.Prefix + "SCOPE"}) {
 		t.Errorf("a new variable gave %v", changed)
 	}
 }

@@ -160,7 +160,8 @@ func (s *session) trySuspect() {
 		}
 	}
 	d := s.suspects[0]
-	if s.suspects = s.suspects[1:]; s.document(d.uri) == d {
+	s.suspects = s.suspects[1:]
+	if s.document(d.uri) == d {
 		s.sendOpen(d)
 	}
 	s.after(textPause, s.trySuspect)
@@ -171,7 +172,8 @@ func (t *text) fatal() bool { return t.crashes >= textTries }
 
 // reportFatal says so where the findings would be: old ones, or none, would mislead.
 func (s *session) reportFatal(d *document) {
-	const message = "the language server crashes on this text, so it is not analysed; look for a syntax error, such as an open quote or bracket"
+	const message = "the language server crashes on this text, so it is not analysed; " +
+		"look for a syntax error, such as an open quote or bracket"
 	s.warn(provenance.Protocol, d.uri+" is set aside until it changes, as the server crashes on it")
 	s.publishOwn(d.uri, lsp.Diagnostic{Severity: lsp.SeverityError, Source: lsp.OwnSource, Message: message})
 }

@@ -109,7 +109,8 @@ func (s *session) forwardFiles(m lsp.Message, body []byte, list string) {
 	all := len(files)
 	files = slices.DeleteFunc(files, func(raw json.RawMessage) bool {
 		var file struct{ URI, OldURI, NewURI string }
-		return json.Unmarshal(raw, &file) != nil || !slices.ContainsFunc([]string{file.URI, file.OldURI, file.NewURI}, s.scope.HasURI)
+		return json.Unmarshal(raw, &file) != nil ||
+			!slices.ContainsFunc([]string{file.URI, file.OldURI, file.NewURI}, s.scope.HasURI)
 	})
 	switch len(files) {
 	case all:
@@ -188,7 +189,8 @@ func (s *session) answer(m lsp.Message, body []byte) {
 		s.shutdownAnswered()
 	}
 	if !ok {
-		if isOwn(m.ID) && m.Error != nil && !s.leaving && id != string(ownID("ping")) { // the error's text may quote a secret
+		// the error's text may quote a secret
+		if isOwn(m.ID) && m.Error != nil && !s.leaving && id != string(ownID("ping")) {
 			s.warn(provenance.Startup, fmt.Sprintf("the server refused the request %s with code %d", id, m.Error.Code))
 		}
 		return

@@ -14,22 +14,29 @@ import (
 
 func TestOtherDocumentsStayAway(t *testing.T) {
 	e := start(t, plugintest.New(t))
-	for _, uri := range []string{compose, "untitled:/.circleci/config.yml", "file:///%zz/.circleci/config.yml", "file:///w/.circleci/test-suites.yml"} {
+	for _, uri := range []string{
+		compose, "untitled:/.circleci/config.yml", "file:///%zz/.circleci/config.yml",
+		"file:///w/.circleci/test-suites.yml",
+	} {
 		e.open(uri, "bad")
 		e.change(uri, lsp.Change{Text: "bad"})
 		for _, method := range []string{"didSave", "willSave", "didClose"} {
 			e.notify("textDocument/"+method, `{"textDocument":{"uri":%q}}`, uri)
 		}
 		e.notify("workspace/didChangeWatchedFiles", `{"changes":[{"uri":%q,"type":2}]}`, uri)
-		for method, want := range map[string]string{"hover": "null", "definition": "null", "documentSymbol": "null", "documentColor": "[]"} {
+		for method, want := range map[string]string{
+			"hover": "null", "definition": "null", "documentSymbol": "null", "documentColor": "[]",
+		} {
 			equal(t, method, string(e.call("textDocument/"+method, `{"textDocument":{"uri":%q}}`, uri).Result), want)
 		}
 		equal(t, "hierarchy", string(e.call("callHierarchy/incomingCalls", `{"item":{"uri":%q}}`, uri).Result), "null")
-		equal(t, "rename", string(e.call("workspace/willRenameFiles", `{"files":[{"oldUri":%q,"newUri":%[1]q}]}`, uri).Result), "null")
+		equal(t, "rename", string(e.call("workspace/willRenameFiles", `{"files":[{"oldUri":%q,"newUri":%[1]q}]}`,
+			uri).Result), "null")
 	}
 	equal(t, "received", methods(e.received()), []string{"initialize", "initialized"})
 	equal(t, "unasked", e.skipped, nil)
-	equal(t, "published", e.serverSends(`{"method":"textDocument/publishDiagnostics","params":{"uri":"`+compose+`","diagnostics":[]}}`), nil)
+	equal(t, "published", e.serverSends(`{"method":"textDocument/publishDiagnostics","params":{"uri":"`+compose+
+		`","diagnostics":[]}}`), nil)
 
 	e.notify("workspace/didChangeWatchedFiles", `{"changes":[{"uri":%q},{"uri":%q}]}`, compose, config)
 	equal(t, "files", string(e.received()[2].Params), `{"changes":[{"uri":"`+config+`"}]}`)
@@ -49,7 +56,8 @@ func TestPullDiagnosticsNeverSayNoErrors(t *testing.T) {
 	e := start(t, plugintest.New(t))
 	e.open(config, "bad")
 	for _, uri := range []string{config, compose, "file:///closed/.circleci/config.yml"} {
-		if m := e.call("textDocument/diagnostic", `{"textDocument":{"uri":%q}}`, uri); m.Error == nil || m.Error.Code != lsp.CodeMethodNotFound {
+		m := e.call("textDocument/diagnostic", `{"textDocument":{"uri":%q}}`, uri)
+		if m.Error == nil || m.Error.Code != lsp.CodeMethodNotFound {
 			t.Errorf("%s: got %s", uri, m.Encode())
 		}
 	}
@@ -59,7 +67,8 @@ func TestMessagesPassAsTheyCame(t *testing.T) {
 	e := start(t, plugintest.New(t))
 	e.open(config, "ascii")
 	e.published()
-	request := `{ "params": {"textDocument": {"uri": "` + config + `"}, "position": {"character": 2, "line": 0}, "n": 1.0e400, "s": "\u003c"},` +
+	request := `{ "params": {"textDocument": {"uri": "` + config +
+		`"}, "position": {"character": 2, "line": 0}, "n": 1.0e400, "s": "\u003c"},` +
 		` "method": "textDocument/definition", "id": "\u0061", "jsonrpc": "2.0" }`
 	e.send(request)
 	e.next()
@@ -88,16 +97,21 @@ func TestByteColumnsAlone(t *testing.T) {
 	e := start(t, f)
 	e.open(config, "é a")
 	e.change(config, lsp.Change{Range: new(span(0, 2, 3)), Text: "b"})
-	equal(t, "change", string(e.received()[3].Params), `{"contentChanges":[{"text":"é b"}],"textDocument":{"uri":"`+config+`","version":1}}`)
+	equal(t, "change", string(e.received()[3].Params),
+		`{"contentChanges":[{"text":"é b"}],"textDocument":{"uri":"`+config+`","version":1}}`)
 }
 
 func TestBadMessages(t *testing.T) {
 	e := start(t, plugintest.New(t))
-	for _, body := range []string{`{"id":`, `[]`, `null`, ``, `{"method":7}`, `{"method":"x","params":` + strings.Repeat("[", 1<<20)} {
+	for _, body := range []string{
+		`{"id":`, `[]`, `null`, ``, `{"method":7}`, `{"method":"x","params":` + strings.Repeat("[", 1<<20),
+	} {
 		e.send(body)
 		equal(t, "code", e.answer("null").Error.Code, lsp.CodeParseError)
 	}
-	for _, params := range []string{`null`, `[]`, `{"textDocument":{"uri":7}}`, `{"textDocument":{"uri":"` + config + `"},"position":"x"}`} {
+	for _, params := range []string{
+		`null`, `[]`, `{"textDocument":{"uri":7}}`, `{"textDocument":{"uri":"` + config + `"},"position":"x"}`,
+	} {
 		e.notify("textDocument/didChange", "%s", params)
 		equal(t, params, e.call("textDocument/definition", "%s", params).Error.Code, lsp.CodeInvalidParams)
 	}
@@ -128,7 +142,8 @@ func TestColumns(t *testing.T) {
 		equal(t, "back", string(back.Result), fmt.Sprintf(params, c.back[0], c.back[1]))
 	}
 
-	const edit = `{"changes":{%q:[{"line":0,"character":%d}]},"to":{"targetUri":%[1]q,"targetRange":{"line":0,"character":%[2]d}},"data":{"line":0,"character":99}}`
+	const edit = `{"changes":{%q:[{"line":0,"character":%d}]},"to":{"targetUri":%[1]q,"targetRange":{"line":0,` +
+		`"character":%[2]d}},"data":{"line":0,"character":99}}`
 	got := e.serverSends(`{"id":1,"method":"workspace/applyEdit","params":` + fmt.Sprintf(edit, other, 7) + `}`)
 	equal(t, "a file on disk", string(got[0].Params), fmt.Sprintf(edit, other, 4))
 

@@ -83,7 +83,8 @@ func (s *session) serve(ctx context.Context, dataDir string) error {
 	warn := func(message string) { s.warn(provenance.Startup, message) }
 	var err error
 	if path := p.Value(s.env, "DEBUG"); path != "" {
-		if s.debug, err = os.OpenFile(path, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600); err != nil {
+		s.debug, err = os.OpenFile(path, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
+		if err != nil {
 			warn(fmt.Sprintf("%s is ignored: %v", p.Variable("DEBUG"), err))
 		}
 		defer s.debug.Close()

@@ -97,7 +97,8 @@ func (s *session) loop(ctx context.Context) (err error) {
 				s.fromClient(body)
 				continue
 			}
-			if fromClient = nil; !errors.Is(s.client.readErr, io.EOF) {
+			fromClient = nil
+			if !errors.Is(s.client.readErr, io.EOF) {
 				err = fmt.Errorf("cannot read from the client: %w", s.client.readErr)
 			}
 			s.leave()
@@ -149,7 +150,8 @@ func (s *session) leave() {
 
 // shutdownAnswered notes that from now on the server's end is no crash.
 func (s *session) shutdownAnswered() {
-	if s.shutdown = answered; s.leaving {
+	s.shutdown = answered
+	if s.leaving {
 		s.toServer(lsp.Message{Method: "exit"})
 		s.server.finish()
 	}

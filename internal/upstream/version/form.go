@@ -127,7 +127,8 @@ func (f Forms) TagPattern() string {
 	return `(?:` + strings.Join(patterns, "|") + `)`
 }
 
-// Split guesses a tag's form and its version: the longest that it holds, and one with a dot before any other. Both are zero if it holds none.
+// Split guesses a tag's form and its version: the longest that it holds, and one with a dot before any other.
+// Both are zero if it holds none.
 func Split(tag string) (form string, v Version) {
 	start, end := 0, 0
 	for _, m := range anyVersion.FindAllStringIndex(tag, -1) {

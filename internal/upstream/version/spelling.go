@@ -23,7 +23,9 @@ var (
 )
 
 // Spellings are those that upstreams use, the most complete first.
-var Spellings = []Spelling{"", "1.2.3%2B4", "1.2.3_4", "1.2.3-4", "1.2.3.4", "1_2_3", "1-2-3", "1.2.3", "123", "1.2", "1_2", "12"}
+var Spellings = []Spelling{
+	"", "1.2.3%2B4", "1.2.3_4", "1.2.3-4", "1.2.3.4", "1_2_3", "1-2-3", "1.2.3", "123", "1.2", "1_2", "12",
+}
 
 func (s Spelling) separators() (dot, plus string) {
 	m := spellingParts.FindStringSubmatch(string(s))

@@ -28,7 +28,9 @@ func (fault faulty) Read(p []byte) (int, error) {
 			time.Sleep(time.Hour)
 		case "staged":
 			uri := regexp.MustCompile(`file:[^"]+`).Find(p[:n])
-			first := lsp.Message{Method: "textDocument/publishDiagnostics", Params: lsp.Raw(lsp.PublishDiagnostics{URI: string(uri)})}
+			first := lsp.Message{
+				Method: "textDocument/publishDiagnostics", Params: lsp.Raw(lsp.PublishDiagnostics{URI: string(uri)}),
+			}
 			_ = lsp.NewWriter(os.Stdout).Write(first.Encode())
 			time.Sleep(800 * time.Millisecond)
 		case "silent":
@@ -44,7 +46,8 @@ func main() {
 	version, fault, _ := strings.Cut(string(data[bytes.LastIndexByte(data, '\n')+1:]), " ")
 	// The test learns from this who ran, and with what in reach.
 	parent, _ := os.ReadFile(fmt.Sprintf("/proc/%d/environ", os.Getppid()))
-	_ = os.WriteFile(filepath.Join(os.Getenv("HOME"), "ran", fmt.Sprint(os.Getpid())), fmt.Append(parent, os.Environ()), 0o644)
+	_ = os.WriteFile(filepath.Join(os.Getenv("HOME"), "ran", fmt.Sprint(os.Getpid())), fmt.Append(parent, os.Environ()),
+		0o644)
 	if len(os.Args) > 1 {
 		fmt.Println("server", version)
 	} else if err := demo.Serve(version, faulty(fault), os.Stdout); err != nil {

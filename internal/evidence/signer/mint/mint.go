@@ -80,10 +80,12 @@ func (s *Sigstore) TrustedRoot() []byte {
 	const valid = `"validFor":{"start":"2000-01-01T00:00:00Z"}`
 	log := func(key *ecdsa.PrivateKey) string {
 		return fmt.Sprintf(`[{"baseUrl":"https://log.example","hashAlgorithm":"SHA2_256","logId":{"keyId":%q},`+
-			`"publicKey":{"rawBytes":%q,"keyDetails":"PKIX_ECDSA_P256_SHA_256",%s}}]`, b64(hash(public(key))), b64(public(key)), valid)
+			`"publicKey":{"rawBytes":%q,`+
+			`"keyDetails":"PKIX_ECDSA_P256_SHA_256",%s}}]`, b64(hash(public(key))), b64(public(key)), valid)
 	}
-	return fmt.Appendf(nil, `{"mediaType":"application/vnd.dev.sigstore.trustedroot+json;version=0.1","tlogs":%s,"ctlogs":%s,`+
-		`"certificateAuthorities":[{"uri":"https://ca.example","certChain":{"certificates":[{"rawBytes":%q}]},%s}]}`,
+	return fmt.Appendf(nil,
+		`{"mediaType":"application/vnd.dev.sigstore.trustedroot+json;version=0.1","tlogs":%s,"ctlogs":%s,`+
+			`"certificateAuthorities":[{"uri":"https://ca.example","certChain":{"certificates":[{"rawBytes":%q}]},%s}]}`,
 		log(s.signatureLog), log(s.certificateLog), b64(s.certificate.Raw), valid)
 }
 
@@ -102,7 +104,8 @@ func (s *Sigstore) certify(b Build, key *ecdsa.PrivateKey) []byte {
 		8: Issuer, 9: name, 12: b.Repository, 13: commit, 14: b.Ref, 15: b.ID, 16: owner, 18: name,
 	} {
 		template.ExtraExtensions = append(template.ExtraExtensions, pkix.Extension{
-			Id: asn1.ObjectIdentifier{1, 3, 6, 1, 4, 1, 57264, 1, number}, Value: must(asn1.MarshalWithParams(value, "utf8")),
+			Id:    asn1.ObjectIdentifier{1, 3, 6, 1, 4, 1, 57264, 1, number},
+			Value: must(asn1.MarshalWithParams(value, "utf8")),
 		})
 	}
 	create := func() []byte {
@@ -126,7 +129,8 @@ func (s *Sigstore) promise(c *x509.Certificate) pkix.Extension {
 	timestamp := slices.Concat(version, hash(public(s.certificateLog)), millis, noExtensions,
 		ecdsaSHA256, sized(2, sign(s.certificateLog, signed)))
 	return pkix.Extension{
-		Id: asn1.ObjectIdentifier{1, 3, 6, 1, 4, 1, 11129, 2, 4, 2}, Value: must(asn1.Marshal(sized(2, sized(2, timestamp)))),
+		Id:    asn1.ObjectIdentifier{1, 3, 6, 1, 4, 1, 11129, 2, 4, 2},
+		Value: must(asn1.Marshal(sized(2, sized(2, timestamp)))),
 	}
 }
 
@@ -135,7 +139,8 @@ func (s *Sigstore) Sign(b Build, data []byte) []byte {
 	key := newKey()
 	certificate, signature := s.certify(b, key), b64(sign(key, data))
 	entry := fmt.Sprintf(`{"apiVersion":"0.0.1","kind":"hashedrekord","spec":{"data":{"hash":{"algorithm":"sha256",`+
-		`"value":"%x"}},"signature":{"content":%q,"publicKey":{"content":%q}}}}`, hash(data), signature, inPEM(certificate))
+		`"value":"%x"}},"signature":{"content":%q,`+
+		`"publicKey":{"content":%q}}}}`, hash(data), signature, inPEM(certificate))
 	content := fmt.Sprintf(`"messageSignature":{"messageDigest":{"algorithm":"SHA2_256","digest":%q},"signature":%q}`,
 		b64(hash(data)), signature)
 	return s.bundle(certificate, "hashedrekord", entry, content)
@@ -151,9 +156,12 @@ func (s *Sigstore) Attest(b Build, predicate, name string, data []byte) []byte {
 		`"subject":[{"name":%q,"digest":{"sha256":"%x"}}]}`, predicate, name, hash(data))
 	key := newKey()
 	certificate := s.certify(b, key)
-	signature := b64(sign(key, fmt.Appendf(nil, "DSSEv1 %d %s %d %s", len(payloadType), payloadType, len(statement), statement)))
-	envelope := fmt.Sprintf(`{"payload":%q,"payloadType":%q,"signatures":[{"sig":%q}]}`, b64(statement), payloadType, signature)
-	entry := fmt.Sprintf(`{"apiVersion":"0.0.1","kind":"dsse","spec":{"envelopeHash":{"algorithm":"sha256","value":"%x"},`+
+	signature := b64(sign(key,
+		fmt.Appendf(nil, "DSSEv1 %d %s %d %s", len(payloadType), payloadType, len(statement), statement)))
+	envelope := fmt.Sprintf(`{"payload":%q,"payloadType":%q,"signatures":[{"sig":%q}]}`, b64(statement), payloadType,
+		signature)
+	entry := fmt.Sprintf(`{"apiVersion":"0.0.1","kind":"dsse","spec":{"envelopeHash":{"algorithm":"sha256",`+
+		`"value":"%x"},`+
 		`"payloadHash":{"algorithm":"sha256","value":"%x"},"signatures":[{"signature":%q,"verifier":%q}]}}`,
 		hash([]byte(envelope)), hash(statement), signature, inPEM(certificate))
 	return s.bundle(certificate, "dsse", entry, `"dsseEnvelope":`+envelope)
@@ -171,7 +179,9 @@ func (s *Sigstore) bundle(certificate []byte, kind, entry, content string) []byt
 	checkpoint := note + "\n— log.example " + b64(slices.Concat(id[:4], sign(s.signatureLog, []byte(note)))) + "\n"
 	return fmt.Appendf(nil, `{"mediaType":"application/vnd.dev.sigstore.bundle.v0.3+json",%s,"verificationMaterial":`+
 		`{"certificate":{"rawBytes":%q},"tlogEntries":[{"logIndex":"0","logId":{"keyId":%q},"integratedTime":"%d",`+
-		`"kindVersion":{"kind":%q,"version":"0.0.1"},"canonicalizedBody":%q,"inclusionPromise":{"signedEntryTimestamp":%q},`+
+		`"kindVersion":{"kind":%q,"version":"0.0.1"},"canonicalizedBody":%q,`+
+		`"inclusionPromise":{"signedEntryTimestamp":%q},`+
 		`"inclusionProof":{"logIndex":"0","treeSize":"1","rootHash":%q,"checkpoint":{"envelope":%q}}}]}}`,
-		content, b64(certificate), b64(id), s.now.Unix(), kind, body, b64(sign(s.signatureLog, promise)), rootHash, checkpoint)
+		content, b64(certificate), b64(id), s.now.Unix(), kind, body, b64(sign(s.signatureLog,
+			promise)), rootHash, checkpoint)
 }
