@@ -103,13 +103,14 @@ func releaseOf(count, size int, filler byte) map[string][]byte {
 
 // pinAll returns a repository that pins the same four assets of each upstream.
 func pinAll(upstreams int, pinned map[string][]byte) map[string]string {
-	pins := "VERSION=1.0.0\n"
+	var pins strings.Builder
+	pins.WriteString("VERSION=1.0.0\n")
 	for name, data := range pinned {
-		pins += name + "=" + sum(data) + "\n"
+		fmt.Fprintf(&pins, "%s=%s\n", name, sum(data))
 	}
 	files := map[string]string{"pinbot.yml": "targets:\n"}
 	for i := range upstreams {
-		files[fmt.Sprint(i)] = pins
+		files[fmt.Sprint(i)] = pins.String()
 		files["pinbot.yml"] += fmt.Sprintf("  t%d: {upstream: acme/t%[1]d, assets: [a0, a1, a2, a3], "+
 			"pins: [{file: '%[1]d', patterns: ['VERSION={version}', '{asset}={sha256}']}]}\n", i)
 	}
