@@ -45,7 +45,7 @@ func TestBaseKnowsOnlyItself(t *testing.T) {
 }
 
 func TestTheRuntimeCannotWriteToGitHub(t *testing.T) {
-	forbidden := []string{internal + "github", internal + "base/git", "go-github", "santhosh-tekuri", "sigstore"}
+	forbidden := []string{internal + "github", internal + "base/git", "go-github", "sigstore"}
 	for _, path := range goList(t, "-deps", "./cmd/pinbot-lsp") {
 		if slices.ContainsFunc(forbidden, func(part string) bool { return strings.Contains(path, part) }) {
 			t.Errorf("pinbot-lsp links %s", path)

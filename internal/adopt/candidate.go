@@ -91,7 +91,9 @@ func (w *writer) candidate(p place, start, end int) (c candidate, ok bool) {
 	for _, m := range w.marks[first:] {
 		if m.At >= end {
 			break
-		} else if owner = cmp.Or(owner, m.asset); m.end > end || m.asset != "" && m.asset != owner {
+		}
+		owner = cmp.Or(owner, m.asset)
+		if m.end > end || m.asset != "" && m.asset != owner {
 			return c, false
 		}
 		if m.kind == assetName {

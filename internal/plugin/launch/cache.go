@@ -100,10 +100,13 @@ func (c *cache) verified() (Program, error) {
 			return Program{}, fmt.Errorf("%s: %w", c.name, err)
 		}
 		program.Path = filepath.Join(c.unpacked(), name)
-		if sum := files[name]; sum.Link == "" {
-			program.SHA256 = hex.EncodeToString(sum.SHA256[:])
-		} else if program.SHA256, err = hashFile(program.Path); err != nil {
-			return Program{}, err
+		sum := files[name]
+		program.SHA256 = hex.EncodeToString(sum.SHA256[:])
+		if sum.Link != "" {
+			program.SHA256, err = hashFile(program.Path)
+			if err != nil {
+				return Program{}, err
+			}
 		}
 	}
 	_ = os.Chmod(program.Path, 0o755) // a zip may have no modes; if this matters, the start fails

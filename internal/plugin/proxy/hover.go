@@ -78,7 +78,10 @@ func (s *session) hover(uri string, at lsp.Position) json.RawMessage {
 	var t *text
 	if d := s.document(uri); d != nil {
 		t = d.text
-	} else if t = textOnDisk(uri); t == nil {
+	} else {
+		t = textOnDisk(uri)
+	}
+	if t == nil {
 		return nil
 	}
 	mapper := t.mapper()
