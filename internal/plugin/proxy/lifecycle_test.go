@@ -18,7 +18,7 @@ const token = "CCIPAT_s3cret"
 func TestRestart(t *testing.T) {
 	f := plugintest.New(t)
 	f.Set("TOKEN", token)
-	f.Set("SELF_HOSTED_URL", "https://circleci.example")
+	f.Set("SELF_HOSTED_URL", "http://127.0.0.1:0/self-hosted")
 	e := start(t, f)
 	e.notify("workspace/didChangeConfiguration", `{"settings":{}}`)
 	e.open(config, "old")
@@ -35,7 +35,7 @@ func TestRestart(t *testing.T) {
 		"initialize", "initialized", "workspace/executeCommand", "workspace/executeCommand",
 		"workspace/didChangeConfiguration", "textDocument/didOpen",
 	})
-	equal(t, "first", string(got[2].Params), `{"command":"setSelfHostedUrl","arguments":["https://circleci.example"]}`)
+	equal(t, "first", string(got[2].Params), `{"command":"setSelfHostedUrl","arguments":["http://127.0.0.1:0/self-hosted"]}`)
 	equal(t, "second", string(got[3].Params), `{"command":"setToken","arguments":["`+token+`"]}`)
 	if slices.ContainsFunc(e.skipped, lsp.Message.IsResponse) {
 		t.Errorf("the client saw answers to our own requests: %s", e.skipped)
