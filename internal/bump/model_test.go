@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -58,7 +59,7 @@ type model struct {
 	bounded  bool              // `versions` rules out everything new
 	theirs   map[string]string // a person's unmerged commit, by branch
 	declined map[string]bool   // by branch and version
-	down     bool              // the upstreams do not answer
+	down     atomic.Bool       // the upstreams do not answer
 }
 
 func newModel(t *testing.T, random *rand.Rand) *model {
@@ -79,12 +80,13 @@ func newModel(t *testing.T, random *rand.Rand) *model {
 	}
 	w.clone = clone
 	w.forge.Intercept = func(out http.ResponseWriter, r *http.Request, serve http.HandlerFunc) {
-		if w.down && strings.Contains(r.URL.Path, "/releases") {
+		if w.down.Load() && strings.Contains(r.URL.Path, "/releases") {
 			http.Error(out, "{}", http.StatusBadRequest)
 			return
 		}
 		serve(out, r)
 	}
+	w.forge.Settle()
 	return w
 }
 
@@ -144,7 +146,7 @@ func (w *model) offer(p *sandbox.Pull) (tool, version, sum string) {
 }
 
 func (w *model) step() {
-	w.down = false
+	w.down.Store(false)
 	open := w.openPulls()
 	if len(open) == 0 || w.random.IntN(2) == 0 {
 		w.changeTheWorld(tools[w.random.IntN(len(tools))])
@@ -188,7 +190,8 @@ func (w *model) changeTheWorld(tool string) {
 			w.git("revert", "--no-edit", "HEAD")
 		}
 	case "outage":
-		w.down, w.bounded = true, true
+		w.down.Store(true)
+		w.bounded = true
 		w.commit("pinbot.yml", w.config())
 	}
 }
@@ -287,7 +290,7 @@ func (w *model) runAndCheck() {
 	}
 	for _, p := range wasOpen {
 		name := strings.TrimPrefix(p.Head.Ref, branchPrefix)
-		if w.down && p.State != "open" && w.names[name[:1]] == name {
+		if w.down.Load() && p.State != "open" && w.names[name[:1]] == name {
 			w.Fatalf("#%d was closed because of an error", p.Number)
 		}
 	}
@@ -319,7 +322,7 @@ func (w *model) checkPull(p *sandbox.Pull, green bool) {
 	if w.theirs[p.Head.Ref] == "" && !slices.Equal(changed, []string{tool, "plugin.json"}) {
 		w.Fatalf("#%d changes %s", p.Number, changed)
 	}
-	if w.down {
+	if w.down.Load() {
 		return
 	}
 	release := w.releases[tool][version]
