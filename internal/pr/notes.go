@@ -44,7 +44,11 @@ func notes(limit int, text, page string) string {
 	w := notesWriter{}
 	w.page, _ = url.Parse(page)
 	w.children(document)
-	return "<blockquote>\n" + escapeDirectives(strings.TrimSpace(w.String())) + "\n</blockquote>"
+	content := escapeDirectives(strings.TrimSpace(w.String()))
+	if content == "" { // such as a comment alone; a blank line would end the block
+		return "<blockquote></blockquote>"
+	}
+	return "<blockquote>\n" + content + "\n</blockquote>"
 }
 
 type notesWriter struct {

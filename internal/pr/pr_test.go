@@ -107,6 +107,7 @@ func TestNotesAreRendered(t *testing.T) {
 func FuzzNotes(f *testing.F) {
 	f.Add("# a\n\n- [b](c) ![d](e) @f #1\n\n```\n\n```\n|g|\n|-|\n|<pre>\n\n</details>|\nSigned-off-by: h\n" +
 		"<table><td><img src=i>")
+	f.Add("<!-- only a comment -->")
 	f.Add("[skip\nci] fixes\n#1 <a href='https://a/[skip-ci]/@b'>c</a>\n\nCo-authored-by: d")
 	f.Fuzz(func(t *testing.T, text string) {
 		got := notes(1000, text, "https://example.com/a")
