@@ -25,7 +25,7 @@ type survey struct {
 	search searcher
 }
 
-func (j *Job) survey(ctx context.Context) (survey, error) {
+func (j *Job) survey(ctx context.Context, thorough bool) (survey, error) {
 	checkout := git.Open(j.Root, j.Env)
 	s := survey{files: checkout.Files(ctx)}
 	var err error
@@ -34,19 +34,19 @@ func (j *Job) survey(ctx context.Context) (survey, error) {
 		return s, err
 	}
 	units, err := j.pickAlone(s.config)
-	o := observer{hosts: j.Hosts, files: s.files, to: j.To, isNamed: j.isNamed}
+	o := observer{hosts: j.Hosts, files: s.files, to: j.To, isNamed: j.isNamed, thorough: thorough}
 	o.owners = pins.NewOwners(s.config.Targets, &plan.Plan{Tree: s.files})
 	s.facts = sideBySide(units, parallelLookups, func(u Unit) Facts { return o.unit(ctx, u) })
-	s.search = newSearcher(s.config, o.owners, membersOf(s.facts),
-		func(keep func(string) bool, visit func(string, []byte)) error {
-			return checkout.Walk(ctx, leftover.MaxFile, keep, visit)
-		})
+	walk := func(keep func(string) bool, visit func(string, []byte)) error {
+		return checkout.Walk(ctx, leftover.MaxFile, keep, visit)
+	}
+	s.search = newSearcher(s.config, o.owners, membersOf(s.facts), walk)
 	return s, err
 }
 
 // Check says where each pin stands, and writes nothing.
 func (j *Job) Check(ctx context.Context) (Report, error) {
-	s, err := j.survey(ctx)
+	s, err := j.survey(ctx, false)
 	var report Report
 	for _, f := range s.facts {
 		c := conclusion{Decision: Decide(f, Request{}, time.Now())}
@@ -110,7 +110,7 @@ type editor struct {
 }
 
 func (j *Job) newEditor(ctx context.Context) (*editor, error) {
-	found, err := j.survey(ctx)
+	found, err := j.survey(ctx, true)
 	if err != nil {
 		return nil, err
 	}

@@ -29,6 +29,8 @@ type observer struct {
 	owners  *pins.Owners
 	to      string
 	isNamed func(config.Target) bool
+	// thorough is for the commands that propose or write a change. See [upstream.Listing].
+	thorough bool
 	// hasher downloads the pinned assets that upstream lists no digest for. Only run has one:
 	// the other commands compare their sizes, and make as few requests as they can.
 	hasher *hasher
@@ -64,7 +66,7 @@ func (o observer) member(ctx context.Context, t config.Target) *Member {
 	if m.Broken == nil && t.Signer.Key.Value != "" {
 		m.Key, m.Broken = readKey(t.Signer.Key, &plan.Plan{Tree: o.files})
 	}
-	m.Listing = &upstream.Listing{Target: t, Pin: m.Pins.Version, PinTag: m.Pins.Tag}
+	m.Listing = &upstream.Listing{Target: t, Pin: m.Pins.Version, PinTag: m.Pins.Tag, Thorough: o.thorough}
 	if m.Broken == nil {
 		m.Unknown = o.askUpstream(ctx, m)
 	}

@@ -197,9 +197,14 @@ func (j *Job) writes() bool { return !j.DryRun && j.Prepare == "" }
 func (r *run) decide(ctx context.Context, u Unit) *work {
 	j := r.job
 	o := observer{
-		hosts: j.Hosts, files: r.remote.store.At(r.remote.base.ID), owners: r.owners, to: j.To, hasher: r.hasher,
+		hosts:    j.Hosts,
+		files:    r.remote.store.At(r.remote.base.ID),
+		owners:   r.owners,
+		to:       j.To,
+		isNamed:  j.isNamed,
+		thorough: true,
+		hasher:   r.hasher,
 	}
-	o.isNamed = j.isNamed
 	facts, err := r.remote.observe(ctx, o, r.config, u)
 	if err != nil {
 		return &work{facts: facts, err: err}

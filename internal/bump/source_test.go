@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -243,4 +244,68 @@ func TestTagsOfAnotherForm(t *testing.T) {
 	s.expect("check", "cannot account for the release tool-1.1")
 	sandbox.Git(s.forge.Bare("acme/tool"), "tag", "--delete", "v1.0")
 	s.expect("check", "withdrawn")
+}
+
+func TestAHigherReleaseFarDownTheListIsFound(t *testing.T) {
+	s := newSite(t, "releases", "")
+	s.release("2.0", 800*time.Hour)
+	s.serve("2.0", "2.0")
+	for i := 1; i <= 6; i++ {
+		v := fmt.Sprint("1.0.", i)
+		s.release(v, time.Duration(700-i)*time.Hour)
+		s.serve(v, v)
+	}
+	s.expect("update", "updated 1.0.6")
+	s.expect("update", "updated 2.0")
+}
+
+// pin moves the pins on disk.
+func (s *site) pin(v string) { sandbox.WriteFile(filepath.Join(s.job.Root, "pins"), pinsOf(v)) }
+
+// releaseOn publishes a version whose commit and file have the same age.
+func (s *site) releaseOn(v string, age time.Duration) {
+	git := func(args ...string) string {
+		cmd := exec.Command("git", append([]string{"-c", "user.name=a", "-c", "user.email=a@localhost"}, args...)...)
+		cmd.Dir = s.forge.Bare("acme/tool")
+		cmd.Env = append(s.job.Env, "GIT_COMMITTER_DATE="+ago(age))
+		out, err := cmd.Output()
+		if err != nil {
+			s.Fatal(err)
+		}
+		return strings.TrimSpace(string(out))
+	}
+	git("tag", "--force", "--annotate", "--message="+v, "v"+v, git("commit-tree", "-m", v, "main^{tree}"))
+	s.page += "[v" + v + "]"
+	s.serve(v, v, "Last-Modified", ago(age))
+}
+
+func TestARestartedNumberingIsFoundWithoutDatesInTheList(t *testing.T) {
+	for _, kind := range []string{"tags", "page"} {
+		t.Run(kind, func(t *testing.T) {
+			s := newSite(t, kind, "")
+			s.releaseOn("1.0", 900*time.Hour)
+			s.releaseOn("2024.05", 500*time.Hour)
+			s.pin("2024.05")
+			s.releaseOn("1.1", 100*time.Hour) // the older major goes on, as it may
+			s.expect("update", "current")
+
+			s.releaseOn("2.0.1", time.Hour)
+			s.expect("update", "current")
+			s.releaseOn("2.0.1", 50*time.Hour)
+			if kind == "tags" {
+				s.serve("2.0.1", "2.0.1") // only git has the date
+			}
+			s.expect("update", "cannot account for the release v2.0.1")
+			s.expect("update", `versions: "<2024"`)
+
+			s.releaseOn("2024.06", time.Hour)
+			s.expect("update", "updated 2024.06")
+		})
+	}
+}
+
+func TestAPageThatGoesDownAMajorIsReported(t *testing.T) {
+	s := newSite(t, "page", "")
+	s.page = "[v0.1]"
+	s.expect("check", "cannot account for the release v0.1")
 }

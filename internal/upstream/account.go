@@ -63,7 +63,7 @@ func (l *Listing) account(r *Release) (standing, string) {
 		return passedOver, "a stray old number"
 	case higher && l.fits(r):
 		return followed, ""
-	case !v.IsZero() && l.Compare(v, l.Pin) < 0 && l.fixesOlderLine(v):
+	case !v.IsZero() && l.Compare(v, l.Pin) < 0 && !r.restarts && l.fixesOlderLine(v):
 		return passedOver, "a fix for an older line"
 	case l.isOvertaken(r, v):
 		return passedOver, "a later release has overtaken it"
@@ -76,7 +76,7 @@ func (l *Listing) account(r *Release) (standing, string) {
 
 func (l *Listing) cameAfterPin(r *Release) bool {
 	if r.Published.IsZero() {
-		return false
+		return r.restarts
 	}
 	pinned := l.Pinned()
 	return pinned != nil && l.Before(pinned, r)
@@ -241,7 +241,7 @@ func (l *Listing) isStray(r *Release, v version.Version) bool {
 
 // fixesOlderLine reports whether a version below the pin carries on a line that began before the pin.
 func (l *Listing) fixesOlderLine(v version.Version) bool {
-	if l.counts(v) != l.counts(l.Pin) && l.Major(v, l.Pin) && max(v.Number(0), l.Pin.Number(0)) >= 1000 {
+	if l.isCounter(v) != l.isCounter(l.Pin) && l.Major(v, l.Pin) && max(v.Number(0), l.Pin.Number(0)) >= 1000 {
 		return false // dates have given way to numbers
 	}
 	pinned := l.Pinned()

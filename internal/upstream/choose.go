@@ -195,6 +195,9 @@ func (l *Listing) unexplained(strange []*Release, now time.Time) error {
 		if l.Compare(v, l.Pin) <= 0 {
 			err = hint.Add(err, "then move to it with `pinbot update --to %s %s`", v, t.Name)
 		}
+	case newest.restarts: // without dates, the old numbers would then look like new releases
+		err = hint.Add(err, "if upstream has changed its numbering, follow it with `pinbot update --to %s %s`, "+
+			"and give %[2]s in %s the line\n    versions: \"<%d\"", v, t.Name, config.File, l.Pin.Number(0))
 	case l.fits(newest):
 		err = hint.Add(err, "if upstream has changed its numbering, follow it with `pinbot update --to %s %s`",
 			v, t.Name)

@@ -22,6 +22,9 @@ type Listing struct {
 	Releases []*Release      // the last published first, and at least all since the pinned one
 	Latest   string          // the tag that upstream marks as latest
 	Cut      bool            // the pinned release exists, but the list did not reach it
+	// Thorough spends more requests on two rare cases: a higher release that
+	// is listed far below the pinned one, and a restarted numbering.
+	Thorough bool
 
 	numberings map[string]numbering // worked out on first use
 }
@@ -56,6 +59,9 @@ func (l *Listing) Read(ctx context.Context, source Source) error {
 	if err := l.Look(ctx, source, l.Pinned(), IsMissing); err != nil {
 		return err
 	}
+	if source, ok := source.(*undated); ok {
+		l.findRestart(ctx, source, !unlisted)
+	}
 	return l.recheckIncomplete(ctx, source)
 }
 
@@ -67,7 +73,10 @@ func (l *Listing) readPages(ctx context.Context, source Source) error {
 		}
 		listed = append(listed, page...)
 		l.put(page...)
-		if l.reachesPast(listed) && !l.needsHistory() {
+		if !l.reachesPast(listed) || l.needsHistory() {
+			continue
+		}
+		if !l.Thorough || l.reachesPastLine() {
 			break
 		}
 	}
@@ -93,13 +102,34 @@ func (l *Listing) reachesPast(listed []Release) bool {
 	return true
 }
 
+// reachesPastLine reports whether the listing goes back to before the pinned line began: for 1.9.5, to before 1.9.0.
+// Upstream may go on fixing a line after a higher one is out, and those fixes push it down the list.
+func (l *Listing) reachesPastLine() bool {
+	pinned := l.Pinned()
+	lineBegan := false
+	for _, r := range l.Releases[slices.Index(l.Releases, pinned):] {
+		if pinned.Published.Sub(r.Published) > maxHeadStart { // a higher one from before then is a stray
+			return true
+		}
+		if r.Version.IsZero() || l.isPrerelease(r) {
+			continue
+		}
+		if lineBegan && l.Compare(r.Version, l.Pin) < 0 {
+			return true
+		}
+		inLine := r.Version.Number(0) == l.Pin.Number(0) && r.Version.Number(1) == l.Pin.Number(1)
+		lineBegan = lineBegan || inLine && !r.Version.Fix() || l.isCounter(l.Pin)
+	}
+	return false
+}
+
 // recheckIncomplete asks for the highest releases that lack a file, as a list can leave assets out.
 func (l *Listing) recheckIncomplete(ctx context.Context, source Source) error {
 	rechecks := 0
 	for _, r := range l.Followed() {
 		isListed := func(name string) bool { return !version.IsURL(name) }
-		// the latest came from a request of its own
-		if !slices.ContainsFunc(r.Missing(l.Target), isListed) || r.Tag == l.Latest {
+		isConfirmed := r.Tag == l.Latest // it came from a request of its own
+		if isConfirmed || !slices.ContainsFunc(r.Missing(l.Target), isListed) {
 			continue
 		}
 		rechecks++
@@ -166,7 +196,8 @@ func (l *Listing) versionOf(r *Release) version.Version {
 	if v, ok := l.Target.Tag.Read(r.Tag); ok {
 		return v
 	}
-	if _, v := version.Split(r.Tag); v == l.Pin && (r.Tag == l.PinTag || l.PinTag == "" && l.hasOurAssets(r)) {
+	_, v := version.Split(r.Tag)
+	if v == l.Pin && (r.Tag == l.PinTag || l.PinTag == "" && l.hasOurAssets(r)) {
 		return v
 	}
 	return version.Version{}
@@ -183,7 +214,10 @@ func (l *Listing) Find(v version.Version, tag string) *Release {
 		if r.Tag == tag {
 			return r
 		}
-		if found == nil || l.fits(r) && (!l.fits(found) || len(r.Assets) > len(found.Assets)) {
+		switch {
+		case found == nil:
+			found = r
+		case l.fits(r) && (!l.fits(found) || len(r.Assets) > len(found.Assets)):
 			found = r
 		}
 	}

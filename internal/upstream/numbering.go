@@ -46,11 +46,11 @@ func (l *Listing) Major(a, b version.Version) bool {
 	if a.IsZero() || b.IsZero() || a.Number(0) == b.Number(0) {
 		return false
 	}
-	return !l.counts(a) || !l.counts(b)
+	return !l.isCounter(a) || !l.isCounter(b)
 }
 
-// counts reports whether v's first number is a date or a build number.
-func (l *Listing) counts(v version.Version) bool {
+// isCounter reports whether v's first number is a date or a build number.
+func (l *Listing) isCounter(v version.Version) bool {
 	numbers, first := v.Numbers(), v.Number(0)
 	if len(numbers) == 1 || first >= 1000 {
 		return true

@@ -53,7 +53,8 @@ type Release struct {
 	Listed     time.Time // when a page that shows it last changed; may be zero
 	Assets     []Asset   // only those that are wholly uploaded
 
-	looked bool // the files that are named by their URL have been asked for
+	looked   bool // the files that are named by their URL have been asked for
+	restarts bool // it has no date in the list, and begins a lower numbering after the pinned release
 }
 
 // Asset is a file of a release.

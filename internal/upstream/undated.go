@@ -27,6 +27,8 @@ const (
 type undated struct {
 	Web
 	read func(context.Context) ([]Release, error)
+	// dates returns the dates of a few tags' commits. It is nil for a page.
+	dates func(ctx context.Context, tags []string) (map[string]time.Time, error)
 	// forgets means that it may show only the newest versions, so one that it lacks may still exist.
 	forgets bool
 
@@ -36,13 +38,17 @@ type undated struct {
 }
 
 func newTags(web Web, env []string, url string) *undated {
-	return &undated{Web: web, read: func(ctx context.Context) ([]Release, error) {
+	read := func(ctx context.Context) ([]Release, error) {
 		tags, err := git.RemoteTags(ctx, env, url)
 		if err != nil {
 			return nil, fmt.Errorf("the tags of %s: %w", url, err)
 		}
 		return releasesOf(tags, "")
-	}}
+	}
+	dates := func(ctx context.Context, tags []string) (map[string]time.Time, error) {
+		return git.RemoteTagDates(ctx, env, url, tags)
+	}
+	return &undated{Web: web, read: read, dates: dates}
 }
 
 func newPage(web Web, t config.Target) *undated {
@@ -60,7 +66,8 @@ func newPage(web Web, t config.Target) *undated {
 		}
 		releases, err := releasesOf(tags, t.Upstream.Page)
 		// The page's date is no earlier than its newest version. One that is made for each request has no date.
-		if changed := lastModified(header); err == nil && time.Since(changed) > time.Minute {
+		changed := lastModified(header)
+		if err == nil && time.Since(changed) > time.Minute {
 			releases[0].Listed = changed
 		}
 		return releases, err
@@ -70,7 +77,8 @@ func newPage(web Web, t config.Target) *undated {
 // ErrNoMatch means that a page holds no version.
 var ErrNoMatch = errors.New("matches nothing")
 
-var goesOn = regexp.MustCompile(`^(?:[0-9A-Za-z]|\.\d)`)
+// continuesVersion matches text that would make the version before it a longer one.
+var continuesVersion = regexp.MustCompile(`^(?:[0-9A-Za-z]|\.\d)`)
 
 // tagsOn returns the tags of the versions that a target's pattern finds on its page.
 func tagsOn(text string, t config.Target) ([]string, error) {
@@ -81,7 +89,7 @@ func tagsOn(text string, t config.Target) ([]string, error) {
 	var tags []string
 	for _, m := range finder.FindAllStringSubmatchIndex(text, -1) {
 		start, end := m[2], m[3]
-		cutAtEnd := end == m[1] && goesOn.MatchString(text[end:min(len(text), end+2)])
+		cutAtEnd := end == m[1] && continuesVersion.MatchString(text[end:min(len(text), end+2)])
 		cutAtStart := start == m[0] && start > 0 && strings.ContainsAny(text[start-1:start], "0123456789.")
 		if cutAtEnd || cutAtStart {
 			continue
@@ -102,7 +110,7 @@ func tagsOn(text string, t config.Target) ([]string, error) {
 	}
 	if len(tags) == 0 {
 		err := fmt.Errorf("the pattern '%s' %w on %s", t.Upstream.Pattern, ErrNoMatch, t.Upstream.Page)
-		return nil, hint.Add(err, "if the page has changed, mend the pattern of %s in %s", t.Name, config.File)
+		return nil, hint.Add(err, "if the page has changed, fix the pattern of %s in %s", t.Name, config.File)
 	}
 	return tags, nil
 }
@@ -142,8 +150,12 @@ func (u *undated) Tagged(ctx context.Context, tag string) (*Release, error) {
 	if i := slices.IndexFunc(releases, func(r Release) bool { return r.Tag == tag }); i >= 0 {
 		return new(releases[i]), nil
 	}
-	if err != nil || !u.forgets || strings.HasPrefix(tag, "v") != strings.HasPrefix(releases[0].Tag, "v") {
+	if err != nil || !u.forgets {
 		return nil, err
+	}
+	// The page may have dropped it. Then it exists, if it is spelled like the versions that are left.
+	if strings.HasPrefix(tag, "v") != strings.HasPrefix(releases[0].Tag, "v") {
+		return nil, nil
 	}
 	return &Release{Tag: tag, URL: releases[0].URL}, nil
 }
