@@ -56,9 +56,8 @@ func (a *app) checkCommand() *cobra.Command {
 	exitCode := cmd.Flags().Bool("exit-code", false, "exit with 100 when an update is ready")
 	a.targetCommand(cmd, func(job *bump.Job, ctx context.Context) (bump.Report, error) {
 		report, err := job.Check(ctx)
-		if *exitCode && slices.ContainsFunc(report.Results, func(r bump.Result) bool {
-			return r.Status == bump.Ready
-		}) {
+		isReady := func(r bump.Result) bool { return r.Status == bump.Ready }
+		if *exitCode && slices.ContainsFunc(report.Results, isReady) {
 			a.status = exitReady
 		}
 		return report, err
@@ -97,7 +96,8 @@ It never merges. With a token it leaves the probe out; to have both, split it ov
 	}
 	job := a.targetCommand(cmd, func(job *bump.Job, ctx context.Context) (bump.Report, error) {
 		report, err := job.Run(ctx)
-		if summary := a.variable("GITHUB_STEP_SUMMARY"); err == nil && summary != "" && job.Prepare == "" {
+		summary := a.variable("GITHUB_STEP_SUMMARY")
+		if err == nil && summary != "" && job.Prepare == "" {
 			if err := a.ui.writeSummary(summary, report); err != nil {
 				report.Notes = append(report.Notes, "warning: the job's summary was not written: "+err.Error())
 			}
@@ -166,8 +166,8 @@ func (a *app) targetCommand(cmd *cobra.Command, do func(*bump.Job, context.Conte
 	job := &bump.Job{}
 	asJSON := jsonFlag(cmd)
 	cmd.Flags().Func("shard", "take every Nth target, as runner `I/N`; I counts from 0", func(s string) error {
-		if _, err := fmt.Sscanf(s+"\n", "%d/%d\n", &job.Shard, &job.Shards); err != nil || job.Shard < 0 ||
-			job.Shard > job.Shards || job.Shards < 1 {
+		_, err := fmt.Sscanf(s+"\n", "%d/%d\n", &job.Shard, &job.Shards)
+		if err != nil || job.Shards < 1 || job.Shard < 0 || job.Shard > job.Shards {
 			return errors.New("write it as 0/4")
 		}
 		job.Shard %= job.Shards // so that runners numbered from 1 cover every target too
@@ -190,7 +190,7 @@ func (a *app) targetCommand(cmd *cobra.Command, do func(*bump.Job, context.Conte
 		for _, r := range report.Results {
 			failure = max(failure, exitStatus(r.Err))
 		}
-		// A failure here would keep the next jobs from the other targets. The last job meets it again.
+		// If --prepare failed, CI would skip the next jobs for all targets. `run --proven` reports the same failure.
 		if job.Prepare == "" {
 			a.status = cmp.Or(failure, a.status)
 		}

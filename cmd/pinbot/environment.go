@@ -39,21 +39,29 @@ func (a *app) secrets() []string {
 	return slices.DeleteFunc(secrets, func(s string) bool { return len(s) < 8 })
 }
 
+// envWithoutCredentials returns the environment for git and the user's commands.
+func (a *app) envWithoutCredentials() []string {
+	isCredential := func(entry string) bool {
+		name, _, _ := strings.Cut(entry, "=")
+		return slices.Contains(credentialVariables, name)
+	}
+	env := proc.Without(a.env, a.secrets()...)
+	return git.Detach(slices.DeleteFunc(env, isCredential))
+}
+
 // connect fills in what every job takes from the process.
 func (a *app) connect(job *bump.Job) (err error) {
 	job.Root, err = findRoot()
 	if err != nil {
 		return err
 	}
-	job.Env = git.Detach(slices.DeleteFunc(proc.Without(a.env, a.secrets()...), func(entry string) bool {
-		name, _, _ := strings.Cut(entry, "=")
-		return slices.Contains(credentialVariables, name)
-	}))
+	job.Env = a.envWithoutCredentials()
 	job.Hosts, err = github.NewHosts(github.Settings{
 		APIURL: a.variable("GITHUB_API_URL"),
 		Token:  a.token(),
 		App: github.App{
-			ID: a.variable("GITHUB_APP_ID"), PrivateKey: a.key("GITHUB_APP_PRIVATE_KEY"),
+			ID:         a.variable("GITHUB_APP_ID"),
+			PrivateKey: a.key("GITHUB_APP_PRIVATE_KEY"),
 			Repo: func() (string, error) {
 				origin, err := git.Open(job.Root, job.Env).Origin(context.Background())
 				return origin.Repo, err

@@ -73,7 +73,9 @@ func (s *setup) run(ctx context.Context, planFiles func(context.Context) error) 
 	defer os.RemoveAll(dir)
 	s.files = &plan.Plan{Root: s.job.Root}
 	s.downloads = adopt.Downloads{Hosts: s.job.Hosts, Roots: s.job.Roots, Dir: dir, Progress: s.job.Progress}
-	if in, ok := s.stdin.(*os.File); ok && term.IsTerminal(int(in.Fd())) && s.env.Get("CI") == "" && !s.yes {
+	in, isFile := s.stdin.(*os.File)
+	isPerson := isFile && term.IsTerminal(int(in.Fd())) && s.env.Get("CI") == ""
+	if isPerson && !s.yes {
 		s.answers = bufio.NewReader(in)
 	}
 
@@ -105,10 +107,12 @@ func (s *setup) confirm(ctx context.Context) (bool, error) {
 	s.ui.say("\n" + s.files.Diff())
 	if s.dryRun {
 		return false, nil
-	} else if s.answers == nil {
+	}
+	if s.answers == nil {
 		return false, hint.Add(bump.Usagef("nothing was written, as there is no terminal to ask at"), "add --yes")
 	}
-	return strings.HasPrefix(strings.ToLower(s.ask(ctx, "Write these files? (y/n)", "y")), "y"), nil
+	answer := s.ask(ctx, "Write these files? (y/n)", "y")
+	return strings.HasPrefix(strings.ToLower(answer), "y"), nil
 }
 
 // ask returns the user's answer, or usual for an empty one. The end of input or an interrupt gives "".
@@ -176,10 +180,12 @@ func (s *setup) show(found adopt.Found) {
 	s.ui.say(plain.Line(title))
 	for _, file := range slices.Sorted(maps.Keys(found.Places)) {
 		p := found.Places[file]
-		counts := slices.DeleteFunc([]string{
-			counted(p.Versions, "version", "versions"), counted(p.Hashes, "hash", "hashes"),
+		counts := []string{
+			counted(p.Versions, "version", "versions"),
+			counted(p.Hashes, "hash", "hashes"),
 			counted(p.Sizes, "size", "sizes"),
-		}, func(count string) bool { return count[0] == '0' })
+		}
+		counts = slices.DeleteFunc(counts, func(count string) bool { return count[0] == '0' })
 		s.ui.say("  " + plain.Line(file) + ": " + strings.Join(counts, ", "))
 	}
 	if name := t.Signer.Identity.Name; name != "" {

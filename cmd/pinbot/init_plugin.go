@@ -56,8 +56,8 @@ With --from, the launcher also downloads pinbot-lsp, so that the plugin's users 
 
 func (s *setup) plugin(ctx context.Context, spec *scaffold.Plugin, server string, extensions []string) (err error) {
 	if len(extensions) == 0 {
-		extensions = strings.Fields(s.ask(ctx, "Which file extensions is the server for, as .EXT or .EXT=LANGUAGE?",
-			""))
+		answer := s.ask(ctx, "Which file extensions is the server for, as .EXT or .EXT=LANGUAGE?", "")
+		extensions = strings.Fields(answer)
 	}
 	spec.Languages, err = languages(extensions)
 	if err != nil {
@@ -81,7 +81,8 @@ func (s *setup) plugin(ctx context.Context, spec *scaffold.Plugin, server string
 	}
 	folder := filepath.Base(s.job.Root)
 	spec.Name = cmp.Or(spec.Name, scaffold.Kebab(cmp.Or(spec.Upstream.Name(), source.ToolIn(path.Base(server)))))
-	spec.Owner, spec.Marketplace = cmp.Or(spec.Owner, folder), cmp.Or(scaffold.Kebab(folder), spec.Name)
+	spec.Owner = cmp.Or(spec.Owner, folder)
+	spec.Marketplace = cmp.Or(scaffold.Kebab(folder), spec.Name)
 	if err := s.project().Plugin(ctx, spec); err != nil {
 		return err
 	}
@@ -105,7 +106,8 @@ func (s *setup) findServer(ctx context.Context, server string) (scaffold.Release
 	repository, _, _ := strings.Cut(server, "@")
 	_, isRepository := config.ParseUpstream(repository)
 	holdsVersion := regexp.MustCompile(`^\w+://[^/]+/.*\d\.\d`).MatchString(repository)
-	if isRepository && !holdsVersion && s.upstream == "" || !strings.Contains(server, "://") {
+	isRepositoryURL := isRepository && !holdsVersion && s.upstream == ""
+	if isRepositoryURL || !strings.Contains(server, "://") {
 		return s.project().Find(ctx, server)
 	}
 	var from config.Upstream

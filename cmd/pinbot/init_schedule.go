@@ -19,8 +19,8 @@ func (s *setup) project() scaffold.Project {
 // pinbot returns the source or the release of pinbot that the user names, or nil. There is no place to assume.
 func (s *setup) pinbot(ctx context.Context) (*scaffold.Pinbot, error) {
 	if s.from == "" && !s.askedFrom {
-		s.from, s.askedFrom = s.ask(ctx, "Where did you get pinbot? (the git URL, or a release as OWNER/NAME@VERSION)",
-			""), true
+		s.from = s.ask(ctx, "Where did you get pinbot? (the git URL, or a release as OWNER/NAME@VERSION)", "")
+		s.askedFrom = true
 	}
 	if s.from == "" {
 		return nil, nil
@@ -34,7 +34,8 @@ func (s *setup) schedule(ctx context.Context) error {
 	project := s.project()
 	if _, err := s.files.ReadFile(config.File); err != nil || s.ci == noSchedule {
 		return nil
-	} else if project.Scheduled() {
+	}
+	if project.Scheduled() {
 		if s.ci != "" {
 			s.ui.say("the repository has a schedule for pinbot already")
 		}
@@ -42,8 +43,8 @@ func (s *setup) schedule(ctx context.Context) error {
 	}
 	ci := s.ci
 	if ci == "" {
-		ci = cmp.Or(s.ask(ctx, "Run it on a schedule? (circleci, actions or none)", string(project.UsualCI())),
-			noSchedule)
+		answer := s.ask(ctx, "Run it on a schedule? (circleci, actions or none)", string(project.UsualCI()))
+		ci = cmp.Or(answer, noSchedule)
 	}
 	if err := checkCI(ci); err != nil || ci == noSchedule {
 		return err
@@ -51,7 +52,8 @@ func (s *setup) schedule(ctx context.Context) error {
 	pinbot, err := s.pinbot(ctx)
 	if err != nil {
 		return err
-	} else if pinbot == nil {
+	}
+	if pinbot == nil {
 		s.next = append(s.next,
 			"For a schedule, say where the job gets pinbot: pinbot init --schedule "+ci+" --from GIT_URL")
 		return nil

@@ -68,7 +68,8 @@ func runConfined(args []string) int {
 }
 
 func (a *app) run(ctx context.Context, args []string) int {
-	root, parsed := a.commands(), false
+	root := a.commands()
+	parsed := false
 	root.SetArgs(args)
 	root.PersistentPreRun = func(*cobra.Command, []string) { parsed = true }
 	cmd, err := root.ExecuteContextC(ctx)
@@ -88,7 +89,7 @@ func (a *app) run(ctx context.Context, args []string) int {
 func exitStatus(err error) int {
 	_, usage := errors.AsType[bump.UsageError](err)
 	_, configuration := errors.AsType[*config.Error](err)
-	_, gitFailed := errors.AsType[*git.Error](err) // even while it read a file that pinbot.yml names
+	_, gitFailed := errors.AsType[*git.Error](err) // which is no mistake of the user's, even at a line of pinbot.yml
 	switch {
 	case err == nil:
 		return exitOK

@@ -137,7 +137,10 @@ func (u *ui) printJSON(report bump.Report) error {
 	out := jsonReport{[]jsonTarget{}, append([]string{}, report.Notes...), errorText(report.Err)}
 	for _, r := range report.Results {
 		out.Targets = append(out.Targets, jsonTarget{
-			Name: r.Name, Status: r.Status, Pinned: r.Pinned, Latest: r.Latest,
+			Name:       r.Name,
+			Status:     r.Status,
+			Pinned:     r.Pinned,
+			Latest:     r.Latest,
 			Missing:    append([]string{}, r.Missing...),
 			PassedOver: append([]upstream.Skip{}, r.PassedOver...),
 			PR:         r.PR,
@@ -151,8 +154,8 @@ func (u *ui) printJSON(report bump.Report) error {
 	if err != nil {
 		return err
 	}
-	_, err = fmt.Fprintln(u.stdout,
-		unsafeInJSON.ReplaceAllStringFunc(plain.Redact(string(data), u.secrets...), escapeRune))
+	text := plain.Redact(string(data), u.secrets...)
+	_, err = fmt.Fprintln(u.stdout, unsafeInJSON.ReplaceAllStringFunc(text, escapeRune))
 	return err
 }
 
@@ -235,7 +238,8 @@ func (u *ui) writeSummary(path string, report bump.Report) error {
 			text, _, _ = strings.Cut(r.Err.Error(), "\n") // the rest may be a command's output
 		}
 		rows = append(rows, []string{r.Name, string(r.Status), r.Pinned, r.Latest, u.clean(text)})
-		if link := "\n<" + plain.Line(r.PR) + ">\n"; r.PR != "" && !slices.Contains(links, link) {
+		link := "\n<" + plain.Line(r.PR) + ">\n"
+		if r.PR != "" && !slices.Contains(links, link) {
 			links = append(links, link)
 		}
 	}

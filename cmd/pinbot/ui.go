@@ -32,8 +32,12 @@ func newUI(stdout, stderr *os.File, env plugin.Env, secrets []string) *ui {
 		return term.IsTerminal(int(f.Fd())) && env.Get("CI") == "" && env.Get("TERM") != "dumb"
 	}
 	return &ui{
-		stdout: stdout, stderr: stderr, secrets: secrets,
-		table: person(stdout), colour: person(stdout) && env.Get("NO_COLOR") == "", animate: person(stderr),
+		stdout:  stdout,
+		stderr:  stderr,
+		secrets: secrets,
+		table:   person(stdout),
+		colour:  person(stdout) && env.Get("NO_COLOR") == "",
+		animate: person(stderr),
 	}
 }
 

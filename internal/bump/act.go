@@ -1,7 +1,6 @@
 package bump
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -40,7 +39,7 @@ func (a *actor) carryOut(ctx context.Context, c conclusion) (*Pull, error) {
 		}
 	}
 	if c.Close != "" {
-		// A branch that is about to be pushed stays: Gitea would act on its deletion too late.
+		// A branch that is about to be pushed stays. Gitea handles a deletion late, and would close the next pull request.
 		keepBranch := a.facts.Branch.Held || c.proven != nil
 		if err := a.close(ctx, c.Close, keepBranch); err != nil {
 			return nil, err
@@ -56,7 +55,7 @@ func (a *actor) carryOut(ctx context.Context, c conclusion) (*Pull, error) {
 	if errors.Is(err, errMoved) {
 		return nil, err
 	}
-	if err != nil { // the old commit may still be on offer
+	if err != nil { // the pull request may still have the old commit, so it needs its notice
 		return nil, errors.Join(err, a.show(ctx, c.Notice))
 	}
 	return a.open, a.finish(ctx)
@@ -74,12 +73,11 @@ func (a *actor) refresh(ctx context.Context) error {
 	if !now.Open || now.Base != a.open.Base {
 		return errMoved
 	}
-	record := pr.ReadRecord(a.facts.Unit.Name, now.Title, now.Body, now.Created)
-	a.open = &Pull{Pull: now, Record: record}
+	a.open = newPull(a.facts.Unit, now)
 	return nil
 }
 
-// close closes the open pull request in a way that declines nothing.
+// close closes the open pull request. Its version can be proposed again.
 func (a *actor) close(ctx context.Context, why string, keepBranch bool) error {
 	if err := a.refresh(ctx); err != nil {
 		return err
@@ -92,7 +90,7 @@ func (a *actor) close(ctx context.Context, why string, keepBranch bool) error {
 	}
 	body := a.open.body()
 	body.Record.Retired = true
-	// One call does both, so that a crash cannot make this look like a person's no.
+	// One call does both, so that after a crash it cannot look as if a person had closed it.
 	if err := a.repo.Edit(ctx, a.open.Number, github.Edit{Body: body.String(), State: "closed"}); err != nil {
 		return err
 	}
@@ -125,22 +123,31 @@ func (a *actor) publish(ctx context.Context, proven *outcome, proposal pr.Propos
 	u := a.facts.Unit
 	body := pr.Body{Ours: strings.TrimSpace(proposal.Text()), Record: newRecord(u, proven.draft, commit, proposal)}
 	if a.open == nil {
-		opened, err := a.repo.Open(ctx, u.Branch(), u.Base, proposal.Title(), body.String())
-		if err != nil {
-			return err
-		}
-		a.open = &Pull{Pull: opened, Record: pr.ReadRecord(u.Name, opened.Title, opened.Body, opened.Created)}
-	} else if err := a.takeBack(ctx); err != nil {
+		err = a.openPull(ctx, proposal.Title(), body)
+	} else {
+		err = a.takeBack(ctx)
+	}
+	if err != nil {
 		return err
 	}
-	body.Record.Unfinished = a.open.Record.Unfinished // what a person has since taken off stays off
+	body.Record.Unfinished = a.open.Record.Unfinished // so that a label that a person removed is not added again
 	body.Theirs = a.open.body().Theirs
 	title := proposal.Title()
-	if cmp.Or(a.open.Record.Title, title) == title &&
-		slices.EqualFunc(a.open.Record.Moves, body.Record.Moves, sameVersion) {
+	sameTitle := a.open.Record.Title == "" || a.open.Record.Title == title
+	if sameTitle && slices.EqualFunc(a.open.Record.Moves, body.Record.Moves, sameVersion) {
 		title = a.open.Title // a person may have changed it
 	}
 	return a.edit(ctx, title, body)
+}
+
+func (a *actor) openPull(ctx context.Context, title string, body pr.Body) error {
+	u := a.facts.Unit
+	opened, err := a.repo.Open(ctx, u.Branch(), u.Base, title, body.String())
+	if err != nil {
+		return err
+	}
+	a.open = newPull(u, opened)
+	return nil
 }
 
 func sameVersion(a, b pr.Move) bool {
@@ -153,12 +160,18 @@ func newRecord(u Unit, d *draft, commit string, proposal pr.Proposal) pr.Record 
 		moves = append(moves, p.Move)
 	}
 	record := pr.Record{
-		Base: u.Base, Commit: commit, Title: proposal.Title(), Verdict: proposal.Verdict(),
-		Alert: alertOf(moves), Unprobed: d.unprobed,
+		Base:     u.Base,
+		Commit:   commit,
+		Title:    proposal.Title(),
+		Verdict:  proposal.Verdict(),
+		Alert:    alertOf(moves),
+		Unprobed: d.unprobed,
 	}
 	for _, m := range moves {
 		record.Moves = append(record.Moves, pr.Move{
-			Target: m.Target.Name, From: m.Pins.Version.String(), Version: m.Release.Version.String(),
+			Target:  m.Target.Name,
+			From:    m.Pins.Version.String(),
+			Version: m.Release.Version.String(),
 			Request: m.Request,
 		})
 		if len(m.Target.Labels)+len(m.Target.Reviewers) > 0 {
@@ -239,8 +252,11 @@ func (a *actor) show(ctx context.Context, notice *pr.Notice) error {
 // say comments on a pull request, unless it has a comment on that topic.
 func (a *actor) say(ctx context.Context, p *Pull, topic pr.Topic, text string) error {
 	comments, err := a.repo.Comments(ctx, p.Number)
-	if err != nil || slices.ContainsFunc(comments, func(c github.Comment) bool { return topic.Matches(c.Body) }) {
+	if err != nil {
 		return err
+	}
+	if slices.ContainsFunc(comments, func(c github.Comment) bool { return topic.Matches(c.Body) }) {
+		return nil
 	}
 	return a.repo.Comment(ctx, p.Number, topic.Comment(text))
 }
@@ -264,7 +280,8 @@ func (a *actor) finish(ctx context.Context) error {
 	}
 	var labels, reviewers []string
 	for _, t := range a.facts.Unit.Targets {
-		labels, reviewers = append(labels, t.Labels...), append(reviewers, t.Reviewers...)
+		labels = append(labels, t.Labels...)
+		reviewers = append(reviewers, t.Reviewers...)
 	}
 	distinct := func(names []string) []string { return slices.Compact(slices.Sorted(slices.Values(names))) }
 	tryAgain := false

@@ -40,7 +40,6 @@ func (s *scratch) fetch(ctx context.Context, m Move, dir string) (*part, error) 
 	s.job.logger(m.Target.Name)("downloading %s", m.Release.Version)
 	fetcher := s.fetcher(m.Target, dir)
 	if !m.Verifies {
-		go fetcher.Source.About(ctx) //nolint:errcheck // the source remembers the answer
 		askEarly(ctx, m, fetcher.Source)
 	}
 	files, err := fetcher.Assets(ctx, m.Target, m.Release)
@@ -55,7 +54,7 @@ func (s *scratch) fetch(ctx context.Context, m Move, dir string) (*part, error) 
 		return nil, err
 	}
 	var differences evidence.Findings
-	if old := m.leaves(); old != nil {
+	if old := m.oldToCompare(); old != nil {
 		differences = release.Compare(ctx, old, fetcher)
 	} else if m.Release.Version == m.Pins.Version && m.Drift == nil {
 		release.KeepsPin()
@@ -79,8 +78,8 @@ func (s *scratch) fetch(ctx context.Context, m Move, dir string) (*part, error) 
 	return p, cmp.Or(ctx.Err(), err)
 }
 
-// leaves returns the pinned release, if it is still what was pinned and m moves away from it.
-func (m Move) leaves() *upstream.Release {
+// oldToCompare returns the pinned release, if it is still what was pinned and m moves away from it.
+func (m Move) oldToCompare() *upstream.Release {
 	if m.Drift != nil || m.Release.Version == m.Pins.Version {
 		return nil
 	}
@@ -99,7 +98,8 @@ func (m Move) remarks(project upstream.Project) evidence.Findings {
 	}
 	configured, _, _ := strings.Cut(m.Target.Upstream.Repo, "/")
 	for _, now := range []string{project.Repo, m.Release.Repo} {
-		if owner, _, _ := strings.Cut(now, "/"); owner != "" && !strings.EqualFold(owner, configured) {
+		owner, _, _ := strings.Cut(now, "/")
+		if owner != "" && !strings.EqualFold(owner, configured) {
 			findings.Add(evidence.Danger,
 				"%s has a new owner, and is now %s. If you trust them, change upstream in %s.",
 				m.Target.Upstream, now, config.File)
@@ -128,7 +128,8 @@ func newDraft(files *plan.Plan, settings config.Config, c change, parts []*part)
 	for _, p := range parts {
 		own := *p
 		own.findings = slices.Clone(p.findings)
-		d.parts, c.Parts = append(d.parts, &own), append(c.Parts, p.change)
+		d.parts = append(d.parts, &own)
+		c.Parts = append(c.Parts, p.change)
 	}
 	d.planned, err = c.planOn(files, settings)
 	return d, err
@@ -219,7 +220,8 @@ func Fill(
 	if _, err := release.CheckNames(); err != nil {
 		return nil, err
 	}
-	c, err := (&part{Move: Move{Member: &Member{Target: t}, Release: r}, release: release}).changePart()
+	first := part{Move: Move{Member: &Member{Target: t}, Release: r}, release: release}
+	c, err := first.changePart()
 	if err != nil {
 		return nil, err
 	}

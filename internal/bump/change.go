@@ -40,13 +40,17 @@ type changePart struct {
 
 func (p *part) changePart() (changePart, error) {
 	c := changePart{
-		Target: p.Target.Name, From: p.Pins.Version.String(), Version: p.Release.Version.String(), Tag: p.Release.Tag,
-		Changed: p.Release.Changed(p.Target), schema: p.release.Schema,
+		Target:  p.Target.Name,
+		From:    p.Pins.Version.String(),
+		Version: p.Release.Version.String(),
+		Tag:     p.Release.Tag,
+		Changed: p.Release.Changed(p.Target),
+		schema:  p.release.Schema,
 	}
 	var err error
 	for i, f := range p.release.Files {
-		c.Assets = append(c.Assets,
-			pins.Asset{Name: f.Name, URL: f.URL, Size: f.Size, SHA256: f.SHA256, SHA512: f.SHA512})
+		asset := pins.Asset{Name: f.Name, URL: f.URL, Size: f.Size, SHA256: f.SHA256, SHA512: f.SHA512}
+		c.Assets = append(c.Assets, asset)
 		if p.Target.Assets[i] == p.Target.Hover.Schema {
 			c.Schema, err = f.Read(hovergen.MaxSize)
 		}
@@ -63,7 +67,7 @@ func (c change) with(parts []changePart) change {
 	return c
 }
 
-// seal names a change, so that a proof or a failure counts for no other.
+// seal is a digest of a change, so that its proof or its failure counts for no other.
 func (c change) seal() string {
 	data, _ := json.Marshal(c) // strings and bytes cannot fail
 	return pr.Digest(string(data))
@@ -93,7 +97,7 @@ func (c change) planOn(files *plan.Plan, settings config.Config) (planned, error
 		}
 	}
 	p.needsOutput = len(files.Changes) == 0
-	// Before the generators, which may copy the version.
+	// The manifests go up before the generators run, as those may copy the version.
 	for _, bump := range c.Manifests {
 		if !slices.ContainsFunc(pins.ManifestsOf(p.targets...), bump.Manifests.Overlap) {
 			continue
@@ -176,7 +180,7 @@ func sift[T any](members [][]T, try func([]T) error, fail func(T, error)) (kept 
 		return best
 	}
 	isAlone := len(members) == 1
-	if !blames(err) { // then nothing is known of any member
+	if !blamesChange(err) { // then nothing is known of any member
 		for _, option := range best {
 			fail(option, err)
 		}

@@ -17,8 +17,8 @@ import (
 type outcome struct {
 	Attempt
 	draft    *draft            // set if it is ready to be proposed; it may lack members that failed
-	failures map[*Member]error // with no draft and none of these, it changes nothing or is saved for the next job
-	empty    bool              // it changes nothing
+	failures map[*Member]error // of the members that are left out
+	empty    bool              // it was built, and changes nothing
 }
 
 func failed(a Attempt, err error) outcome {
@@ -53,11 +53,11 @@ func (o *outcome) err() error {
 func (o *outcome) wouldForget(kept []*part) bool {
 	return slices.ContainsFunc(o.Moves, func(m Move) bool {
 		isKept := slices.ContainsFunc(kept, func(p *part) bool { return p.Member == m.Member })
-		return m.Offer != nil && !isKept && !blames(o.failures[m.Member])
+		return m.Offer != nil && !isKept && !blamesChange(o.failures[m.Member])
 	})
 }
 
-// isStanding reports whether all that was new has failed, so that the open pull request has what is left.
+// isStanding reports whether every new move has failed, and what is left is what the open pull request has already.
 func (o *outcome) isStanding(kept []*part) bool {
 	return len(o.failures) > 0 && slices.EqualFunc(kept, o.Standing, func(p *part, m Move) bool {
 		return p.Member == m.Member && p.Release == m.Release
@@ -80,7 +80,7 @@ func conclude(f Facts, d Decision, outcomes []outcome, jobURL string) conclusion
 			c.proven = &o
 		case o.empty && o.Same:
 			c.Close, c.Notice = "it no longer changes anything.", nil
-		case o.err() != nil && o.Same && blames(o.err()):
+		case o.err() != nil && o.Same && blamesChange(o.err()):
 			c.Notice = failureNotice(o.err(), jobURL)
 		}
 		for _, m := range o.Moves {
@@ -138,14 +138,15 @@ type setupError struct{ error }
 
 func (e setupError) Unwrap() error { return e.error }
 
-// blames reports whether an error counts against a change, and not against the network or the job.
-func blames(err error) bool {
+// blamesChange reports whether an error counts against a change, and not against the network or the job.
+func blamesChange(err error) bool {
 	_, isSetup := errors.AsType[setupError](err)
 	_, isGit := errors.AsType[*git.Error](err)
 	_, isDownload := errors.AsType[upstream.DownloadError](err)
 	_, isUnchecked := errors.AsType[signer.CheckError](err)
-	return !isSetup && !isGit && !isDownload && !isUnchecked &&
-		!errors.Is(err, probe.ErrNotPinned) && !errors.Is(err, context.Canceled)
+	isHandoff := errors.Is(err, probe.ErrNotPinned)
+	isInterrupt := errors.Is(err, context.Canceled)
+	return !isSetup && !isGit && !isDownload && !isUnchecked && !isHandoff && !isInterrupt
 }
 
 // results says where each member stands. published is the pull request that took the proven attempt, or nil.

@@ -16,7 +16,7 @@ import (
 // Request is what the command line asks of a unit. The release that --to names is in its [Member].
 type Request struct {
 	Repin    bool
-	Rebuild  bool // build even what is up to date, to show it
+	Rebuild  bool // build a pull request even if it is up to date, so that a dry run can show it
 	CanProbe bool // this run, or its pipeline, runs the probe
 }
 
@@ -64,7 +64,7 @@ func Decide(f Facts, req Request, now time.Time) Decision {
 	var d Decision
 	switch {
 	case len(f.Members) == 0:
-		// A person's own branch may have such a name too.
+		// Only pinbot's own pull request is closed. A person may have a branch with such a name too.
 		if open != nil && (open.Record.Format > 0 || f.Branch.Built != "") {
 			d.Close = fmt.Sprintf("`%s` no longer has `%s`.", config.File, f.Unit.Name)
 		}
@@ -132,7 +132,7 @@ func outdated(b Branch, all courses, req Request) bool {
 		record.Unprobed && req.CanProbe
 }
 
-// alertOf identifies what a body says about drift on the base.
+// alertOf returns a digest of what a body says about swapped or withdrawn pins on the base.
 func alertOf(moves []Move) string {
 	var text strings.Builder
 	for _, m := range moves {
@@ -158,7 +158,7 @@ func worstNotice(b Branch, all courses, mild *pr.Notice) *pr.Notice {
 		return &pr.Notice{Cause: pr.Changed, Detail: strings.Join(drifts, "\n")}
 	}
 	broken := slices.IndexFunc(all, func(c course) bool { return c.Offer != nil && c.Broken != nil })
-	if broken >= 0 && !b.Held && blames(all[broken].Broken) {
+	if broken >= 0 && !b.Held && blamesChange(all[broken].Broken) {
 		return &pr.Notice{Cause: pr.Failed, Detail: all[broken].Broken.Error()}
 	}
 
@@ -202,7 +202,8 @@ func (all courses) moves(which func(course) *Move) []Move {
 	return moves
 }
 
-// crossesMajor says why the next moves need a new pull request, if they do: approvals of one major are none of another.
+// crossesMajor says why the next moves need a new pull request, if they do.
+// An approval of one major version must not carry over to another.
 func (all courses) crossesMajor() string {
 	for _, c := range all {
 		if c.next == nil {
@@ -220,7 +221,7 @@ func (all courses) crossesMajor() string {
 	return ""
 }
 
-// hold leaves a person's work alone. That too is a wait, and so not an endless one.
+// hold leaves a person's work alone. Like any wait, it becomes an error after patience.
 func (all courses) hold(f Facts, now time.Time) {
 	for i := range all {
 		c := &all[i]

@@ -24,7 +24,8 @@ func newHistory(m *Member, b Branch, now time.Time) history {
 	h := history{Member: m, branch: b}
 	pinned := m.Pins.Version.String()
 	if m.Offer != nil {
-		if move := b.Open.Record.Move(m.Target.Name); move.From == pinned && move.Version == m.Offer.Version.String() {
+		move := h.moveIn(b.Open)
+		if move.From == pinned && move.Version == m.Offer.Version.String() {
 			h.request = move.Request
 		}
 	}
@@ -33,10 +34,10 @@ func newHistory(m *Member, b Branch, now time.Time) history {
 	} else if i := slices.IndexFunc(b.Closed, h.brought); i >= 0 {
 		h.chooser = b.Closed[i]
 	}
-	h.stands = h.chooser != nil && h.moveIn(h.chooser).Request != nil &&
-		!slices.ContainsFunc(m.Listing.Followed(), func(r *upstream.Release) bool {
-			return h.isNewer(r) && m.Listing.Ready(r, now)
-		})
+	if h.chooser != nil && h.moveIn(h.chooser).Request != nil {
+		isNews := func(r *upstream.Release) bool { return h.isNewer(r) && m.Listing.Ready(r, now) }
+		h.stands = !slices.ContainsFunc(m.Listing.Followed(), isNews)
+	}
 	return h
 }
 
@@ -102,8 +103,9 @@ func (h history) refusal(r *upstream.Release) *Pull {
 			continue
 		}
 		closed := !p.Merged && !p.Record.Retired
-		reverted := p.InBase && !isRefresh // or the base would not be below it
-		if (closed || reverted) && (v == r.Version || !isRefresh && h.precedes(r, v, p)) {
+		reverted := p.InBase && !isRefresh // it was merged, and yet the base is below it
+		covers := v == r.Version || !isRefresh && h.precedes(r, v, p)
+		if (closed || reverted) && covers {
 			return p
 		}
 	}

@@ -66,7 +66,7 @@ func steer(m *Member, b Branch, req Request, now time.Time) course {
 	case m.Unfilled || req.Repin:
 		c.refresh(past, req, now)
 	}
-	c.conclude(past, now)
+	c.describe(past, now)
 	return c
 }
 
@@ -82,7 +82,7 @@ func (c *course) supersedes(r *upstream.Release) bool {
 func (c *course) moveTo(r *upstream.Release, req Request) *Move {
 	move := &Move{Member: c.Member, Release: r, DriftAccepted: req.Repin, NextMajor: c.choice.NextMajor}
 	switch {
-	case req.Repin:
+	case req.Repin: // any bytes will do
 	case c.Offer != nil && c.Offer.Version == r.Version:
 		move.Expect = c.Offer.Claims
 	case c.Pins.Version == r.Version:
@@ -104,7 +104,8 @@ func (c *course) offerAgain(past history) *Move {
 
 // awaitOffer waits for the open pull request's own release, if pinbot.yml now asks it for a file that it lacks.
 func (c *course) awaitOffer() {
-	if r := c.Offer.Release; r != nil && len(r.Missing(c.Target)) > 0 {
+	r := c.Offer.Release
+	if r != nil && len(r.Missing(c.Target)) > 0 {
 		c.choice.Await = cmp.Or(c.choice.Await, r)
 	}
 }
@@ -113,14 +114,14 @@ func (c *course) awaitOffer() {
 func (c *course) goToNamed(past history, req Request, now time.Time) {
 	r := c.Named
 	c.choice = upstream.Choice{}
-	unaccepted := c.Offer != nil && c.Offer.Version == r.Version && c.Offer.Drift != nil ||
-		c.Pins.Version == r.Version && c.Drift != nil
+	offerDrifted := c.Offer != nil && c.Offer.Version == r.Version && c.Offer.Drift != nil
+	pinDrifted := c.Pins.Version == r.Version && c.Drift != nil
 	switch {
 	case len(r.Missing(c.Target)) > 0:
 		c.choice.Await = r
 		c.choice.Overdue = c.Listing.Incomplete([]*upstream.Release{r}, now)
 		c.next = c.same
-	case unaccepted && !req.Repin:
+	case (offerDrifted || pinDrifted) && !req.Repin: // --to alone accepts no changed bytes
 	default:
 		c.next = c.moveTo(r, req)
 		c.next.Request = newRequest(c.Listing)
@@ -136,7 +137,8 @@ func (c *course) goToNamed(past history, req Request, now time.Time) {
 func (c *course) refresh(past history, req Request, now time.Time) {
 	pinned := c.Listing.Pinned()
 	switch {
-	case pinned == nil, c.Drift != nil && (c.Drift.Withdrawn || !req.Repin):
+	case pinned == nil:
+	case c.Drift != nil && (c.Drift.Withdrawn || !req.Repin): // the drift is reported, and nothing is written
 	case !req.Repin && past.refusal(pinned) != nil:
 		c.choice.Declined = cmp.Or(c.choice.Declined, pinned)
 	case len(pinned.Missing(c.Target)) == 0:
@@ -147,8 +149,8 @@ func (c *course) refresh(past history, req Request, now time.Time) {
 	}
 }
 
-// conclude puts the course into words.
-func (c *course) conclude(past history, now time.Time) {
+// describe fills in the result: the status, the notes and the errors.
+func (c *course) describe(past history, now time.Time) {
 	r, await := &c.result, c.choice.Await
 	// While a pull request stays as it is, an incomplete release above it is the news.
 	awaitsFiles := await != nil && len(await.Missing(c.Target)) > 0 && c.next == c.same
@@ -203,9 +205,13 @@ func (c *course) stuckBehind(branch string, now time.Time) error {
 		return nil
 	}
 	stuck := slices.DeleteFunc(slices.Clone(c.choice.Wanted), func(r *upstream.Release) bool {
-		covered := c.Offer != nil && !c.Listing.Major(r.Version, c.Offer.Version) &&
-			c.Listing.Compare(r.Version, c.Offer.Version) <= 0
-		return covered || c.Listing.Major(r.Version, c.next.Release.Version)
+		if c.Listing.Major(r.Version, c.next.Release.Version) { // it would have to wait anyway
+			return true
+		}
+		if c.Offer == nil || c.Listing.Major(r.Version, c.Offer.Version) {
+			return false
+		}
+		return c.Listing.Compare(r.Version, c.Offer.Version) <= 0
 	})
 	if len(stuck) == 0 || upstream.Since(stuck, now) <= c.Target.MinAge+c.Target.Patience {
 		return nil

@@ -72,4 +72,8 @@ type Pull struct {
 	Dropped bool
 }
 
+func newPull(u Unit, p github.Pull) *Pull {
+	return &Pull{Pull: p, Record: pr.ReadRecord(u.Name, p.Title, p.Body, p.Created)}
+}
+
 func (p *Pull) body() pr.Body { return pr.SplitBody(p.Body, p.Record) }

@@ -140,8 +140,8 @@ func withOutputs(
 		file, err := files.Load(output.Path)
 		isDeclared := slices.ContainsFunc(declared, func(dir string) bool { return plan.Under(output.Path, dir) })
 		if err != nil || file.Path != output.Path || !isDeclared {
-			return nil, nil, newStepFailure(stepGenerate,
-				fmt.Errorf("%q is not a file among the declared outputs", output.Path))
+			err := fmt.Errorf("%q is not a file among the declared outputs", output.Path)
+			return nil, nil, newStepFailure(stepGenerate, err)
 		}
 		if err := with.Put(output.Path, output.After, 0o644|output.Mode&0o111); err != nil {
 			return nil, nil, err
@@ -159,8 +159,8 @@ func withOutputs(
 // checkPinsKept refuses outputs that change any target's pins, our own version, or pinbot.yml.
 func checkPinsKept(c config.Config, before, after *plan.Plan) error {
 	refuse := func(what string) error {
-		return newStepFailure(stepGenerate, hint.Add(fmt.Errorf("its output changes %s", what),
-			"only pinbot may write a pin; let the generator read it"))
+		err := fmt.Errorf("its output changes %s", what)
+		return newStepFailure(stepGenerate, hint.Add(err, "only pinbot may write a pin; let the generator read it"))
 	}
 	whole := []config.Text{{Value: config.File}}
 	for _, t := range c.Targets {

@@ -91,7 +91,7 @@ func (s *saver) save(c change, members [][]*part) error {
 	return s.write()
 }
 
-// readingProver is that of `run --proven`. Upstream's program ran beside the file's writer, so it is only data.
+// readingProver reads the proofs for `run --proven`. Upstream's program could have written them, so they are only data.
 type readingProver struct {
 	saved savedProofs
 	err   error
@@ -110,9 +110,9 @@ func (r *readingProver) prove(_ context.Context, c planned) (proof, error) {
 	seal := c.seal()
 	i := slices.IndexFunc(r.saved.Proofs, func(p savedProof) bool { return p.Seal == seal })
 	if i < 0 {
-		return proof{}, setupError{hint.Add(errors.New("the proof is not of this change"),
-			"if the base or the release has just changed, the next run will do; "+
-				"otherwise see the log of `run --prepare`")}
+		err := errors.New("the proof is not of this change")
+		return proof{}, setupError{hint.Add(err, "if the base or the release has just changed, the next run will do; "+
+			"otherwise see the log of `run --prepare`")}
 	}
 	switch saved := r.saved.Proofs[i]; {
 	case saved.Failure != nil:
@@ -149,7 +149,8 @@ func (j *Job) Prove(ctx context.Context, dir string) (Report, error) {
 			continue
 		}
 		results, allPassed := p.proveAll(ctx, c)
-		report.Results, done[c.Change.Unit] = append(report.Results, results...), allPassed
+		report.Results = append(report.Results, results...)
+		done[c.Change.Unit] = allPassed
 	}
 	return report, writeJSON(path, p.saved)
 }
@@ -237,7 +238,8 @@ func (j *Job) proveSaved(ctx context.Context, c change, dir string) (proof, erro
 	if err != nil || edits.isNothing() {
 		return proof{}, err
 	}
-	return (&localProver{scratch: s, store: r.store, config: settings.Config}).prove(ctx, edits)
+	local := localProver{scratch: s, store: r.store, config: settings.Config}
+	return local.prove(ctx, edits)
 }
 
 func writeJSON(path string, value any) error {

@@ -58,7 +58,8 @@ func (m *Member) oldRelease() leftover.Release {
 		name := pinned.Name(c.Asset)
 		i := slices.IndexFunc(old.Assets, func(a leftover.Asset) bool { return a.Name == name })
 		if i < 0 {
-			i, old.Assets = len(old.Assets), append(old.Assets, leftover.Asset{Name: name, Size: c.Size})
+			i = len(old.Assets)
+			old.Assets = append(old.Assets, leftover.Asset{Name: name, Size: c.Size})
 		}
 		if c.Hash != "" {
 			old.Assets[i].Digests = append(old.Assets[i].Digests, c.Hash)
@@ -102,7 +103,7 @@ func (s *scratch) leftovers(
 		})
 	}
 	var findings evidence.Findings
-	if err := s.addDigests(ctx, bump, p, dir); err != nil { // which is no reason to stay with the old release
+	if err := s.addDigests(ctx, bump, p, dir); err != nil { // a fault of the old release must not block the new one
 		findings.Add(evidence.Look, "Not every hash in the files could be compared with %s: %v", p.Pins.Version, err)
 	}
 	more, err := bump.Check()
@@ -157,7 +158,8 @@ func (s *scratch) addDigests(ctx context.Context, bump *leftover.Bump, p *part, 
 		case downloaded:
 			files = append(files, file)
 		case total+a.Size <= maxIdentify:
-			missing, total = append(missing, a.Name), total+a.Size
+			missing = append(missing, a.Name)
+			total += a.Size
 		}
 	}
 	fetched, err := s.fetcher(p.Target, dir).Files(ctx, old, missing)
@@ -169,9 +171,8 @@ func (s *scratch) addDigests(ctx context.Context, bump *leftover.Bump, p *part, 
 		if err != nil {
 			return err
 		}
-		asset := &bump.Old.Assets[slices.IndexFunc(bump.Old.Assets,
-			func(a leftover.Asset) bool { return a.Name == file.Name })]
-		asset.Digests = slices.Concat(asset.Digests, digests)
+		i := slices.IndexFunc(bump.Old.Assets, func(a leftover.Asset) bool { return a.Name == file.Name })
+		bump.Old.Assets[i].Digests = slices.Concat(bump.Old.Assets[i].Digests, digests)
 	}
 	return nil
 }

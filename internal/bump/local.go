@@ -69,7 +69,8 @@ func (j *Job) Update(ctx context.Context) (Report, error) {
 		}
 		o := e.attempt(ctx, decision.Attempts[0], e.write)
 		results := conclude(f, decision, []outcome{o}, "").results(f, nil, nil)
-		if r := &results[0]; o.draft != nil {
+		if o.draft != nil {
+			r := &results[0]
 			r.Diff = o.draft.plan.Diff()
 			if r.Status == Ready && !j.DryRun {
 				r.Status, r.Reason = Updated, strings.Join(o.draft.plan.Paths(), ", ")
@@ -103,10 +104,10 @@ func (j *Job) Verify(ctx context.Context) (Report, error) {
 type editor struct {
 	survey      survey
 	scratch     *scratch
-	keepVersion bool // our own
+	keepVersion bool // leave the repository's own version as it is
 
 	mu     sync.Mutex       // targets may share a file
-	raised []pins.Manifests // and a manifest goes up once
+	raised []pins.Manifests // each goes up only once in a command
 }
 
 func (j *Job) newEditor(ctx context.Context) (*editor, error) {
@@ -137,8 +138,8 @@ func (e *editor) verify(ctx context.Context, m *Member) (diff string, err error)
 		return "", o.err()
 	}
 	err = fmt.Errorf("not what %s gives: %s", m.Pins.Version, strings.Join(o.draft.plan.Paths(), ", "))
-	return o.draft.plan.Diff(), hint.Add(err, "`pinbot update --to %s %s` writes it again",
-		m.Pins.Version, m.Target.Name)
+	err = hint.Add(err, "`pinbot update --to %s %s` writes it again", m.Pins.Version, m.Target.Name)
+	return o.draft.plan.Diff(), err
 }
 
 // attempt builds a lone target's move, and passes on a draft that changes anything before the next one is planned.
@@ -156,13 +157,13 @@ func (e *editor) attempt(ctx context.Context, a Attempt, then func(*draft) error
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	d, err := e.build(ctx, p, dir)
-	if err == nil && d.isEmpty() {
+	if err != nil {
+		return failed(a, err)
+	}
+	if d.isEmpty() {
 		return outcome{Attempt: a, empty: true}
 	}
-	if err == nil {
-		err = then(d)
-	}
-	if err != nil {
+	if err := then(d); err != nil {
 		return failed(a, err)
 	}
 	return outcome{Attempt: a, draft: d}

@@ -15,7 +15,7 @@ import (
 type numbers struct {
 	files pins.Reader // of the base
 	taken []takenNumber
-	// Shards cannot see what the others are about to take. So where they share a manifest, each has every Nth number.
+	// A shard cannot see what the others are about to take. Where N shards share a manifest, each takes every Nth number.
 	shard, shards int
 	elsewhere     []pins.Manifests // those that other shards bump
 }
@@ -65,7 +65,7 @@ func (r *remote) observeNumber(ctx context.Context, n *numbers, branch string, m
 		one := pins.Manifests{file}
 		onBase, _ := one.Version(n.files) // its target reports a broken manifest
 		version, err := one.Version(&plan.Plan{Tree: r.store.At(head.ID)})
-		if err != nil && !blames(err) {
+		if err != nil && !blamesChange(err) {
 			return err
 		}
 		if err != nil || version == onBase {
@@ -88,8 +88,11 @@ func (r *remote) observeNumber(ctx context.Context, n *numbers, branch string, m
 func (n *numbers) clashes(branch string) bool {
 	for _, own := range n.taken {
 		for _, other := range n.taken {
+			if own.branch != branch || other.branch == branch {
+				continue
+			}
 			same := other.version == own.version && other.manifests.Overlap(own.manifests)
-			if own.branch == branch && other.branch != branch && same && (other.pull < own.pull || !other.movable) {
+			if same && (other.pull < own.pull || !other.movable) {
 				return true
 			}
 		}
@@ -107,7 +110,11 @@ func (n *numbers) reserve(branch string, targets []config.Target) ([]pins.Manife
 		}
 		shared := slices.ContainsFunc(n.elsewhere, manifests.Overlap)
 		to := pins.Raise(from)
-		for step := 0; n.isTaken(branch, manifests, to) || shared && step%n.shards != n.shard; step++ {
+		for step := 0; ; step++ {
+			isOtherShards := shared && step%n.shards != n.shard
+			if !isOtherShards && !n.isTaken(branch, manifests, to) {
+				break
+			}
 			to = pins.Raise(to)
 		}
 		n.taken = append(n.taken, takenNumber{branch: branch, manifests: manifests, version: to, movable: true})

@@ -78,7 +78,8 @@ func (o observer) askUpstream(ctx context.Context, m *Member) (err error) {
 	if err := m.Listing.Read(ctx, source); err != nil {
 		return err
 	}
-	if err := m.Listing.LookAhead(ctx, source, time.Now(), func(*upstream.Release) bool { return false }); err != nil {
+	noneDeclined := func(*upstream.Release) bool { return false }
+	if err := m.Listing.LookAhead(ctx, source, time.Now(), noneDeclined); err != nil {
 		return err
 	}
 	m.Pins.Claims = followRenames(m.Pins.Claims, m.Listing)
@@ -89,7 +90,7 @@ func (o observer) askUpstream(ctx context.Context, m *Member) (err error) {
 		}
 	}
 	if o.hasher != nil {
-		m.Project, _ = source.About(ctx) // a note is not worth a failure
+		m.Project, _ = source.About(ctx) // it only gives a note, so an error fails nothing
 	}
 	m.Notes = o.remarks(m)
 	if o.to != "" && !m.Bystander {
@@ -105,7 +106,8 @@ func (o observer) remarks(m *Member) []string {
 		return nil
 	}
 	var notes []string
-	if now := m.Listing.Releases[0].Repo; now != "" && !strings.EqualFold(now, m.Target.Upstream.Repo) {
+	now := m.Listing.Releases[0].Repo
+	if now != "" && !strings.EqualFold(now, m.Target.Upstream.Repo) {
 		notes = append(notes, fmt.Sprintf("warning: %s was renamed to %s; change upstream in %s",
 			m.Target.Upstream, now, config.File))
 	}

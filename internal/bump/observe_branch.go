@@ -22,7 +22,8 @@ func (r *remote) observe(ctx context.Context, o observer, c config.Config, u Uni
 	if err != nil {
 		return f, err
 	}
-	if r.repo == nil || head.ID == "" && !slices.ContainsFunc(f.Members, mayMove) {
+	isIdle := head.ID == "" && !slices.ContainsFunc(f.Members, mayMove)
+	if r.repo == nil || isIdle {
 		return f, nil // most runs end here, and ask for no pull requests
 	}
 	f.Branch, err = r.pulls(ctx, u, head)
@@ -47,8 +48,8 @@ func (r *remote) observe(ctx context.Context, o observer, c config.Config, u Uni
 		}
 		if m.Broken == nil && m.Unknown == nil { // what people have declined may bring other releases into play
 			now := time.Now()
-			m.Unknown = m.Listing.LookAhead(ctx, o.hosts.Sources.For(m.Target), now,
-				newHistory(m, f.Branch, now).declines)
+			past := newHistory(m, f.Branch, now)
+			m.Unknown = m.Listing.LookAhead(ctx, o.hosts.Sources.For(m.Target), now, past.declines)
 		}
 	}
 	if f.Branch.Open == nil {
@@ -82,7 +83,7 @@ func (r *remote) pulls(ctx context.Context, u Unit, head git.Commit) (Branch, er
 		return b, err
 	}
 	for i, listed := range listed {
-		p := &Pull{Pull: listed, Record: pr.ReadRecord(u.Name, listed.Title, listed.Body, listed.Created)}
+		p := newPull(u, listed)
 		if i == 0 && head.ID != "" && p.Record.Commit == head.ID && !p.Record.Retired {
 			p.Dropped, err = r.repo.ClosedWithItsBranch(ctx, listed)
 			if err != nil {
@@ -111,7 +112,7 @@ func (r *remote) baseHas(ctx context.Context, commit string) bool {
 }
 
 // builtCommit returns pinbot's commit if head holds that change and nothing else. Its ID is empty otherwise.
-// So it is after "Update branch", which merges the base into the commit or moves the commit onto the base.
+// It still does after "Update branch", which merges the base into the commit or moves the commit onto the base.
 func (r *remote) builtCommit(ctx context.Context, head git.Commit, b Branch) (git.Commit, error) {
 	if head.ID == "" || pr.Intact(head) {
 		return head, nil
@@ -166,8 +167,8 @@ func (r *remote) isMerged(ctx context.Context, head git.Commit, b Branch) (bool,
 	return r.store.Contains(ctx, r.base.ID, head.ID)
 }
 
-// offered returns what a branch with an open pull request would pin for a target. The message of pinbot's
-// own commit has every asset, whatever has become of pinbot.yml. Of a person's work, the files tell best.
+// offered returns what a branch with an open pull request would pin for a target. For pinbot's own commit
+// it reads the message, which stays right if pinbot.yml changes. For a person's work it reads the files.
 func (r *remote) offered(t config.Target, b Branch, built git.Commit) pins.State {
 	recorded := b.Open.Record.Move(t.Name).Version
 	if built.ID == "" && recorded != "" {

@@ -14,7 +14,7 @@ import (
 )
 
 // checkPins compares pins with their release, and returns that release if it exists.
-// A list can be stale or incomplete, so only a direct request is believed against it.
+// The list can be stale or incomplete, so a difference counts only if a direct request confirms it.
 func (o observer) checkPins(ctx context.Context, l *upstream.Listing, s pins.State) (*upstream.Release, *Drift, error) {
 	source, r := o.hosts.Sources.For(l.Target), l.Find(s.Version, s.Tag)
 	if err := l.Look(ctx, source, r, upstream.IsMissing); err != nil {
@@ -70,7 +70,8 @@ func swapped(claims []pins.Claim, r *upstream.Release, downloaded []upstream.Fil
 			asset = downloaded[i].Asset
 		}
 		hash := c.Pick(asset.SHA256, asset.SHA512)
-		if published && !c.Contradicts(asset.Size, hash) || slices.Contains(reported, name) {
+		agrees := published && !c.Contradicts(asset.Size, hash)
+		if agrees || slices.Contains(reported, name) {
 			continue
 		}
 		now := "nothing"
@@ -78,15 +79,16 @@ func swapped(claims []pins.Claim, r *upstream.Release, downloaded []upstream.Fil
 			now = describe(asset.Size, hash)
 		}
 		reported = append(reported, name)
-		lines = append(lines, "  "+name, "    pinned:    "+describe(c.Size, c.Hash)+" in "+c.Where,
+		lines = append(lines,
+			"  "+name,
+			"    pinned:    "+describe(c.Size, c.Hash)+" in "+c.Where,
 			"    published: "+now)
 	}
 	if len(lines) == 0 {
 		return nil
 	}
-	return &Drift{
-		Text: fmt.Sprintf("the bytes of %s are not the pinned ones\n%s", r.Version, strings.Join(lines, "\n")),
-	}
+	text := fmt.Sprintf("the bytes of %s are not the pinned ones\n%s", r.Version, strings.Join(lines, "\n"))
+	return &Drift{Text: text}
 }
 
 func describe(size int64, hash string) string {

@@ -17,7 +17,7 @@ import (
 // proof is what running a change's commands has shown.
 type proof struct {
 	Outputs  []plan.Change                `json:"outputs,omitempty"`  // of the generators
-	Probed   bool                         `json:"probed,omitempty"`   // or else any probe was left out
+	Probed   bool                         `json:"probed,omitempty"`   // false if the probe was left out
 	Findings map[string]evidence.Findings `json:"findings,omitempty"` // of the probe, by target
 }
 
@@ -56,7 +56,7 @@ type stepFailure struct {
 }
 
 func newStepFailure(s step, err error) error {
-	if !blames(err) {
+	if !blamesChange(err) {
 		return err
 	}
 	text := hint.Text(err)
@@ -79,8 +79,11 @@ func (f *stepFailure) Error() string {
 // logURL returns the log with the output. The proving job could name any address, so it must be on our own CI.
 func (f *stepFailure) logURL(own string) string {
 	theirs, err := url.Parse(f.JobURL)
-	ours, _ := url.Parse(own)
-	if f.JobURL == "" || err != nil || own != "" && (ours == nil || ours.Host != theirs.Host) {
+	if f.JobURL == "" || err != nil {
+		return own
+	}
+	ours, err := url.Parse(own)
+	if own != "" && (err != nil || ours.Host != theirs.Host) {
 		return own
 	}
 	return f.JobURL

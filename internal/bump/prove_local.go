@@ -53,7 +53,7 @@ func (l *localProver) prove(ctx context.Context, c planned) (result proof, err e
 			}
 		}
 		if slices.ContainsFunc(targets[:i], func(other config.Target) bool { return other.Test == t.Test }) {
-			continue // it has passed
+			continue // an earlier member has the same test, and it passed
 		}
 		if err := l.test(ctx, t, commit); err != nil {
 			return proof{}, newStepFailure(stepTest, err)
@@ -118,7 +118,12 @@ func (l *localProver) probe(
 	}
 	defer remove(dir)
 	trial := probe.Trial{
-		Target: t, From: p.From, Version: p.Version, Asset: p.Local, Runtime: l.scratch.job.Runtime, Dir: dir,
+		Target:  t,
+		From:    p.From,
+		Version: p.Version,
+		Asset:   p.Local,
+		Runtime: l.scratch.job.Runtime,
+		Dir:     dir,
 	}
 	plugin := t.Probe.Plugin
 	if plugin.Value != "" && p.From != "" && p.From != p.Version {

@@ -166,21 +166,24 @@ func (r *remote) readConfig() (s settings, err error) {
 	if err != nil {
 		return s, err
 	}
-	ours, _ := local.Load(config.File) // it is only compared
-	if r.unit().suffix != "" {         // the checkout's is for another branch
-		if theirs.Before == nil {
-			return s, hint.Add(Usagef("the branch %s has no %s", r.job.Base, config.File), "commit one there")
-		}
-		ours = theirs
-	} else if theirs.Before == nil || r.job.DryRun && ours.Before != nil {
+	ours, _ := local.Load(config.File) // an error shows when it is read in earnest
+	isOtherBase := r.unit().suffix != ""
+
+	switch {
+	case isOtherBase && theirs.Before == nil:
+		return s, hint.Add(Usagef("the branch %s has no %s", r.job.Base, config.File), "commit one there")
+	case isOtherBase: // the checkout's file is for another branch
+	case theirs.Before == nil, r.job.DryRun && ours.Before != nil:
 		s.Config, err = r.job.readConfig(local)
 		for i, t := range s.Targets {
 			s.Targets[i] = pins.NameFiles(t, &plan.Plan{Tree: base})
 		}
 		return s, err
+	default:
+		withoutCR := func(data []byte) []byte { return bytes.ReplaceAll(data, []byte("\r"), nil) }
+		s.differs = !bytes.Equal(withoutCR(ours.Before), withoutCR(theirs.Before))
 	}
-	withoutCR := func(data []byte) []byte { return bytes.ReplaceAll(data, []byte("\r"), nil) }
-	s.fromBase, s.differs = true, !bytes.Equal(withoutCR(ours.Before), withoutCR(theirs.Before))
+	s.fromBase = true
 	s.Config, err = r.job.readConfig(base)
 	return s, err
 }

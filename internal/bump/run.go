@@ -87,10 +87,10 @@ func (j *Job) prefetch(ctx context.Context, units []Unit) {
 	sideBySide(units, parallelLookups, func(u Unit) error {
 		for _, t := range u.Targets {
 			source := j.Hosts.Sources.For(t)
-			go source.Latest(ctx) //nolint:errcheck // remembered too
-			go source.About(ctx)  //nolint:errcheck // likewise
+			go func() { _, _ = source.Latest(ctx) }()
+			go func() { _, _ = source.About(ctx) }()
 			for range source.Releases(ctx) {
-				break
+				break // the first page is all that most runs need
 			}
 		}
 		return nil
@@ -136,12 +136,13 @@ func (r *run) all(ctx context.Context, s settings) (Report, error) {
 	}
 	var report Report
 	if s.differs {
-		report.Notes = append(report.Notes,
-			"using the base branch's "+config.File+", which differs from this checkout's")
+		note := "using the base branch's " + config.File + ", which differs from this checkout's"
+		report.Notes = append(report.Notes, note)
 	}
 	for _, u := range orphans {
-		note, err := r.closeOrphan(ctx, u)
-		report.Notes, report.Err = append(report.Notes, note...), errors.Join(report.Err, err)
+		notes, err := r.closeOrphan(ctx, u)
+		report.Notes = append(report.Notes, notes...)
+		report.Err = errors.Join(report.Err, err)
 	}
 
 	// Every unit is decided and numbered before any is built, so that each job of a pipeline gets the same.
@@ -214,19 +215,21 @@ func (r *run) decide(ctx context.Context, u Unit) *work {
 	return &work{facts: facts, decision: Decide(facts, request, time.Now())}
 }
 
-// schedule gives each attempt its own version, and readies one search for the leftovers of them all.
+// schedule reserves our own next version for each attempt, and sets up one search for leftovers that serves them all.
 func (r *run) schedule(ctx context.Context, all ...*work) {
 	var members []*Member
 	for _, w := range all {
 		members = append(members, w.facts.Members...)
 		for _, a := range w.decision.Attempts {
 			bumps, err := r.numbers.reserve(w.facts.Unit.Branch(), targetsOf(a.Moves))
-			w.manifests, w.err = append(w.manifests, bumps), errors.Join(w.err, err)
+			w.manifests = append(w.manifests, bumps)
+			w.err = errors.Join(w.err, err)
 		}
 	}
-	r.search = newSearcher(r.config, r.owners, members, func(keep func(string) bool, visit func(string, []byte)) error {
+	walk := func(keep func(string) bool, visit func(string, []byte)) error {
 		return r.remote.store.Walk(ctx, r.remote.base.ID, leftover.MaxFile, keep, visit)
-	})
+	}
+	r.search = newSearcher(r.config, r.owners, members, walk)
 }
 
 func targetsOf(moves []Move) []config.Target {

@@ -43,7 +43,7 @@ func (r *run) startAhead(ctx context.Context, w *work, slots chan struct{}) {
 			return r.scratch.fetch(ctx, m, dir)
 		})
 		w.ahead.parts[download{m.Member, m.Release}] = fetch
-		go fetch() //nolint:errcheck // it remembers the result
+		go func() { _, _ = fetch() }() // it remembers the result
 	}
 }
 

@@ -45,7 +45,7 @@ func (r *run) attempt(ctx context.Context, w *work, a Attempt, manifests []pins.
 		return cmp.Or(ctx.Err(), err)
 	}, func(p *part, err error) { o.fail(p.Move, err) })
 	switch {
-	case len(kept) == 0 || o.wouldForget(kept) || o.isStanding(kept):
+	case len(kept) == 0 || o.wouldForget(kept) || o.isStanding(kept): // the pull request stays as it is
 	case last.isEmpty():
 		o.empty = true
 	default:
@@ -89,8 +89,8 @@ func (b builder) prepareAll(ctx context.Context, u Unit, o *outcome) (members []
 	return members
 }
 
-// prepare downloads a move. It finds now what it can of a group member's faults,
-// as the job that runs the tests cannot look for them.
+// prepare downloads a move. In a group it also reviews the member alone,
+// so that the job that runs the tests is not given one that must fail later.
 func (b builder) prepare(ctx context.Context, u Unit, m Move, isGroup bool) (*part, error) {
 	fetch := b.ahead.take(m)
 	if fetch == nil {

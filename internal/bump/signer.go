@@ -18,14 +18,15 @@ type awaited struct{ reason string }
 
 func (e awaited) Error() string { return e.reason }
 
-// askEarly asks for the attestations of the listed digests while the files download. The source remembers them.
+// askEarly asks for the project and its attestations while the files download. The source remembers the answers.
 func askEarly(ctx context.Context, m Move, source upstream.Source) {
+	go func() { _, _ = source.About(ctx) }()
 	if m.Target.Signer.None || m.Target.Signer.Key.Value != "" {
 		return
 	}
 	for _, file := range slices.Concat(listedFiles(m, m.Release), m.pinnedFiles(nil)) {
 		if file.SHA256 != "" {
-			go source.Attestations(ctx, file.SHA256) //nolint:errcheck // remembered too
+			go func() { _, _ = source.Attestations(ctx, file.SHA256) }()
 		}
 	}
 }
@@ -62,7 +63,7 @@ func (m Move) pinnedFiles(compared *review.Release) []upstream.File {
 	return files
 }
 
-// checkSigner holds a downloaded release to whoever signed the pinned one.
+// checkSigner requires that a downloaded release has the signer of the pinned one.
 func (s *scratch) checkSigner(
 	ctx context.Context, m Move, r *review.Release, fetcher upstream.Fetcher,
 ) (evidence.Findings, error) {
@@ -72,25 +73,41 @@ func (s *scratch) checkSigner(
 		Old: signer.Release{Release: m.pinnedRelease(), Files: m.pinnedFiles(r)},
 	}
 	findings, err := check.Run(ctx)
-	now := time.Now()
-	isLate := func(r *upstream.Release) bool { return upstream.Since([]*upstream.Release{r}, now) > m.Target.Patience }
 	wasProposed := m.Offer != nil && m.Offer.Version == m.Release.Version
-	if !errors.Is(err, signer.ErrUnsigned) || isLate(m.Release) || wasProposed {
+	if !errors.Is(err, signer.ErrUnsigned) || m.isPastPatience(m.Release) || wasProposed {
 		return findings, err
 	}
-
-	// The wait began earlier if the last release that is past patience has no signature either.
-	earlier := m.Listing.Followed()
-	i := slices.IndexFunc(earlier, func(r *upstream.Release) bool {
-		return isLate(r) && m.Listing.Compare(r.Version, m.Release.Version) < 0
-	})
-	if i >= 0 && m.Listing.Look(ctx, fetcher.Source, earlier[i], upstream.IsHidden) == nil {
-		if files, fetchErr := fetcher.Assets(ctx, m.Target, earlier[i]); fetchErr == nil {
-			check.New = signer.Release{Release: earlier[i], Files: files}
-			if _, earlierErr := check.Run(ctx); errors.Is(earlierErr, signer.ErrUnsigned) {
-				return nil, fmt.Errorf("like %s before it, %w", earlier[i].Version, err)
-			}
-		}
+	if earlier := m.unsignedEarlier(ctx, check); earlier != nil {
+		return nil, fmt.Errorf("like %s before it, %w", earlier.Version, err)
 	}
 	return nil, awaited{"missing its signature"}
+}
+
+func (m Move) isPastPatience(r *upstream.Release) bool {
+	return upstream.Since([]*upstream.Release{r}, time.Now()) > m.Target.Patience
+}
+
+// unsignedEarlier returns the last release below m's that is past patience, if it has no signature either.
+// The wait for a signature then began with that one.
+func (m Move) unsignedEarlier(ctx context.Context, check signer.Check) *upstream.Release {
+	followed := m.Listing.Followed()
+	i := slices.IndexFunc(followed, func(r *upstream.Release) bool {
+		return m.isPastPatience(r) && m.Listing.Compare(r.Version, m.Release.Version) < 0
+	})
+	if i < 0 {
+		return nil
+	}
+	earlier := followed[i]
+	if m.Listing.Look(ctx, check.Fetcher.Source, earlier, upstream.IsHidden) != nil {
+		return nil
+	}
+	files, err := check.Fetcher.Assets(ctx, m.Target, earlier)
+	if err != nil {
+		return nil
+	}
+	check.New = signer.Release{Release: earlier, Files: files}
+	if _, err := check.Run(ctx); !errors.Is(err, signer.ErrUnsigned) {
+		return nil
+	}
+	return earlier
 }

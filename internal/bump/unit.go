@@ -30,8 +30,8 @@ func (u Unit) Branch() string { return branchPrefix + u.Name + u.suffix }
 func (j *Job) readConfig(files plan.Tree) (config.Config, error) {
 	data, err := (&plan.Plan{Tree: files}).ReadFile(config.File)
 	if errors.Is(err, fs.ErrNotExist) {
-		return config.Config{}, hint.Add(Usagef("there is no %s in %s", config.File, j.Root),
-			"`pinbot init` writes one")
+		err := Usagef("there is no %s in %s", config.File, j.Root)
+		return config.Config{}, hint.Add(err, "`pinbot init` writes one")
 	}
 	if err != nil {
 		return config.Config{}, UsageError{err}
@@ -43,7 +43,7 @@ func (j *Job) readConfig(files plan.Tree) (config.Config, error) {
 	return c, err
 }
 
-// unitsOf returns all the units of a configuration, in its order. like has their base.
+// unitsOf returns all the units of a configuration, in its order. They get the base of like.
 func unitsOf(c config.Config, like Unit) []Unit {
 	var units []Unit
 	index := map[string]int{}
@@ -60,7 +60,7 @@ func unitsOf(c config.Config, like Unit) []Unit {
 
 func (u Unit) named(name string) Unit { return Unit{Name: name, Base: u.Base, suffix: u.suffix} }
 
-// nameOf returns the unit that a branch is of, if that has u's base.
+// nameOf returns the name of the unit that a branch belongs to, if that unit has the same base as u.
 func (u Unit) nameOf(branch string) (string, bool) {
 	name, isOurs := strings.CutPrefix(branch, branchPrefix)
 	name, sameBase := strings.CutSuffix(name, u.suffix)
@@ -72,8 +72,8 @@ func (j *Job) pick(c config.Config, like Unit) ([]Unit, error) {
 	names := namesOf(c)
 	for _, name := range j.Names {
 		if !slices.Contains(names, name) {
-			return nil, hint.Add(Usagef("no target is named %q", name), "%s has %s",
-				config.File, strings.Join(names, ", "))
+			err := Usagef("no target is named %q", name)
+			return nil, hint.Add(err, "%s has %s", config.File, strings.Join(names, ", "))
 		}
 	}
 	var picked []Unit

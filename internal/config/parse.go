@@ -216,7 +216,8 @@ func (d *decoder) hover(n *yaml.Node) Hover {
 	if h.Schema == "" || h.Output.Value == "" {
 		d.fail(lineOf(n).Errorf("hover is incomplete"), "give both `schema` and `output`")
 	}
-	if (h.Block == "") != (h.Template.Value == "") {
+	hasBlock, hasTemplate := h.Block != "", h.Template.Value != ""
+	if hasBlock != hasTemplate {
 		d.fail(lineOf(n).Errorf("hover is incomplete"), "`block` and `template` go together")
 	}
 	return h

@@ -64,7 +64,8 @@ func IsSecure(address string) bool {
 		return false
 	}
 	ip, _ := netip.ParseAddr(u.Hostname())
-	return u.Scheme == "https" || u.Scheme == "http" && (ip.IsLoopback() || u.Hostname() == "localhost")
+	isLocal := ip.IsLoopback() || u.Hostname() == "localhost"
+	return u.Scheme == "https" || u.Scheme == "http" && isLocal
 }
 
 func (d *decoder) upstream(n *yaml.Node) Upstream {
@@ -89,9 +90,11 @@ func (d *decoder) tagsOrPage(n *yaml.Node) Upstream {
 	line := lineOf(n)
 	_, placeholders, _ := version.Forms{}.Finder(u.Pattern)
 	address, _ := url.Parse(u.String())
+	isTags := u.Tags != "" && u.Page == "" && u.Pattern == ""
+	isPage := u.Tags == "" && u.Page != "" && u.Pattern != ""
 	hasPassword := address != nil && address.User != nil && address.Scheme != "ssh"
 	switch {
-	case (u.Tags == "") == (u.Page == "") || (u.Page == "") != (u.Pattern == ""):
+	case !isTags && !isPage:
 		d.fail(line.Errorf("upstream is incomplete"), "give either `tags`, or `page` with `pattern`")
 	case hasPassword:
 		d.fail(line.Errorf("the URL holds a credential"), "take it out, as pull requests show this URL")

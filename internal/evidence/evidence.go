@@ -58,7 +58,7 @@ func (f Findings) Of(kinds ...Kind) Findings {
 // Alarms returns the findings that need a person, worst first.
 func (f Findings) Alarms() Findings { return f.Of(Danger, Look) }
 
-// Verdict is pinbot's word on a change, as --json spells it.
+// Verdict is pinbot's judgement of a change, as --json spells it.
 type Verdict string
 
 // The verdicts.

@@ -65,20 +65,23 @@ func newAppCredential(settings Settings, api string) (credential, error) {
 	}
 	const variable = "GITHUB_APP_PRIVATE_KEY"
 	i := &installation{asApp: newClient(settings, credential{source: appSigner{app.ID, key}, variable: variable}, api)}
-	i.find = sync.OnceValues(func() (found installed, err error) {
-		repo, err := app.Repo()
-		if err == nil {
-			_, err = i.asApp.do(context.Background(), http.MethodGet, "repos/"+repo+"/installation", nil, &found)
-		}
-		if Status(err) == http.StatusNotFound {
-			err = hint.Add(fmt.Errorf("the App %s is not installed on %s", app.ID, repo), "install it there")
-		}
-		return found, err
-	})
+	i.find = sync.OnceValues(func() (installed, error) { return findInstallation(i.asApp, app) })
 	// A token that git is given must last for as long as that command may.
-	return credential{
-		source: oauth2.ReuseTokenSourceWithExpiry(nil, i, 10*time.Minute), variable: variable, app: i,
-	}, nil
+	tokens := oauth2.ReuseTokenSourceWithExpiry(nil, i, 10*time.Minute)
+	return credential{source: tokens, variable: variable, app: i}, nil
+}
+
+func findInstallation(asApp *Client, app App) (installed, error) {
+	var found installed
+	repo, err := app.Repo()
+	if err != nil {
+		return found, err
+	}
+	_, err = asApp.do(context.Background(), http.MethodGet, "repos/"+repo+"/installation", nil, &found)
+	if Status(err) == http.StatusNotFound {
+		return found, hint.Add(fmt.Errorf("the App %s is not installed on %s", app.ID, repo), "install it there")
+	}
+	return found, err
 }
 
 func (i *installation) Token() (*oauth2.Token, error) {

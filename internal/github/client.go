@@ -24,10 +24,10 @@ const (
 	maxPages    = 500
 )
 
-// credential gives tokens.
+// credential is where a client's tokens come from.
 type credential struct {
 	source   oauth2.TokenSource // nil if there is none
-	variable string             // where a person would put one; may be empty
+	variable string             // the environment variable that a hint should name; may be empty
 	app      *installation      // nil unless they are an App's
 }
 
@@ -70,6 +70,9 @@ func newClient(settings Settings, cred credential, roots ...string) *Client {
 
 // HasToken reports whether c is not anonymous.
 func (c *Client) HasToken() bool { return c.credential.source != nil }
+
+// isGitea reports whether the API is Gitea's or Forgejo's.
+func (c *Client) isGitea() bool { return strings.HasSuffix(c.roots[0], "/api/v1") }
 
 // Token returns the present token. The client must have one.
 func (c *Client) Token() (string, error) {

@@ -26,10 +26,10 @@ func (c *Client) Identity(ctx context.Context) Identity {
 	_, err := c.do(ctx, http.MethodGet, "user", nil, &user)
 	token, _ := c.Token()
 	isApp := c.credential.app != nil || strings.HasPrefix(token, "ghs_") || Status(err) == http.StatusForbidden
-	isApp = isApp && !strings.HasSuffix(c.roots[0], "/api/v1") // Gitea has none, and answers 403 for a missing scope
+	isApp = isApp && !c.isGitea() // which has no Apps, and answers 403 for a missing scope
 	if isApp {
 		user.Login = c.appName(ctx) + "[bot]"
-		// its address works without the id
+		// This only adds the id. The e-mail address works without one too.
 		_, _ = c.do(ctx, http.MethodGet, "users/"+url.PathEscape(user.Login), nil, &user)
 		user.Name, user.Email = user.Login, ""
 	}
@@ -45,7 +45,7 @@ func (c *Client) Identity(ctx context.Context) Identity {
 
 const actionsApp = "github-actions"
 
-// appName returns the name of the App that the token is of.
+// appName returns the name of the App that owns the token.
 func (c *Client) appName(ctx context.Context) string {
 	if app := c.credential.app; app != nil {
 		if found, _ := app.find(); found.Slug != "" {
@@ -66,12 +66,12 @@ func (c *Client) appName(ctx context.Context) string {
 // NewCommit is a commit for the forge to make.
 type NewCommit struct {
 	Parent, ParentTree string
-	Tree               string // what the changes must come to
+	Tree               string // the tree that the changes must result in
 	Changes            []plan.Change
 	Message            string
 }
 
-// Verification is the forge's word on a commit's signature.
+// Verification is what the forge says of a commit's signature.
 type Verification struct {
 	Verified bool
 	Reason   string

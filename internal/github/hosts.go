@@ -102,8 +102,11 @@ func (h *Hosts) Source(u config.Upstream) upstream.Source {
 			h.clients[u.Site] = h.connect(u.Site)
 		}
 		h.sources[u] = &source{
-			Web: h.Sources.Web, client: h.clients[u.Site], repo: u.Repo,
-			pageSize: firstPage, maxSize: largestPage,
+			Web:      h.Sources.Web,
+			client:   h.clients[u.Site],
+			repo:     u.Repo,
+			pageSize: firstPage,
+			maxSize:  largestPage,
 		}
 	}
 	return h.sources[u]

@@ -90,7 +90,7 @@ func (r *Repo) Pulls(ctx context.Context, branch string) ([]Pull, error) {
 	if slices.ContainsFunc(listed, func(p pull) bool { return !p.isFrom(branch) }) {
 		cache.whole = listed
 	} else {
-		cache.filtered = !strings.HasSuffix(r.client.roots[0], "/api/v1")
+		cache.filtered = !r.client.isGitea()
 	}
 	return r.from(branch, listed), nil
 }

@@ -102,9 +102,10 @@ func limitedUntil(resp *http.Response) (time.Time, bool) {
 		return now.Add(time.Duration(seconds) * time.Second), true
 	}
 	spent := resp.Header.Get("X-Ratelimit-Remaining") == "0"
-	if reset, err := strconv.ParseInt(resp.Header.Get("X-Ratelimit-Reset"), 10, 64); err == nil && spent {
+	reset, err := strconv.ParseInt(resp.Header.Get("X-Ratelimit-Reset"), 10, 64)
+	if spent && err == nil {
 		return time.Unix(max(reset, now.Unix()+1), 0), true
 	}
-	return now.Add(time.Minute), spent || resp.StatusCode == http.StatusTooManyRequests ||
-		bytes.Contains(body, []byte("rate limit"))
+	isLimit := spent || resp.StatusCode == http.StatusTooManyRequests || bytes.Contains(body, []byte("rate limit"))
+	return now.Add(time.Minute), isLimit
 }

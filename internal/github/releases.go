@@ -79,7 +79,7 @@ func (s *source) get(ctx context.Context, path string, reply any) (*gh.Response,
 	}
 }
 
-// isPublic tells a release that is missing from a repository that only the token could see.
+// isPublic reports whether the repository can be seen without a token. If so, a 404 means a missing release.
 func (s *source) isPublic(ctx context.Context) bool {
 	_, err := s.client.anonymous.do(ctx, http.MethodGet, "repos/"+s.repo, nil, nil)
 	return err == nil

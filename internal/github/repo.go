@@ -56,7 +56,8 @@ func (r *Repo) CheckWritable() error {
 	err := fmt.Errorf("the token cannot write to %s", r.Name)
 	// An app's token is shown with no permission at all, whatever it may do.
 	push, pull := r.reply.Permissions.Push, r.reply.Permissions.Pull
-	if push != nil && !*push && (pull == nil || *pull) {
+	cannotPush, mayRead := push != nil && !*push, pull == nil || *pull
+	if cannotPush && mayRead {
 		return hint.Add(err, "it needs Contents and Pull requests, both write")
 	}
 	hasScope := slices.Contains(r.scopes, "repo") || !r.reply.Private && slices.Contains(r.scopes, "public_repo")
@@ -77,7 +78,8 @@ func IsWorkflow(path string) bool { return strings.HasPrefix(path, ".github/work
 // onActions says that this is a job of GitHub Actions.
 func (r *Repo) CheckWorkflows(ctx context.Context, onActions bool) error {
 	lacksScope := r.scopes != nil && !slices.Contains(r.scopes, "workflow")
-	if lacksScope || r.scopes == nil && onActions && r.client.isActionsToken(ctx) {
+	isActions := r.scopes == nil && onActions && r.client.isActionsToken(ctx)
+	if lacksScope || isActions {
 		return hint.Add(errors.New("the token cannot push it"), WorkflowHint)
 	}
 	return nil

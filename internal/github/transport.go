@@ -107,7 +107,7 @@ func readWhole(next http.RoundTripper, req *http.Request) (*http.Response, error
 		// go-github would take an empty reply for an empty list.
 		return nil, hint.Add(errors.New("the reply is not JSON"), "check GITHUB_API_URL, and the host in `upstream`")
 	}
-	// Seeing this, go-github refuses later calls itself, however short the wait.
+	// With this header, go-github would refuse later calls itself, however short the wait.
 	resp.Header.Del("X-Ratelimit-Reset")
 	resp.Body = io.NopCloser(bytes.NewReader(body))
 	return resp, nil

@@ -18,13 +18,17 @@ const (
 
 // Hex returns a SHA-256 or SHA-512 of any spelling in lower-case hex, or "" if text is none.
 func Hex(text string) string {
-	sum, err := hex.DecodeString(text)
-	if strings.HasPrefix(text, "sha256-") || strings.HasPrefix(text, "sha512-") {
+	var sum []byte
+	var err error
+	switch {
+	case strings.HasPrefix(text, "sha256-") || strings.HasPrefix(text, "sha512-"):
 		sum, err = base64.StdEncoding.DecodeString(text[len("sha256-"):])
-	} else if len(text) == nixLength && strings.Trim(text, nixDigits) == "" && text < "2" {
+	case len(text) == nixLength && strings.Trim(text, nixDigits) == "" && text < "2": // or it has over 256 bits
 		n, _ := new(big.Int).SetString(swapDigits(text, nixDigits, usualDigits), 32)
-		sum, err = n.FillBytes(make([]byte, 32)), nil
+		sum = n.FillBytes(make([]byte, 32))
 		slices.Reverse(sum)
+	default:
+		sum, err = hex.DecodeString(text)
 	}
 	if err != nil || len(sum) != 32 && len(sum) != 64 {
 		return ""

@@ -113,9 +113,8 @@ func (o *Owners) CheckAlone(t config.Target) error {
 				}
 				if first.Target != second.Target && (first.Target == t.Name || second.Target == t.Name) {
 					line := (&lineCounter{data: data}).at(first.Start)
-					return hint.Add(t.Line.Errorf("%s and %s both claim %s:%d",
-						first.Target, second.Target, name, line),
-						"add the text around each target's own value to its pattern")
+					err := t.Line.Errorf("%s and %s both claim %s:%d", first.Target, second.Target, name, line)
+					return hint.Add(err, "add the text around each target's own value to its pattern")
 				}
 			}
 		}

@@ -1,7 +1,6 @@
 package pins
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -82,9 +81,8 @@ func (m Manifests) Write(files Files, version string) error {
 		mark := len(f.data) - len(plain.TrimBOM(f.data))
 		var edits []udiff.Edit
 		for _, v := range f.values {
-			edits = append(edits, udiff.Edit{
-				Start: mark + v.StartOffset, End: mark + v.EndOffset, New: strconv.Quote(version),
-			})
+			start, end := mark+v.StartOffset, mark+v.EndOffset
+			edits = append(edits, udiff.Edit{Start: start, End: end, New: strconv.Quote(version)})
 		}
 		data, _ := udiff.ApplyBytes(f.data, edits) // distinct values cannot overlap
 		if err := files.WriteFile(f.file.Value, data); err != nil {
@@ -148,9 +146,11 @@ func (m Manifests) read(files Reader) ([]manifest, error) {
 	for i, file := range list {
 		data, err := files.ReadFile(file.Value)
 		repeated := slices.ContainsFunc(list[:i], func(f config.Text) bool { return f.Value == file.Value })
-		if repeated || i >= len(m) && errors.Is(err, fs.ErrNotExist) {
+		isOptional := i >= len(m) // the marketplace, which pinbot.yml need not name
+		if repeated || isOptional && errors.Is(err, fs.ErrNotExist) {
 			continue
-		} else if err != nil {
+		}
+		if err != nil {
 			return nil, Unreadable(file, err)
 		}
 		root, err := hujson.Parse(plain.TrimBOM(data))
@@ -183,14 +183,17 @@ func (m manifest) versions(names []string, current string, listed bool) []*hujso
 		if entry == nil {
 			break
 		}
-		if v := entry.Find("/version"); text(v) != "" && slices.Contains(names, text(entry.Find("/name"))) {
+		v := entry.Find("/version")
+		if text(v) != "" && slices.Contains(names, text(entry.Find("/name"))) {
 			ours = append(ours, v)
 		}
 	}
 	// A marketplace's own version is ours only where it has kept step.
 	for _, v := range []*hujson.Value{top, m.root.Find("/metadata/version")} {
-		if listed && text(v) != "" && text(v) == cmp.Or(current, text(v)) {
-			ours, current = append(ours, v), text(v)
+		keepsStep := current == "" || text(v) == current
+		if listed && text(v) != "" && keepsStep {
+			ours = append(ours, v)
+			current = text(v)
 		}
 	}
 	return ours

@@ -32,7 +32,8 @@ func (p pattern) search(data []byte) [][]int {
 	var rarest []byte
 	fewest := 0
 	for _, literal := range p.literals {
-		if n := bytes.Count(data, []byte(literal)); rarest == nil || n < fewest {
+		n := bytes.Count(data, []byte(literal))
+		if rarest == nil || n < fewest {
 			rarest, fewest = []byte(literal), n
 		}
 	}
@@ -63,7 +64,8 @@ func windows(data, literal []byte, words int) []span {
 		}
 		at += next
 		window := span{start: skipWords(data, at, -1, words) + 1, end: skipWords(data, at, 1, words)}
-		if last := len(all) - 1; last >= 0 && window.start <= all[last].end {
+		last := len(all) - 1
+		if last >= 0 && window.start <= all[last].end {
 			all[last].end = window.end
 		} else {
 			all = append(all, window)

@@ -15,7 +15,7 @@ import (
 
 // place is one pinned value in a user's file.
 type place struct {
-	span // its asset is whose hash, size or stamp it is, by the name in pinbot.yml
+	span // for a hash, a size or a stamp, it names the asset as pinbot.yml does
 	text string
 	line int
 }
@@ -41,11 +41,12 @@ func placesOf(text string, t config.Target, pin config.Pin, data []byte) ([]plac
 		return nil, err
 	}
 	matches := p.find(data)
-	if len(matches) == 0 && bytes.IndexByte(data, 0) >= 0 {
-		return nil, hint.Add(errors.New("it matches nowhere"), "the file looks like UTF-16; save it as UTF-8")
-	} else if len(matches) == 0 {
-		return nil, hint.Add(errors.New("it matches nowhere"),
-			"copy the text from the file, and put a placeholder where the value is")
+	if len(matches) == 0 {
+		remedy := "copy the text from the file, and put a placeholder where the value is"
+		if bytes.IndexByte(data, 0) >= 0 {
+			remedy = "the file looks like UTF-16; save it as UTF-8"
+		}
+		return nil, hint.Add(errors.New("it matches nowhere"), "%s", remedy)
 	}
 
 	var found []place
@@ -64,7 +65,8 @@ func placesOf(text string, t config.Target, pin config.Pin, data []byte) ([]plac
 			if err != nil {
 				return nil, err
 			}
-			for _, here.asset = range assets {
+			for _, asset := range assets {
+				here.asset = asset
 				other, seen := first[here.group]
 				if !seen {
 					first[here.group] = here
@@ -82,7 +84,7 @@ func placesOf(text string, t config.Target, pin config.Pin, data []byte) ([]plac
 
 var unescape = strings.NewReplacer("%2B", "+", "%2b", "+", "%2F", "/", "%2f", "/").Replace
 
-// owners returns the assets that a value is of. A version is of none, which is "".
+// owners returns the assets that a value belongs to. For a version or a tag, that is the one asset "".
 func owners(value span, m match, t config.Target, pin config.Pin) ([]string, error) {
 	if value.kind == Version || value.kind == Tag {
 		return []string{""}, nil

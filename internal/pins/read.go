@@ -38,7 +38,7 @@ type spelledPlace struct {
 	where string
 }
 
-// Claim is one place's word on an asset. With neither a hash nor a size, it says only that the asset exists.
+// Claim is what one place in a file says of an asset. With neither a hash nor a size, it says only that the asset exists.
 type Claim struct {
 	Asset string // may hold {version} and {tag}
 	Hash  string // a SHA-256 or SHA-512 in lower-case hex; may be empty
@@ -56,7 +56,9 @@ func (c Claim) Pick(sha256, sha512 string) string {
 
 // Contradicts reports whether c is untrue of a file. A negative size and an empty hash are unknown ones.
 func (c Claim) Contradicts(size int64, hash string) bool {
-	return c.Size >= 0 && size >= 0 && c.Size != size || c.Hash != "" && hash != "" && c.Hash != hash
+	sizeDiffers := c.Size >= 0 && size >= 0 && c.Size != size
+	hashDiffers := c.Hash != "" && hash != "" && c.Hash != hash
+	return sizeDiffers || hashDiffers
 }
 
 // Read returns a target's pins.
@@ -149,10 +151,13 @@ func (s *State) addLock(t config.Target, name string, data []byte) error {
 		return fmt.Errorf("%s: %q is not a version", name, l.Version)
 	}
 	s.Tag = cmp.Or(s.Tag, l.Tag)
-	s.Partial = s.Partial || len(l.Assets) != len(t.Assets) || slices.ContainsFunc(t.Assets, func(asset string) bool {
+	isMissing := func(asset string) bool {
 		name := version.Resolve(version.Expand(asset, l.Version, l.Tag), slices.Collect(maps.Keys(l.Assets)))
 		return l.Assets[name].SHA256 == ""
-	})
+	}
+	if len(l.Assets) != len(t.Assets) || slices.ContainsFunc(t.Assets, isMissing) {
+		s.Partial = true
+	}
 	for asset, pin := range l.Assets {
 		s.Claims = append(s.Claims, Claim{asset, pin.SHA256, pin.Size, name})
 	}
@@ -235,9 +240,8 @@ func (s *State) complete(t config.Target) error {
 		return slices.ContainsFunc(s.Claims, func(c Claim) bool { return c.Asset == asset && c.Hash != "" })
 	})
 	if len(unplaced) > 0 && slices.ContainsFunc(s.Claims, func(c Claim) bool { return c.Hash != "" }) {
-		return hint.Add(t.AssetsLine.Errorf("no place in %s for the hash of %s",
-			t.Pins[0].File.Value, strings.Join(unplaced, ", ")),
-			"add a pattern for it, or take it out of assets")
+		err := t.AssetsLine.Errorf("no place in %s for the hash of %s", t.Pins[0].File.Value, strings.Join(unplaced, ", "))
+		return hint.Add(err, "add a pattern for it, or take it out of assets")
 	}
 	return nil
 }

@@ -44,17 +44,21 @@ func Write(t config.Target, files Files, release Release) error {
 	before := NameFiles(t, files)
 	t = withFilesOf(t, release.Version, release.Tag)
 	for i, pin := range t.Pins {
-		err := files.Rename(before.Pins[i].File.Value, pin.File.Value)
-		if err == nil && pin.IsLock() {
-			err = writeLock(files, pin.File.Value, release.lock(t))
-		} else if err == nil {
-			err = writePlaces(t, pin, files, release)
+		if err := files.Rename(before.Pins[i].File.Value, pin.File.Value); err != nil {
+			return err
 		}
-		if err != nil {
+		if err := writePin(t, pin, files, release); err != nil {
 			return err
 		}
 	}
 	return readBack(t, files, release)
+}
+
+func writePin(t config.Target, pin config.Pin, files Files, release Release) error {
+	if pin.IsLock() {
+		return writeLock(files, pin.File.Value, release.lock(t))
+	}
+	return writePlaces(t, pin, files, release)
 }
 
 func readBack(t config.Target, files Reader, release Release) error {
@@ -118,8 +122,8 @@ func writeLock(files Files, name string, release lock.Lock) error {
 	// A lock that says the same stays as it is, however it was formatted.
 	data, _ := files.ReadFile(name)
 	old, err := lock.Parse(data)
-	if err == nil && old.Version == release.Version && old.Tag == release.Tag &&
-		maps.Equal(old.Assets, release.Assets) {
+	same := old.Version == release.Version && old.Tag == release.Tag && maps.Equal(old.Assets, release.Assets)
+	if err == nil && same {
 		return nil
 	}
 	return files.Replace(name, release.Marshal())

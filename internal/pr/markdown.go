@@ -27,19 +27,20 @@ var (
 	}, "|"))
 	// mention matches what notifies a person or an issue from a commit message.
 	mention = regexp.MustCompile(`(?i)\B@\w|[#!]\d|\bGH-\d|/(issues|pulls?)/\d`)
-	// What notifies a person or links to something. Escapes do not stop that on every forge.
+	// reference matches what notifies a person or links to something. Escapes do not stop that on every forge.
 	reference = regexp.MustCompile(`@\b|[#!]\b|://|(?i:www\.)`)
 )
 
 // prose returns outside text as words of a paragraph.
-func prose(text string) string { return markup.ReplaceAllString(quiet(text), `\$0`) }
+func prose(text string) string { return markup.ReplaceAllString(withoutReferences(text), `\$0`) }
 
 // summary is [prose] inside an HTML element.
 func summary(text string) string {
-	return strings.NewReplacer("&", "&amp;", "<", "&lt;").Replace(quiet(text))
+	return strings.NewReplacer("&", "&amp;", "<", "&lt;").Replace(withoutReferences(text))
 }
 
-func quiet(text string) string {
+// withoutReferences returns one short line that notifies nobody and links to nothing.
+func withoutReferences(text string) string {
 	return reference.ReplaceAllStringFunc(escapeDirectives(plain.Line(cut(text, codeLimit))), broken)
 }
 
@@ -67,8 +68,10 @@ func cell(text string) string { return strings.ReplaceAll(code(text), "|", `\|`)
 // link links text to a web address, if it is one.
 func link(text, address string) string {
 	u, err := url.Parse(address)
-	if err != nil || (u.Scheme != "https" && u.Scheme != "http") || strings.ContainsAny(u.String(), "<>\\ ") ||
-		len(address) > codeLimit {
+	if err != nil || (u.Scheme != "https" && u.Scheme != "http") {
+		return text
+	}
+	if strings.ContainsAny(u.String(), "<>\\ ") || len(address) > codeLimit {
 		return text
 	}
 	return "[" + text + "](<" + u.String() + ">)"
@@ -79,7 +82,7 @@ func escapeDirectives(text string) string {
 	return mention.ReplaceAllStringFunc(directive.ReplaceAllStringFunc(text, broken), broken)
 }
 
-// broken puts a space of no width after the first character.
+// broken puts a zero-width space after the first character. The text looks the same, and no longer acts.
 func broken(s string) string {
 	first := len(s) - len(strings.TrimLeft(s, " \t\n")) + 1
 	return s[:first] + "\u200b" + s[first:]

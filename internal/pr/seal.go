@@ -11,7 +11,7 @@ import (
 
 const sealTrailer = "\nPinbot-Seal: "
 
-// Digest stands in for a text that only needs comparing. It is empty for the empty text.
+// Digest returns a short form of a text that is only ever compared. It is empty for the empty text.
 func Digest(text string) string {
 	if text == "" {
 		return ""
@@ -19,7 +19,7 @@ func Digest(text string) string {
 	return fmt.Sprintf("%x", sha256.Sum256([]byte(text)))
 }
 
-// seal names a commit's files, parents and message, but not its author or date.
+// seal is a digest of a commit's files, parents and message, but not its author or date.
 func seal(c git.Commit) string {
 	message, _, _ := strings.Cut(c.Message, sealTrailer)
 	return Digest(strings.Join(append([]string{c.Tree, message}, c.Parents...), "\x00"))

@@ -1,6 +1,7 @@
 package upstream
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -10,7 +11,7 @@ import (
 	"pinbot/internal/upstream/version"
 )
 
-// standing is what a release means to a target.
+// standing is what a release means to a target: whether it matters, and whether a rule explains it.
 type standing int
 
 const (
@@ -21,7 +22,7 @@ const (
 )
 
 const (
-	// A higher number that came out before the pinned release is news only within these bounds.
+	// A higher version that was published before the pinned one is a stray if it is this much older, or this far ahead.
 	maxHeadStart = 90 * 24 * time.Hour
 	maxMajorGap  = 5
 )
@@ -43,7 +44,9 @@ func (l *Listing) account(r *Release) (standing, string) {
 	wantsPrerelease := l.isPrerelease(r) && higher && l.fits(r) && l.followsPrerelease(r)
 
 	switch {
-	case !higher && !later, r.Prerelease && !wantsPrerelease:
+	case !higher && !later:
+		return irrelevant, ""
+	case r.Prerelease && !wantsPrerelease:
 		return irrelevant, ""
 	case l.fits(r) && (v == l.Pin || r != l.Find(v, "")): // the same version under a second tag
 		return irrelevant, ""
@@ -158,8 +161,8 @@ func (l *Listing) hasOurAssets(r *Release) bool {
 	return false
 }
 
-// continuesOurs stands in for [Listing.hasOurAssets] where no list has the assets. It reports whether
-// r's form of tag took over from ours: it began where ours ended, and is now ahead of it.
+// continuesOurs reports whether r's form of tag took over from ours: it began where ours ended, and is now ahead.
+// That identifies our product where the assets are URLs, and so [Listing.hasOurAssets] cannot.
 func (l *Listing) continuesOurs(r *Release) bool {
 	form, v := version.Split(r.Tag)
 	if v.IsZero() || !slices.ContainsFunc(l.Target.Assets, version.IsURL) {
@@ -169,7 +172,9 @@ func (l *Listing) continuesOurs(r *Release) bool {
 		l.numberings = l.readNumberings()
 	}
 	ours, its := l.numberings[""], l.numberings[form]
-	return v.Compare(ours.last) > 0 && its.first.Compare(l.Pin) >= 0 && its.first.Number(0) <= ours.last.Number(0)+1
+	isAhead := v.Compare(ours.last) > 0
+	beganAtOurEnd := its.first.Compare(l.Pin) >= 0 && its.first.Number(0) <= ours.last.Number(0)+1
+	return isAhead && beganAtOurEnd
 }
 
 // numbering is the lowest and the highest stable version that one form of tag has had.
@@ -183,10 +188,10 @@ func (l *Listing) readNumberings() map[string]numbering {
 		if l.fits(r) {
 			form, v = "", r.Version
 		}
-		n, known := all[form]
 		if v.IsZero() || v.Prerelease() {
 			continue
 		}
+		n, known := all[form]
 		if !known || v.Compare(n.first) < 0 {
 			n.first = v
 		}
@@ -201,7 +206,8 @@ func (l *Listing) readNumberings() map[string]numbering {
 // isOtherEdition reports whether v is like 1.2.3+ent, where upstream publishes such versions beside our kind.
 func (l *Listing) isOtherEdition(v version.Version) bool {
 	word, _ := v.Edition()
-	if ours, _ := l.Pin.Edition(); word == "" || word == ours {
+	ours, _ := l.Pin.Edition()
+	if word == "" || word == ours {
 		return false
 	}
 	return slices.ContainsFunc(l.Releases, func(r *Release) bool {
@@ -221,17 +227,13 @@ func (l *Listing) isAlias(v version.Version) bool {
 }
 
 // isStray reports whether a higher number is a slip, or from a numbering that upstream has left behind.
-// With no pin yet, the release that is marked as latest stands in for the pinned one.
+// With no pin yet, it is compared with the release that is marked as latest.
 func (l *Listing) isStray(r *Release, v version.Version) bool {
-	since := l.Pinned()
-	if i := slices.IndexFunc(l.Releases, func(r *Release) bool { return r.Tag == l.Latest }); since == nil && i >= 0 {
-		since = l.Releases[i]
-	}
-	if since == nil || since.Version.IsZero() || r.Published.IsZero() || !l.Before(r, since) ||
-		l.Compare(v, since.Version) <= 0 {
+	since := cmp.Or(l.Pinned(), l.tagged(l.Latest))
+	if since == nil || since.Version.IsZero() || r.Published.IsZero() || r.Tag == l.Latest {
 		return false
 	}
-	if r.Tag == l.Latest {
+	if !l.Before(r, since) || l.Compare(v, since.Version) <= 0 {
 		return false
 	}
 	recent := since.Published.Sub(r.Published) <= maxHeadStart
@@ -241,8 +243,9 @@ func (l *Listing) isStray(r *Release, v version.Version) bool {
 
 // fixesOlderLine reports whether a version below the pin carries on a line that began before the pin.
 func (l *Listing) fixesOlderLine(v version.Version) bool {
-	if l.isCounter(v) != l.isCounter(l.Pin) && l.Major(v, l.Pin) && max(v.Number(0), l.Pin.Number(0)) >= 1000 {
-		return false // dates have given way to numbers
+	hasYear := max(v.Number(0), l.Pin.Number(0)) >= 1000
+	if hasYear && l.isCounter(v) != l.isCounter(l.Pin) && l.Major(v, l.Pin) {
+		return false // upstream has changed from dates to numbers
 	}
 	pinned := l.Pinned()
 	lineIsNew, majorIsOld, highestOfMajor := false, false, true
@@ -256,11 +259,13 @@ func (l *Listing) fixesOlderLine(v version.Version) bool {
 		if l.Before(r, pinned) {
 			majorIsOld = true
 			highestOfMajor = highestOfMajor && l.Compare(v, r.Version) > 0
-		} else if r != pinned && r.Version.Number(1) == v.Number(1) && !r.Version.Fix() {
+		} else if r != pinned && r.Version.Number(1) == v.Number(1) && !r.Version.IsPatch() {
 			lineIsNew = true
 		}
 	}
-	return v.Fix() && !lineIsNew || v.Number(0) < l.Pin.Number(0) && majorIsOld && highestOfMajor
+	patchesOldLine := v.IsPatch() && !lineIsNew
+	extendsOldMajor := v.Number(0) < l.Pin.Number(0) && majorIsOld && highestOfMajor
+	return patchesOldLine || extendsOldMajor
 }
 
 // isOvertaken reports whether upstream went on in the pin's numbering after r, and at least as high.

@@ -26,8 +26,7 @@ var dialects = []*regexp.Regexp{
 	regexp.MustCompile(`^(?:(?i:sha\d+):)?` + sumText + `(?:\s+\*?(?P<name>.+))?$`),       // GNU, or a bare hash
 	regexp.MustCompile(`^(?i:SHA2?-?(?:256|512)) ?\((?P<name>.+)\) ?= ?` + sumText + `$`), // BSD and OpenSSL
 	regexp.MustCompile(`^"?SHA(?:256|512)[\s",]+` + sumText + `[\s",]+(?P<name>.+?)"?$`),  // PowerShell's table or CSV
-	// a column for each algorithm
-	regexp.MustCompile(`^(?P<name>\S+?):?(?P<sum>(?:\s+[0-9A-Za-z+/=]{8,})+)$`),
+	regexp.MustCompile(`^(?P<name>\S+?):?(?P<sum>(?:\s+[0-9A-Za-z+/=]{8,})+)$`),           // a column per algorithm
 }
 
 var (
@@ -36,13 +35,13 @@ var (
 	listedFields = regexp.MustCompile(`(?m)^Hash\s*: (\w+)\s+Path\s*: `)
 )
 
-// entry is a line's SHA-256 and SHA-512 sums, in lower case. Others of those lengths may be among them.
+// entry is the sums on a line that have the length of a SHA-256 or a SHA-512, in lower case.
 type entry []string
 
 // parseList returns a list's entries by the paths that it gives.
 // A bare hash has the name "". Other lines, such as a signature, are passed over.
 func parseList(data []byte) map[string][]entry {
-	data, _, _ = transform.Bytes(unicode.BOMOverride(transform.Nop), data) // what is cut off is then missing
+	data, _, _ = transform.Bytes(unicode.BOMOverride(transform.Nop), data) // after an error, entries are just missing
 	entries := map[string][]entry{}
 	for line := range strings.Lines(listedFields.ReplaceAllString(string(data), "$1  ")) {
 		if name, sums := parseLine(strings.TrimSpace(line)); len(sums) > 0 {
@@ -95,7 +94,10 @@ func Lists(list []byte, file File) (listed, agrees bool) {
 	if len(sums) == 0 && len(entries) == 1 { // a bare hash is for whichever file the list is for
 		sums = entries[""]
 	}
-	return len(sums) > 0, len(sums) > 0 && !slices.ContainsFunc(sums, file.contradicts)
+	if len(sums) == 0 {
+		return false, false
+	}
+	return true, !slices.ContainsFunc(sums, file.contradicts)
 }
 
 func (f File) contradicts(listed entry) bool {
@@ -108,7 +110,7 @@ func (f File) contradicts(listed entry) bool {
 	return !slices.Contains(listed, f.SHA512)
 }
 
-// checkList holds a downloaded asset against upstream's list.
+// checkList compares a downloaded asset with upstream's checksum list.
 func checkList(t config.Target, asset string, file, list File) error {
 	data, err := list.Read(maxList)
 	if err != nil {
@@ -118,7 +120,9 @@ func checkList(t config.Target, asset string, file, list File) error {
 	named := entriesFor(file.Name, entries)
 	listed, agrees := Lists(data, file)
 	switch {
-	case agrees, len(named) == 0 && asset == t.Hover.Schema:
+	case agrees:
+		return nil
+	case len(named) == 0 && asset == t.Hover.Schema: // lists often have only the programs
 		return nil
 	case !listed:
 		return hint.Add(fmt.Errorf("%s has no SHA-256 or SHA-512 for %s", list.Name, file.Name),

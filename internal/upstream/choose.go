@@ -42,7 +42,7 @@ type Skip struct {
 // It makes no request and reads no clock.
 func (l *Listing) Choose(now time.Time, declined func(*Release) bool) Choice {
 	var c Choice
-	var strange []*Release
+	var unaccounted []*Release
 	for _, r := range l.Releases {
 		s, reason := l.account(r)
 		switch {
@@ -57,11 +57,11 @@ func (l *Listing) Choose(now time.Time, declined func(*Release) bool) Choice {
 			c.PassedOver = append(c.PassedOver, Skip{r.Tag, reason})
 		case s == unexplained && !l.Pin.IsZero():
 			c.PassedOver = append(c.PassedOver, Skip{r.Tag, reason})
-			strange = append(strange, r)
+			unaccounted = append(unaccounted, r)
 		}
 	}
 	l.sortHighestFirst(c.Wanted)
-	c.Unexplained = l.unexplained(strange, now)
+	c.Unexplained = l.unexplained(unaccounted, now)
 
 	majors := l.byMajor(c.Wanted)
 	for i, major := range majors {
@@ -111,7 +111,10 @@ func (l *Listing) Wait(r *Release, now time.Time) time.Duration {
 	return max(0, l.Target.MinAge-now.Sub(r.Changed(l.Target)))
 }
 
-// Since returns how long ago the first of some releases came out. One with no date is older than any limit.
+// unknownAge is the age of a release with no date. It is over any limit.
+const unknownAge = time.Duration(math.MaxInt64)
+
+// Since returns how long ago the first of some releases came out.
 func Since(releases []*Release, now time.Time) time.Duration {
 	first := slices.MinFunc(releases, func(a, b *Release) int { return a.Date().Compare(b.Date()) })
 	return now.Sub(first.Date())
@@ -129,7 +132,7 @@ func (l *Listing) overdue(waiting []*Release, now time.Time) error {
 			return err
 		}
 	}
-	if waited <= t.MinAge+t.Patience || waited == math.MaxInt64 {
+	if waited <= t.MinAge+t.Patience || waited == unknownAge {
 		return nil
 	}
 	return hint.Add(fmt.Errorf("no release has stayed complete and unchanged for min_age in %s", Hours(waited)),
@@ -149,7 +152,7 @@ func (l *Listing) Incomplete(releases []*Release, now time.Time) error {
 		problem = fmt.Sprintf("%s is immutable, and so will stay incomplete", highest.Version)
 	case waited <= t.Patience:
 		return nil
-	case waited == math.MaxInt64:
+	case waited == unknownAge:
 		problem = fmt.Sprintf("%s is incomplete, and no date tells for how long", highest.Version)
 	case len(releases) == 1:
 		problem = fmt.Sprintf("%s has been incomplete for %s", highest.Version, Hours(waited))
@@ -167,20 +170,20 @@ func (l *Listing) Incomplete(releases []*Release, now time.Time) error {
 }
 
 // unexplained returns an error once the first release that fits no rule is older than patience.
-func (l *Listing) unexplained(strange []*Release, now time.Time) error {
-	if len(strange) == 0 || Since(strange, now) <= l.Target.Patience {
+func (l *Listing) unexplained(releases []*Release, now time.Time) error {
+	if len(releases) == 0 || Since(releases, now) <= l.Target.Patience {
 		return nil
 	}
-	t, newest := l.Target, strange[0]
+	t, newest := l.Target, releases[0]
 	_, reason := l.account(newest)
 	form, v := version.Split(newest.Tag)
 	err := fmt.Errorf("cannot account for the release %s: %s", plain.Line(newest.Tag), reason)
-	if len(strange) > 1 {
-		err = fmt.Errorf("%w, like %d before it", err, len(strange)-1)
+	if len(releases) > 1 {
+		err = fmt.Errorf("%w, like %d before it", err, len(releases)-1)
 	}
 
 	var globs []string
-	for _, r := range strange {
+	for _, r := range releases {
 		globs = append(globs, l.globFor(r))
 	}
 	switch {
@@ -251,7 +254,7 @@ func (l *Listing) Unreliable() error {
 
 // Hours writes a duration as people say it.
 func Hours(d time.Duration) string {
-	if d == math.MaxInt64 {
+	if d == unknownAge {
 		return "an unknown time"
 	}
 	if d < time.Hour {

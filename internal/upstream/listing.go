@@ -118,7 +118,7 @@ func (l *Listing) reachesPastLine() bool {
 			return true
 		}
 		inLine := r.Version.Number(0) == l.Pin.Number(0) && r.Version.Number(1) == l.Pin.Number(1)
-		lineBegan = lineBegan || inLine && !r.Version.Fix() || l.isCounter(l.Pin)
+		lineBegan = lineBegan || inLine && !r.Version.IsPatch() || l.isCounter(l.Pin)
 	}
 	return false
 }
@@ -150,11 +150,13 @@ func (l *Listing) Confirm(ctx context.Context, source Source, v version.Version,
 	if len(l.Target.Tag) == 0 {
 		tags = tags[:min(len(tags), 2)] // a capital V is too rare to be worth a request
 	}
-	if listed := l.Find(v, tag); listed != nil && tag == "" {
+	listed := l.Find(v, tag)
+	if tag == "" && listed != nil {
 		tag = listed.Tag
 	}
 	if tag != "" {
-		tags = slices.Insert(slices.DeleteFunc(tags, func(t string) bool { return t == tag }), 0, tag)
+		others := slices.DeleteFunc(tags, func(t string) bool { return t == tag })
+		tags = append([]string{tag}, others...)
 	}
 	for _, tag := range tags {
 		r, err := source.Tagged(ctx, tag)
@@ -224,6 +226,17 @@ func (l *Listing) Find(v version.Version, tag string) *Release {
 	return found
 }
 
+// tagged returns the release with a tag, or nil.
+func (l *Listing) tagged(tag string) *Release {
+	for _, r := range l.Releases {
+		if r.Tag == tag {
+			return r
+		}
+	}
+	return nil
+}
+
+// fits reports whether r's tag has one of the target's forms.
 func (l *Listing) fits(r *Release) bool {
 	_, ok := l.Target.Tag.Read(r.Tag)
 	return ok

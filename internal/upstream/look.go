@@ -11,7 +11,8 @@ import (
 	"pinbot/internal/upstream/version"
 )
 
-// No list tells of a file that is named by its URL. This file asks for those, of as few releases as it can.
+// An asset that is named by its URL is in no release list, so only a request shows whether it exists.
+// This file makes those requests, for as few releases as it can.
 
 // maxLooks bounds the releases whose files are asked for in search of one that is ready.
 const maxLooks = 30
@@ -57,7 +58,8 @@ func (l *Listing) Look(ctx context.Context, source Source, r *Release, isAbsent 
 		return err
 	}
 	found = slices.DeleteFunc(found, func(a Asset) bool { return a.Name == "" || a.Size == 0 })
-	r.Assets, r.looked = slices.Concat(r.Assets, found), true
+	r.Assets = slices.Concat(r.Assets, found)
+	r.looked = true
 
 	if l.Target.MinAge > 0 && len(found) > 0 && r.Changed(l.Target).IsZero() {
 		return hint.Add(l.Target.Line.Errorf("min_age needs a date, and %s has no Last-Modified", found[0].URL),

@@ -21,7 +21,10 @@ func (l *Listing) rank(v version.Version) version.Version {
 	r := l.Find(v, "")
 	plain, _ := version.Parse(strings.Join(v.Numbers(), "."))
 	final := l.Find(plain, "")
-	if r != nil && r.Prerelease || r != nil && final != nil && l.Before(r, final) {
+	if r == nil {
+		return v
+	}
+	if r.Prerelease || final != nil && l.Before(r, final) {
 		return v.AsPrerelease()
 	}
 	return v

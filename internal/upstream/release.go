@@ -59,7 +59,7 @@ type Release struct {
 
 // Asset is a file of a release.
 type Asset struct {
-	Name    string // its URL, if no list tells of it
+	Name    string // or its URL, if it is in no release list
 	URL     string
 	APIURL  string // a second way to it, for a private repository; may be empty
 	Size    int64  // negative if not known
@@ -112,7 +112,8 @@ func (r *Release) Date() time.Time {
 	}
 	first := r.Listed
 	for _, a := range r.Assets {
-		if first.IsZero() || !a.Changed.IsZero() && a.Changed.Before(first) {
+		isEarlier := !a.Changed.IsZero() && a.Changed.Before(first)
+		if first.IsZero() || isEarlier {
 			first = a.Changed
 		}
 	}
@@ -137,7 +138,10 @@ func (r *Release) required(t config.Target) []string {
 // ChecksumList names the file that must hold an asset's hash, if there is one.
 func (r *Release) ChecksumList(t config.Target, asset string) string {
 	oneForEach := strings.Contains(t.Checksums, "{asset}")
-	if t.Checksums == "" || asset == t.Checksums || asset == t.Hover.Schema && oneForEach {
+	if t.Checksums == "" || asset == t.Checksums {
+		return ""
+	}
+	if asset == t.Hover.Schema && oneForEach { // a schema seldom has a checksum file of its own
 		return ""
 	}
 	name := r.Name(asset)

@@ -70,7 +70,7 @@ func (w Web) Look(ctx context.Context, url string) (Asset, error) {
 	_, _ = fmt.Sscan(header.Get("Content-Length"), &a.Size) // it may be missing
 	etag := header.Get("ETag")
 	isStrong := strings.HasPrefix(etag, `"`)
-	// A date has whole seconds, so a fresh one could be that of the next bytes too.
+	// A date has whole seconds, so a file that has only just changed can change again and keep its date.
 	if isStrong || !a.Changed.IsZero() && time.Since(a.Changed) > time.Minute {
 		a.Validator = fmt.Sprint(etag, " ", a.Changed.Unix(), " ", a.Size)
 	}
@@ -101,7 +101,7 @@ func IsHidden(err error) bool { return IsMissing(err) || statusOf(err) == http.S
 // ErrNotTheFile means that a server answered 200, and sent something else.
 var ErrNotTheFile = errors.New("in place of the file")
 
-// Download implements [Source]. No listing vouches for such a file, so it refuses what looks like an apology.
+// Download implements [Source]. No release list gives this file's hash, so it refuses what looks like an error page.
 func (w Web) Download(ctx context.Context, a Asset, path string, progress func(int64)) (string, error) {
 	sum, err := download.File{URL: a.URL, Size: a.Size, Limit: a.Limit, Progress: progress}.To(ctx, w.Transport, path)
 	if err != nil {
@@ -125,10 +125,12 @@ func (w Web) Download(ctx context.Context, a Asset, path string, progress func(i
 }
 
 var (
-	pageName = regexp.MustCompile(`(?i)\.(?:x?html?|xml|svg|pom|json|ya?ml)$`)
-	apology  = regexp.MustCompile(`(?i)^(?:<\?xml[^>]*>\s*)?<(?:error|html|!doctype html)\b|` +
-		`^\{\s*"(?:errors?|message|detail)"|^(?:error\W+)?(?:40[34]\W*)?(?:\w+ )?(?:not found|forbidden|` +
-		`access denied)\W*$`)
+	pageName  = regexp.MustCompile(`(?i)\.(?:x?html?|xml|svg|pom|json|ya?ml)$`)
+	errorText = regexp.MustCompile(`(?i)` + strings.Join([]string{
+		`^(?:<\?xml[^>]*>\s*)?<(?:error|html|!doctype html)\b`,
+		`^\{\s*"(?:errors?|message|detail)"`,
+		`^(?:error\W+)?(?:40[34]\W*)?(?:\w+ )?(?:not found|forbidden|access denied)\W*$`,
+	}, "|"))
 )
 
 func isErrorPage(name string, head []byte) bool {
@@ -137,5 +139,5 @@ func isErrorPage(name string, head []byte) bool {
 	}
 	head = bytes.TrimSpace(bytes.TrimPrefix(head, []byte("\uFEFF")))
 	isHTML := strings.HasPrefix(http.DetectContentType(head), "text/html")
-	return apology.Match(head) || isHTML && !pageName.MatchString(name)
+	return errorText.Match(head) || isHTML && !pageName.MatchString(name)
 }

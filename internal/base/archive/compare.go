@@ -58,7 +58,8 @@ func sumFile(path string, kind fs.FileMode) (Sum, error) {
 	if kind == fs.ModeSymlink {
 		target, err := os.Readlink(path)
 		return Sum{Link: target}, err
-	} else if !kind.IsRegular() {
+	}
+	if !kind.IsRegular() {
 		return Sum{}, fmt.Errorf("%s is not a regular file", path)
 	}
 	file, err := os.Open(path)

@@ -130,7 +130,8 @@ func (w *walker) tar(r *tar.Reader) error {
 		h, err := r.Next()
 		if errors.Is(err, io.EOF) {
 			return nil
-		} else if err != nil {
+		}
+		if err != nil {
 			return fmt.Errorf("cannot read the tar archive: %w", err)
 		}
 		e := Entry{Name: h.Name, Mode: h.FileInfo().Mode(), Link: h.Linkname}
@@ -185,7 +186,7 @@ func (w *walker) zipEntry(f *zip.File) error {
 	return w.entry(e, f.UncompressedSize64, content)
 }
 
-// entry charges the declared size, to which both readers hold an entry, before any of it is unpacked.
+// entry counts an entry against the limits before it is unpacked. The tar and zip readers enforce its declared size.
 func (w *walker) entry(e Entry, size uint64, content io.Reader) error {
 	w.entries--
 	if w.entries < 0 || size > uint64(w.bytes) {

@@ -141,7 +141,7 @@ func (e finalError) Unwrap() error { return e.error }
 
 func final(err error) error { return backoff.Permanent(finalError{err}) }
 
-// Final reports whether err is the server's last word: it refused, or sent something other than the file.
+// Final reports whether another try cannot help: the server refused, or sent something other than the file.
 func Final(err error) bool {
 	_, ok := errors.AsType[finalError](err)
 	return ok

@@ -83,8 +83,8 @@ func (s *Store) Commit(ctx context.Context, c Commit, by Author) (string, error)
 		field = "gpgsig-sha256"
 	}
 	header, message, _ := strings.Cut(unsigned, "\n\n")
-	signed := header + "\n" + field + " " + strings.ReplaceAll(strings.TrimSpace(signature), "\n", "\n ") + "\n\n" +
-		message
+	continued := strings.ReplaceAll(strings.TrimSpace(signature), "\n", "\n ")
+	signed := header + "\n" + field + " " + continued + "\n\n" + message
 	return s.line(ctx, call{args: []string{"hash-object", "-t", "commit", "-w", "--stdin"}, stdin: signed})
 }
 
@@ -105,7 +105,7 @@ func (r *runner) commit(ctx context.Context, c Commit, by Author) (string, error
 	if by.signing == nil || by.Key != nil {
 		return committer.line(ctx, call{args: append(args, "--no-gpg-sign"), stdin: c.Message})
 	}
-	committer.settings = by.signing // and so not the token
+	committer.settings = by.signing // the signing program must not get the settings that hold the token
 	return committer.line(ctx, call{args: append(args, "--gpg-sign"), stdin: c.Message})
 }
 

@@ -154,8 +154,8 @@ func splitNUL(text string) []string {
 
 // changed lists the files that differ between two commits or trees, under paths if any are given.
 func (r *runner) changed(ctx context.Context, a, b string, paths []string) ([]string, error) {
-	return r.names(ctx, append([]string{"diff-tree", "-r", "-z", "--name-only", "--no-renames", a, b, "--"},
-		paths...)...)
+	args := []string{"diff-tree", "-r", "-z", "--name-only", "--no-renames", a, b, "--"}
+	return r.names(ctx, append(args, paths...)...)
 }
 
 // checkVersion refuses a git that would ignore the settings in [runner.environ].

@@ -23,7 +23,7 @@ type Store struct {
 	authorised string // the token that the settings have
 }
 
-// NewStore makes an empty store in the new folder dir. Sign it in to a remote before any other use.
+// NewStore makes an empty store in the new folder dir. Call [Store.UseOrigin] or [Store.UseToken] before any other use.
 func (c *Checkout) NewStore(ctx context.Context, dir string) (*Store, error) {
 	from, err := c.lender(ctx)
 	if err != nil {
@@ -106,9 +106,8 @@ func (s *Store) Renew(ctx context.Context) error {
 		return err
 	}
 	s.authorised = token
-	s.settings[len(s.settings)-1] = setting{
-		"http." + s.url + ".extraHeader", "Authorization: Basic " + Credential(token),
-	}
+	header := "Authorization: Basic " + Credential(token)
+	s.settings[len(s.settings)-1] = setting{"http." + s.url + ".extraHeader", header}
 	s.Close()
 	return s.startReading(ctx)
 }

@@ -71,20 +71,30 @@ func (s *Store) readBlobs(ctx context.Context, blobs []blob, limit int, visit fu
 	defer proc.Kill(cmd)
 	out := bufio.NewReaderSize(pipe, 1<<16)
 	for _, b := range blobs {
-		var size int
-		_, err := fmt.Fscanln(out, &size)
-		if err == nil && size > limit {
-			_, err = out.Discard(size + 1)
-		} else if err == nil {
-			data := make([]byte, size+1) // and a line end
-			_, err = io.ReadFull(out, data)
-			visit(b.name, data[:size])
-		}
+		data, err := readBlob(out, limit)
 		if err != nil {
 			return &Error{Command: "cat-file", Err: err, Output: stderr.Indented()}
 		}
+		if data != nil {
+			visit(b.name, data)
+		}
 	}
 	return nil
+}
+
+// readBlob reads one answer of git's: a size, the bytes and a line end. It returns nil for one over the limit.
+func readBlob(out *bufio.Reader, limit int) ([]byte, error) {
+	var size int
+	if _, err := fmt.Fscanln(out, &size); err != nil {
+		return nil, err
+	}
+	if size > limit {
+		_, err := out.Discard(size + 1)
+		return nil, err
+	}
+	data := make([]byte, size+1)
+	_, err := io.ReadFull(out, data)
+	return data[:size], err
 }
 
 // Walk is [Store.Walk] for the tracked files on disk. In a plain folder, every file counts as tracked.

@@ -55,7 +55,8 @@ func (c *Checkout) Copy(
 		return nil, nil, err
 	}
 	// Files that are tracked count even if they are ignored.
-	if head, err := c.run(ctx, "rev-parse", "--verify", "--quiet", "HEAD"); err == nil && c.IsRepository() {
+	head, err := c.run(ctx, "rev-parse", "--verify", "--quiet", "HEAD")
+	if err == nil && c.IsRepository() {
 		if _, err := w.run(ctx, "read-tree", head); err != nil {
 			return nil, nil, err
 		}
@@ -88,11 +89,11 @@ func (w *Workspace) Checkout(ctx context.Context, commit string) error {
 			return err
 		}
 	}
-	if _, err := w.run(ctx, "checkout", "--quiet", "--force", "--detach",
-		"--no-recurse-submodules", commit); err != nil {
+	_, err := w.run(ctx, "checkout", "--quiet", "--force", "--detach", "--no-recurse-submodules", commit)
+	if err != nil {
 		return err
 	}
-	_, err := w.run(ctx, "clean", "--quiet", "-ffdx")
+	_, err = w.run(ctx, "clean", "--quiet", "-ffdx")
 	return err
 }
 

@@ -35,7 +35,8 @@ func (p *Plan) Apply(last ...string) (err error) {
 			return hint.Add(fmt.Errorf("%s changed while pinbot was working", c.Path), "run it again")
 		}
 		path := filepath.Join(p.Root, c.Path)
-		created = append(append(created, missingFolders(path)...), staged(path))
+		created = append(created, missingFolders(path)...)
+		created = append(created, staged(path))
 		if err := stage(path, c.After, c.Mode); err != nil {
 			return fmt.Errorf("cannot write %s: %w", c.Path, err)
 		}

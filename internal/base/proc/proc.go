@@ -22,10 +22,11 @@ func Command(ctx context.Context, name string, args ...string) *exec.Cmd {
 // Wait waits for a started [Command], then ends whatever it left in the background.
 func Wait(cmd *exec.Cmd) error {
 	defer Kill(cmd)
-	if err := cmd.Wait(); cmd.ProcessState == nil || !cmd.ProcessState.Success() {
-		return err
+	err := cmd.Wait()
+	if cmd.ProcessState != nil && cmd.ProcessState.Success() {
+		return nil // even if a child in the background kept the output open
 	}
-	return nil
+	return err
 }
 
 // Run starts a [Command] and calls [Wait].

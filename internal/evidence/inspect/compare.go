@@ -48,9 +48,8 @@ func Compare(before, after []Program) (findings evidence.Findings) {
 }
 
 func compare(old, p Program, say func(kind evidence.Kind, format string, args ...any)) {
-	if old.Format != p.Format || slices.ContainsFunc(old.Archs, func(arch string) bool {
-		return !slices.Contains(p.Archs, arch)
-	}) {
+	isDropped := func(arch string) bool { return !slices.Contains(p.Archs, arch) }
+	if old.Format != p.Format || slices.ContainsFunc(old.Archs, isDropped) {
 		say(evidence.Look, "built for %s, was %s", p.Platform(), old.Platform())
 	}
 	for _, what := range slices.Sorted(maps.Keys(p.Floors)) {

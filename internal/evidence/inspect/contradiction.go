@@ -27,8 +27,8 @@ func Contradiction(assetName string, programs []Program) error {
 		}
 	}
 	serves := func(arch string) bool {
-		return slices.Contains(have, arch) ||
-			arch == Universal && slices.Contains(have, "amd64") && slices.Contains(have, "arm64")
+		hasBoth := slices.Contains(have, "amd64") && slices.Contains(have, "arm64")
+		return slices.Contains(have, arch) || arch == Universal && hasBoth
 	}
 	if len(main) == 0 {
 		return nil
@@ -61,8 +61,8 @@ func Foreign(assetName string, programs []Program) []Program {
 	runs := func(arch string) bool {
 		has := func(arch string) bool { return slices.Contains(archs, arch) }
 		emulated := has("arm64") && (goos == "darwin" || goos == "windows") && (arch == "amd64" || arch == "386")
-		return len(archs) == 0 || has(arch) || has(Universal) || emulated || arch == "386" && has("amd64") ||
-			arch == "arm" && has("arm64")
+		is32BitOf := arch == "386" && has("amd64") || arch == "arm" && has("arm64")
+		return len(archs) == 0 || has(arch) || has(Universal) || emulated || is32BitOf
 	}
 	return slices.DeleteFunc(slices.Clone(programs), func(p Program) bool {
 		_, named := platforms(p.Path)
@@ -124,8 +124,10 @@ func stem(p Program) string {
 	var kept []string
 	for i, text := range vocabulary().word.FindAllString(name, -1) {
 		w := vocabulary().read(text)
-		if i > 0 && (w.os+w.arch != "" || strings.Trim(text, "v0123456789") == "" ||
-			slices.Contains([]string{"exe", "dll", "so", "dylib"}, text)) {
+		isPlatform := w.os+w.arch != ""
+		isVersion := strings.Trim(text, "v0123456789") == ""
+		isExtension := slices.Contains([]string{"exe", "dll", "so", "dylib"}, text)
+		if i > 0 && (isPlatform || isVersion || isExtension) {
 			break
 		}
 		kept = append(kept, text)

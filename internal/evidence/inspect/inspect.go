@@ -203,8 +203,8 @@ func read(file *os.File, head []byte, path string) ([]Program, error) {
 	func() {
 		p.Damaged = true
 		defer func() { _ = recover() }() // the debug packages say that they may panic on a corrupt file
-		err := readerFor(head)(&p, &rationed{file, maxRead}, head)
-		p.Damaged = err != nil && !errors.Is(err, errRation)
+		err := readerFor(head)(&p, &limitedReaderAt{file, maxRead}, head)
+		p.Damaged = err != nil && !errors.Is(err, errReadLimit)
 	}()
 	if p.Format == "" {
 		return nil, nil
@@ -249,17 +249,17 @@ func (p *Program) readGo(r io.ReaderAt) {
 // packages take, whatever sizes the program claims.
 const maxRead = 24 << 20
 
-var errRation = errors.New("too much to read")
+var errReadLimit = errors.New("too much to read")
 
-type rationed struct {
+type limitedReaderAt struct {
 	io.ReaderAt
 	left int
 }
 
-func (r *rationed) ReadAt(p []byte, offset int64) (int, error) {
+func (r *limitedReaderAt) ReadAt(p []byte, offset int64) (int, error) {
 	r.left -= len(p)
 	if r.left < 0 {
-		return 0, errRation
+		return 0, errReadLimit
 	}
 	return r.ReaderAt.ReadAt(p, offset)
 }

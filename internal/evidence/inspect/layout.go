@@ -66,7 +66,9 @@ func (l Layout) runnable() []Entry {
 		name := path.Base(e.Path)
 		command := e.Script || e.Executable && !strings.Contains(name, ".") && !document.MatchString(name)
 		nearTop := depth(strings.TrimPrefix(e.Path, root)) < maxScriptDepth
-		if !bundled(e.Path) && (isProgram && !p.Library || !isProgram && command && e.Executable && nearTop) {
+		isExecutable := isProgram && !p.Library
+		isScript := !isProgram && command && e.Executable && nearTop
+		if !bundled(e.Path) && (isExecutable || isScript) {
 			found = append(found, e)
 		}
 	}
@@ -114,8 +116,8 @@ func (l Layout) whereabouts(was Entry) string {
 // SameBuild reports whether two archives hold the very same programs, and as much else apart from their documents.
 func SameBuild(old, now Contents) bool {
 	sameBytes := func(a, b Program) bool { return a.SHA256 != "" && a.SHA256 == b.SHA256 }
-	return len(now.Programs) > 0 && slices.EqualFunc(old.Programs, now.Programs, sameBytes) &&
-		old.weight() == now.weight()
+	samePrograms := len(now.Programs) > 0 && slices.EqualFunc(old.Programs, now.Programs, sameBytes)
+	return samePrograms && old.weight() == now.weight()
 }
 
 func (c Contents) weight() (total int64) {

@@ -39,8 +39,8 @@ func readPE(p *Program, r io.ReaderAt, head []byte) error {
 	case *pe.OptionalHeader64:
 		directories, subsystem = h.DataDirectory, h.Subsystem
 	}
-	if directories[pe.IMAGE_DIRECTORY_ENTRY_COM_DESCRIPTOR].Size > 0 ||
-		subsystem >= pe.IMAGE_SUBSYSTEM_EFI_APPLICATION {
+	isDotNet := directories[pe.IMAGE_DIRECTORY_ENTRY_COM_DESCRIPTOR].Size > 0
+	if isDotNet || subsystem >= pe.IMAGE_SUBSYSTEM_EFI_APPLICATION {
 		p.Format = "" // .NET assemblies and boot images use the format, but not for Windows
 		return nil
 	}

@@ -20,7 +20,7 @@ const (
 	largeTime   = 100 * time.Millisecond
 )
 
-// diagnostic is one without its severity.
+// diagnostic identifies a diagnostic, whatever its severity.
 type diagnostic struct {
 	line, column int
 	message      string
@@ -32,6 +32,19 @@ type difference struct {
 	old, now string
 }
 
+// describe returns what happened to the diagnostic, and a line for a diff.
+func (d difference) describe() (kind, line string) {
+	text := fmt.Sprintf("%d:%d %s", d.line, d.column, d.message)
+	switch {
+	case d.now == "":
+		return "vanished", fmt.Sprintf("- %s (%s)", text, d.old)
+	case d.old == "":
+		return "appeared", fmt.Sprintf("+ %s (%s)", text, d.now)
+	default:
+		return "changed severity", fmt.Sprintf("! %s (%s, was %s)", text, d.now, d.old)
+	}
+}
+
 // compare reports how the diagnostics differ as sets, since servers publish them in any order.
 func compare(list []Sample, old, now map[string]lsp.Report) evidence.Findings {
 	var findings evidence.Findings
@@ -39,28 +52,25 @@ func compare(list []Sample, old, now map[string]lsp.Report) evidence.Findings {
 	for _, s := range list {
 		before, after := old[s.Path], now[s.Path]
 		if changes := differences(before, after); len(changes) > 0 {
-			lines = append(lines, fmt.Sprintf("%s: %d before, %d now",
-				s.Path, len(before.Diagnostics), len(after.Diagnostics)))
+			counts := fmt.Sprintf("%s: %d before, %d now", s.Path, len(before.Diagnostics), len(after.Diagnostics))
+			lines = append(lines, counts)
 			var kinds []string
 			for _, d := range changes {
-				sign, kind, severity := "!", "changed severity", d.now+", was "+d.old
-				if d.now == "" {
-					sign, kind, severity = "-", "vanished", d.old
-				} else if d.old == "" {
-					sign, kind, severity = "+", "appeared", d.now
-				}
+				kind, line := d.describe()
 				kinds = append(kinds, kind)
-				lines = append(lines, fmt.Sprintf("%s %d:%d %s (%s)", sign, d.line, d.column, d.message, severity))
+				lines = append(lines, line)
 			}
-			findings.Add(evidence.Look, "Diagnostics in %s: %s. The first: %.100s", path.Base(s.Path),
-				evidence.Tally(kinds, "appeared", "vanished", "changed severity"), changes[0].message)
+			tally := evidence.Tally(kinds, "appeared", "vanished", "changed severity")
+			findings.Add(evidence.Look, "Diagnostics in %s: %s. The first: %.100s",
+				path.Base(s.Path), tally, changes[0].message)
 		}
 
-		a, b := before.Took.Round(time.Millisecond), after.Took.Round(time.Millisecond)
-		if before.Took > 0 && after.Took > 0 && max(a, b) >= largeFactor*min(a, b) && (a-b).Abs() >= largeTime {
-			times = append(times, fmt.Sprintf("%s: %s before, %s now", s.Path, a, b))
-			if b > a {
-				findings.Add(evidence.Look, "Slower on %s: %s, from %s.", path.Base(s.Path), b, a)
+		was, is := before.Took.Round(time.Millisecond), after.Took.Round(time.Millisecond)
+		isLarge := max(was, is) >= largeFactor*min(was, is) && (was-is).Abs() >= largeTime
+		if before.Took > 0 && after.Took > 0 && isLarge {
+			times = append(times, fmt.Sprintf("%s: %s before, %s now", s.Path, was, is))
+			if is > was {
+				findings.Add(evidence.Look, "Slower on %s: %s, from %s.", path.Base(s.Path), is, was)
 			}
 		}
 	}

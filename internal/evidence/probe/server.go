@@ -46,7 +46,7 @@ func (t Trial) servers(ctx context.Context, findings *evidence.Findings) error {
 		both.Go(func() {
 			var err error
 			old, err = t.session(ctx, t.OldPlugin, t.From, list)
-			if err != nil { // which may be why it is replaced
+			if err != nil { // the new release may be the fix for that, so it goes on
 				findings.Add(evidence.Look, "The diagnostics were not compared, as %s failed: %v", t.From, err)
 			}
 		})
@@ -57,12 +57,13 @@ func (t Trial) servers(ctx context.Context, findings *evidence.Findings) error {
 		return fmt.Errorf("%s: %w", t.Version, err)
 	}
 
+	neverReports := old == nil && now.Server.Version == "" || old != nil && !old.claims(t.From)
 	switch {
 	case now.claims(t.Version):
 		findings.Add(evidence.Passed,
-			"The new server started through the plugin's launcher and proxy on %s, "+
-				"and reported %s.", platform, t.Version)
-	case now.Server.Version == "" && old == nil || old != nil && !old.claims(t.From):
+			"The new server started through the plugin's launcher and proxy on %s, and reported %s.",
+			platform, t.Version)
+	case neverReports:
 		findings.Add(evidence.Passed, "The new server started through the plugin's launcher and proxy on %s.", platform)
 		findings.Add(evidence.Unchecked, "The version: this server does not report its release.")
 	default:
@@ -72,7 +73,8 @@ func (t Trial) servers(ctx context.Context, findings *evidence.Findings) error {
 		report, answered := now.reports[s.Path]
 		if s.Mark == Broken && len(report.Diagnostics) == 0 {
 			return fmt.Errorf("%s finds nothing in %s, which is marked as broken", t.Version, s.Path)
-		} else if !answered && (now.reportsClean() || old.reportsClean()) {
+		}
+		if !answered && (now.reportsClean() || old.reportsClean()) {
 			return fmt.Errorf("%s: on %s: %w", t.Version, s.Path, lsp.ErrTimeout)
 		}
 	}
@@ -105,8 +107,12 @@ func (t Trial) session(ctx context.Context, dir, release string, list []Sample) 
 	}
 	t.Shell.Log("starting the server of %s", release)
 	data := filepath.Join(t.Dir, "data-"+release)
-	env := append(slices.Clip(t.Shell.Env), "PINBOT_LSP="+t.Runtime, "CLAUDE_PLUGIN_ROOT="+p.Dir,
-		"CLAUDE_PLUGIN_DATA="+data, "CLAUDE_PROJECT_DIR="+t.Shell.Dir, p.Variable("SCOPE")+"=off")
+	env := append(slices.Clip(t.Shell.Env),
+		"PINBOT_LSP="+t.Runtime,
+		"CLAUDE_PLUGIN_ROOT="+p.Dir,
+		"CLAUDE_PLUGIN_DATA="+data,
+		"CLAUDE_PROJECT_DIR="+t.Shell.Dir,
+		p.Variable("SCOPE")+"=off")
 	launcher := t.Shell.Wrapper.Wrap(filepath.Join(p.Dir, "libexec", "launch"))
 	reports, failure := t.open(ctx, lsp.Command{Args: launcher, Dir: t.Shell.Dir, Env: env}, list)
 

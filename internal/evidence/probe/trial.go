@@ -28,7 +28,7 @@ type Asset struct {
 	Name, SHA256 string
 	Path         string `json:"-"` // on this machine
 	Program      string // its path in the archive; empty if the asset is not one, or has no program
-	// MustBeExecutable means that the pinned program was, so that whoever unpacks it will not make it so.
+	// MustBeExecutable means that the pinned program had its executable bit. Users rely on that, so the probe does too.
 	MustBeExecutable bool
 }
 

@@ -20,7 +20,7 @@ const parallelDownloads = 8
 func (r *Release) Compare(ctx context.Context, old *upstream.Release, fetcher upstream.Fetcher) evidence.Findings {
 	var findings evidence.Findings
 	before, err := r.fetchOld(ctx, old, fetcher)
-	if err != nil { // which is no reason to stay with it
+	if err != nil { // a fault of the old release must not block the new one
 		findings.Add(evidence.Look, "Not all was compared with %s: %v", old.Version, err)
 	}
 	r.old = before
@@ -46,8 +46,9 @@ func (r *Release) fetchOld(ctx context.Context, old *upstream.Release, fetcher u
 		before.Files[i].Asset = listed
 		// Without a digest, only a download tells whether a file of the same size is the same file.
 		mayBeSame := listed.SHA256 == "" && (listed.Size < 0 || listed.Size == r.Files[i].Size)
-		if !ok || !anyProgram && !mayBeSame && !version.IsURL(listed.Name) && !archive.Packed(listed.Name) &&
-			!r.isSchema(i) {
+		hasContents := anyProgram || archive.Packed(listed.Name) || r.isSchema(i)
+		isNeeded := hasContents || mayBeSame || version.IsURL(listed.Name)
+		if !ok || !isNeeded {
 			continue
 		}
 		group.Go(func() error {
@@ -108,7 +109,7 @@ func (r *Release) layout(i int) inspect.Layout {
 	return inspect.Layout{Contents: r.contents[i], Version: r.Version}
 }
 
-// KeepsPin says that r is the pinned release itself, so that its habits are known.
+// KeepsPin says that r is the pinned release itself, so that nothing about it counts as a change.
 func (r *Release) KeepsPin() { r.old = r }
 
 // Downloaded returns a file of the old release, if the comparison has fetched it.

@@ -112,8 +112,7 @@ func (r *Release) wasExecutable(i int) bool {
 	})
 }
 
-// CheckNames fails if a file is not what its name says. It goes by the old release too, where there is one:
-// an upstream's habits are no news.
+// CheckNames fails if a file is not what its name says. A mismatch that the old release had too is only reported.
 func (r *Release) CheckNames() (evidence.Findings, error) {
 	var findings evidence.Findings
 	for i, f := range r.Files {
@@ -131,7 +130,7 @@ func (r *Release) CheckNames() (evidence.Findings, error) {
 		if old.Entries != nil && r.contents[i].Entries == nil && archive.Packed(version.FileName(f.Name)) {
 			err = fmt.Errorf("%s is not the archive that its name says", f.Name)
 		}
-		// No listing vouches for a file at a URL, and a server can answer with anything.
+		// No release list gives the hash of a file at a URL, and a server can answer with anything.
 		if version.IsURL(f.Name) && old.Entries == nil && len(old.Programs) > 0 && len(r.contents[i].Programs) == 0 {
 			err = fmt.Errorf("%s is no program, and was one in %s", f.Name, r.old.Version)
 		}
@@ -174,7 +173,8 @@ func (r *Release) Describe() evidence.Findings {
 	for i, f := range r.Files {
 		programs := r.contents[i].Programs
 		// CheckNames has judged an asset whose main program is the odd one.
-		if odd := inspect.Foreign(f.Name, programs); len(odd) > 0 && inspect.Contradiction(f.Name, programs) == nil {
+		odd := inspect.Foreign(f.Name, programs)
+		if len(odd) > 0 && inspect.Contradiction(f.Name, programs) == nil {
 			kind := evidence.Unchecked
 			if len(odd) == len(programs) {
 				kind = evidence.Look

@@ -17,7 +17,7 @@ import (
 	"pinbot/internal/upstream/version"
 )
 
-// This file finds and downloads the files of a release that may vouch for its assets.
+// This file finds and downloads a release's signatures and checksum lists.
 
 const (
 	maxFile    = 8 << 20
@@ -28,9 +28,10 @@ const (
 
 var (
 	// Names only suggest where to look. The content says what a file is.
-	signatureName = regexp.MustCompile(`(?i)[.-](?:sigstore(?:\.json)?|(?:cosign\.)?bundle(?:\.jsonl?)?|` +
-		`intoto\.jsonl?|` +
-		`(?:build\.)?slsa|(?:\w{8}\.)?sig|asc|gpg|minisig)$|(?:attestations?|provenance)\.jsonl?$`)
+	signatureName = regexp.MustCompile(`(?i)[.-](?:` +
+		`sigstore(?:\.json)?|(?:cosign\.)?bundle(?:\.jsonl?)?|intoto\.jsonl?|(?:build\.)?slsa|` +
+		`(?:\w{8}\.)?sig|asc|gpg|minisig` +
+		`)$|(?:attestations?|provenance)\.jsonl?$`)
 	listName = regexp.MustCompile(`(?i)(?:sums?\d*|checksums?[\w-]*|\.sha(?:256|512))(?:\.txt)?$`)
 
 	// Beside a URL, nothing lists the files. These are asked for.
@@ -54,8 +55,8 @@ func (f *finder) fault(err error) {
 	f.faults = append(f.faults, err)
 }
 
-// paper is a small file that was downloaded.
-type paper struct {
+// sidecar is a small file that was downloaded.
+type sidecar struct {
 	upstream.File
 	data []byte
 	// of is the file that its name says it signs. It is empty for one that may sign any.
@@ -72,7 +73,8 @@ func (f *finder) lists(ctx context.Context, assets []string) []string {
 		stem := strings.TrimSuffix(a.Name, listName.FindString(a.Name))
 		_, isOfOneFile := f.release.Asset(stem)
 		isNew := stem != a.Name && !slices.Contains(assets, a.Name) && !version.IsURL(a.Name)
-		if isNew && (!isOfOneFile && len(guesses) < maxLists || slices.Contains(assets, stem)) {
+		mayListAll := !isOfOneFile && len(guesses) < maxLists
+		if isNew && (mayListAll || slices.Contains(assets, stem)) {
 			guesses = append(guesses, a.Name)
 		}
 	}
@@ -114,8 +116,8 @@ func (f *finder) existing(ctx context.Context, names []string) []string {
 		})
 	}
 	_ = group.Wait() // the faults have the errors
-	f.release.Assets = slices.Concat(f.release.Assets,
-		slices.DeleteFunc(found, func(a upstream.Asset) bool { return a.Name == "" }))
+	found = slices.DeleteFunc(found, func(a upstream.Asset) bool { return a.Name == "" })
+	f.release.Assets = slices.Concat(f.release.Assets, found)
 	return slices.DeleteFunc(names, func(name string) bool {
 		_, ok := f.release.Asset(name)
 		return !ok
@@ -123,7 +125,7 @@ func (f *finder) existing(ctx context.Context, names []string) []string {
 }
 
 // signatures downloads the files that may sign some subjects.
-func (f *finder) signatures(ctx context.Context, subjects, suffixes []string) []paper {
+func (f *finder) signatures(ctx context.Context, subjects, suffixes []string) []sidecar {
 	of := map[string]string{}
 	for _, subject := range subjects {
 		for _, suffix := range suffixes {
@@ -146,16 +148,16 @@ func (f *finder) signatures(ctx context.Context, subjects, suffixes []string) []
 			shared++
 		}
 	}
-	papers := f.download(ctx, f.existing(ctx, slices.Collect(maps.Keys(of))))
-	for i, p := range papers {
-		papers[i].of = of[p.Name]
+	sidecars := f.download(ctx, f.existing(ctx, slices.Collect(maps.Keys(of))))
+	for i, p := range sidecars {
+		sidecars[i].of = of[p.Name]
 	}
-	return papers
+	return sidecars
 }
 
 // download returns the small files that could be had.
-func (f *finder) download(ctx context.Context, names []string) []paper {
-	papers := make([]paper, len(names))
+func (f *finder) download(ctx context.Context, names []string) []sidecar {
+	sidecars := make([]sidecar, len(names))
 	fetcher := f.fetcher
 	fetcher.Limit, fetcher.Progress = maxFile, nil
 	var group errgroup.Group
@@ -164,8 +166,8 @@ func (f *finder) download(ctx context.Context, names []string) []paper {
 		group.Go(func() error {
 			files, err := fetcher.Files(ctx, &f.release, []string{name})
 			if err == nil {
-				papers[i].File = files[0]
-				papers[i].data, err = files[0].Read(maxFile)
+				sidecars[i].File = files[0]
+				sidecars[i].data, err = files[0].Read(maxFile)
 			}
 			if err != nil && !errors.Is(err, upstream.ErrNotTheFile) {
 				f.fault(err)
@@ -174,5 +176,5 @@ func (f *finder) download(ctx context.Context, names []string) []paper {
 		})
 	}
 	_ = group.Wait() // the faults have the errors
-	return slices.DeleteFunc(papers, func(p paper) bool { return p.data == nil })
+	return slices.DeleteFunc(sidecars, func(p sidecar) bool { return p.data == nil })
 }

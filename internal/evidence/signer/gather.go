@@ -21,16 +21,16 @@ type Release struct {
 	Files []upstream.File
 }
 
-// dossier is all that was found for one release.
-type dossier struct {
+// inventory is all that was found for one release.
+type inventory struct {
 	tag       string
-	assets    []vouched // they line up with the target's
-	unchecked []string  // the names of files that cannot be judged
-	fault     error     // something could not be had, so there may be more
+	assets    []assetSignatures // they line up with the target's
+	unchecked []string          // the names of files that cannot be judged
+	fault     error             // something could not be had, so there may be more
 }
 
-// vouched is what speaks for an asset and against it.
-type vouched struct {
+// assetSignatures is the signatures that concern one asset, good and bad.
+type assetSignatures struct {
 	name       string
 	signatures []signature // of the asset, or of a list that has its hash
 	otherBytes []string    // signatures that are meant for it, and sign something else
@@ -44,26 +44,26 @@ type entry struct {
 	err error
 }
 
-func (d dossier) isSigned() bool {
-	return slices.ContainsFunc(d.assets, func(a vouched) bool { return len(a.signatures) > 0 })
+func (d inventory) isSigned() bool {
+	return slices.ContainsFunc(d.assets, func(a assetSignatures) bool { return len(a.signatures) > 0 })
 }
 
 // gather finds and verifies the Sigstore bundles for a release's assets.
-func (r *Roots) gather(ctx context.Context, t config.Target, release Release, fetcher upstream.Fetcher) dossier {
+func (r *Roots) gather(ctx context.Context, t config.Target, release Release, fetcher upstream.Fetcher) inventory {
 	f := &finder{target: t, release: *release.Release, fetcher: fetcher}
 	assets := namesOf(release.Files)
 	listNames := f.lists(ctx, assets)
-	papers := f.signatures(ctx, slices.Concat(assets, listNames), bundleSuffixes)
-	files := f.withDigests(ctx, release.Files, len(papers) > 0)
+	sidecars := f.signatures(ctx, slices.Concat(assets, listNames), bundleSuffixes)
+	files := f.withDigests(ctx, release.Files, len(sidecars) > 0)
 
 	subjects := slices.Clone(files)
 	for _, name := range listNames {
 		a, _ := f.release.Asset(name)
 		subjects = append(subjects, upstream.File{Asset: a})
 	}
-	d := dossier{tag: release.Tag}
+	d := inventory{tag: release.Tag}
 	var entries []entry
-	for _, p := range slices.Concat(papers, f.attestations(ctx, subjects)) {
+	for _, p := range slices.Concat(sidecars, f.attestations(ctx, subjects)) {
 		found, checkable := r.verifyAll(p, f)
 		entries = append(entries, found...)
 		if !checkable {
@@ -71,7 +71,7 @@ func (r *Roots) gather(ctx context.Context, t config.Target, release Release, fe
 		}
 	}
 
-	var lists []paper
+	var lists []sidecar
 	if len(entries) > 0 {
 		lists = f.download(ctx, listNames)
 	}
@@ -108,8 +108,8 @@ func (f *finder) withDigests(ctx context.Context, files []upstream.File, worthIt
 }
 
 // attestations asks the forge for the bundles that it keeps by digest.
-func (f *finder) attestations(ctx context.Context, subjects []upstream.File) []paper {
-	found := make([][]paper, len(subjects))
+func (f *finder) attestations(ctx context.Context, subjects []upstream.File) []sidecar {
+	found := make([][]sidecar, len(subjects))
 	var asking sync.WaitGroup
 	for i, subject := range subjects {
 		if subject.SHA256 == "" {
@@ -121,9 +121,9 @@ func (f *finder) attestations(ctx context.Context, subjects []upstream.File) []p
 				f.fault(err)
 			}
 			for _, data := range bundles {
-				name := "an attestation"
-				found[i] = append(found[i],
-					paper{File: upstream.File{Asset: upstream.Asset{Name: name}}, data: data, of: subject.Name})
+				attestation := sidecar{data: data, of: subject.Name}
+				attestation.Name = "an attestation"
+				found[i] = append(found[i], attestation)
 			}
 		})
 	}
@@ -132,7 +132,7 @@ func (f *finder) attestations(ctx context.Context, subjects []upstream.File) []p
 }
 
 // verifyAll verifies the bundles in a file, and reports whether it held anything that could be judged.
-func (r *Roots) verifyAll(p paper, f *finder) (entries []entry, checkable bool) {
+func (r *Roots) verifyAll(p sidecar, f *finder) (entries []entry, checkable bool) {
 	bundles := documents(p.data)
 	if len(bundles) > maxBundles {
 		f.fault(fmt.Errorf("%s is over the limit of %d bundles", p.Name, maxBundles))
@@ -153,9 +153,9 @@ func (r *Roots) verifyAll(p paper, f *finder) (entries []entry, checkable bool) 
 	return entries, checkable
 }
 
-// vouch follows the bundles to one asset, directly or by way of a list.
-func vouch(asset upstream.File, lists []paper, entries []entry) vouched {
-	v := vouched{name: asset.Name}
+// vouch collects the bundles that sign one asset, directly or by way of a checksum list.
+func vouch(asset upstream.File, lists []sidecar, entries []entry) assetSignatures {
+	v := assetSignatures{name: asset.Name}
 	if asset.SHA256 == "" {
 		return v
 	}

@@ -1,4 +1,4 @@
-// Package signer holds a release to the rule that whoever signed the pinned release signs the next.
+// Package signer enforces the rule that whoever signed the pinned release signs the next.
 package signer
 
 import (
@@ -21,8 +21,10 @@ type signature struct {
 func newSignature(c *certificate.Summary) signature {
 	s := signature{
 		by: config.Identity{
-			Issuer: c.Issuer, Name: withoutRef(c.SubjectAlternativeName),
-			Repository: c.SourceRepositoryURI, RepositoryID: c.SourceRepositoryIdentifier,
+			Issuer:       c.Issuer,
+			Name:         withoutRef(c.SubjectAlternativeName),
+			Repository:   c.SourceRepositoryURI,
+			RepositoryID: c.SourceRepositoryIdentifier,
 		},
 		ref:    cmp.Or(c.SourceRepositoryRef, c.GithubWorkflowRef),
 		commit: cmp.Or(c.SourceRepositoryDigest, c.GithubWorkflowSHA),
@@ -89,14 +91,14 @@ func (s signature) likeness(want config.Identity, tag string) likeness {
 		isSameSource = want.Name == got.Name
 	}
 
+	isRenamed := differs(want.Repository, got.Repository) || differs(want.Name, got.Name)
 	isOffTag := want.AtTag && s.ref != "refs/tags/"+tag
 	switch {
 	case want.Issuer != got.Issuer || !isSameSource:
 		return anotherSigner
 	case isOffTag && strings.HasPrefix(s.ref, "refs/tags/"):
 		return anotherTag
-	case differs(want.Repository, got.Repository) || differs(want.Name, got.Name) ||
-		differs(want.Workflow, got.Workflow):
+	case isRenamed || differs(want.Workflow, got.Workflow):
 		return sameSource
 	case isOffTag:
 		return offItsTag

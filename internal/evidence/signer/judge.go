@@ -41,7 +41,7 @@ func (c Check) Run(ctx context.Context) (evidence.Findings, error) {
 	case s.Key.Value != "":
 		return c.checkKey(ctx)
 	}
-	var old dossier
+	var old inventory
 	var gathering sync.WaitGroup
 	if c.Old.Release != nil {
 		gathering.Go(func() { old = c.Roots.gather(ctx, c.Target, c.Old, c.Fetcher) })
@@ -66,11 +66,11 @@ func (r *Roots) Learn(
 }
 
 // commonSigner returns a signer of all the assets that are signed at all. One at the release's own tag goes first.
-func (d dossier) commonSigner() (signature, bool) {
+func (d inventory) commonSigner() (signature, bool) {
 	var common []signature
 	for _, asset := range d.assets {
 		for _, s := range asset.signatures {
-			lacksIt := func(other vouched) bool {
+			lacksIt := func(other assetSignatures) bool {
 				_, like := other.best([]config.Identity{s.identityAt(d.tag)}, d.tag)
 				return len(other.signatures) > 0 && like < sameSigner
 			}
@@ -87,7 +87,7 @@ func (d dossier) commonSigner() (signature, bool) {
 }
 
 // best returns the signature that is most like one of some signers.
-func (v vouched) best(wanted []config.Identity, tag string) (best signature, like likeness) {
+func (v assetSignatures) best(wanted []config.Identity, tag string) (best signature, like likeness) {
 	like = -1
 	for _, s := range v.signatures {
 		for _, want := range wanted {
@@ -100,7 +100,7 @@ func (v vouched) best(wanted []config.Identity, tag string) (best signature, lik
 }
 
 // expected returns who may sign the i'th asset. It is nobody if that asset went unsigned before.
-func (c Check) expected(old dossier, i int) []config.Identity {
+func (c Check) expected(old inventory, i int) []config.Identity {
 	var before []config.Identity
 	if i < len(old.assets) {
 		signatures := old.assets[i].signatures
@@ -111,7 +111,7 @@ func (c Check) expected(old dossier, i int) []config.Identity {
 		}
 	}
 	recorded := c.Target.Signer.Identity
-	// An asset that the pinned release lacks has no habit to go by.
+	// An asset that the pinned release lacks is expected to be signed like the others.
 	isNew := i >= len(old.assets) || !c.Old.has(i)
 	wasLeftOut := old.isSigned() && old.fault == nil && !isNew || c.Target.Assets[i] == c.Target.Hover.Schema
 	switch {
@@ -133,7 +133,7 @@ func (r Release) has(i int) bool {
 }
 
 // judge is the rule itself. It makes no request.
-func (c Check) judge(old, now dossier) (evidence.Findings, error) {
+func (c Check) judge(old, now inventory) (evidence.Findings, error) {
 	var findings evidence.Findings
 	var unsigned, unexpected []string
 	var signers []string
@@ -182,7 +182,7 @@ func (c Check) judge(old, now dossier) (evidence.Findings, error) {
 }
 
 // gaps says what was not checked, and how to do better.
-func (c Check) gaps(old, now dossier, isKnown bool, unsigned []string) evidence.Findings {
+func (c Check) gaps(old, now inventory, isKnown bool, unsigned []string) evidence.Findings {
 	var findings evidence.Findings
 	fault := cmp.Or(old.fault, now.fault)
 	switch {
@@ -213,9 +213,8 @@ func (c Check) gaps(old, now dossier, isKnown bool, unsigned []string) evidence.
 // isForbidden reports whether a lack of permission is all that is in some faults, which may be none.
 func isForbidden(faults error) bool {
 	if all, ok := faults.(interface{ Unwrap() []error }); ok {
-		return !slices.ContainsFunc(all.Unwrap(), func(err error) bool {
-			return !errors.Is(err, upstream.ErrForbidden)
-		})
+		isOther := func(err error) bool { return !errors.Is(err, upstream.ErrForbidden) }
+		return !slices.ContainsFunc(all.Unwrap(), isOther)
 	}
 	return faults == nil
 }
@@ -234,7 +233,7 @@ func (c Check) changed(like likeness, want config.Identity, s signature) evidenc
 	return evidence.Finding{Kind: evidence.Danger, Text: text, Lines: lines}
 }
 
-func (c Check) refuse(asset vouched, why string, want config.Identity, s signature, accept config.Identity) error {
+func (c Check) refuse(asset assetSignatures, why string, want config.Identity, s signature, accept config.Identity) error {
 	err := fmt.Errorf("%s of %s %s\n  expected:  %s\n  signed by: %s",
 		asset.name, c.New.Version, why, signature{by: want}, s)
 	if want.Issuer != s.by.Issuer || want.RepositoryID != s.by.RepositoryID {
@@ -260,5 +259,5 @@ func (c Check) unsigned(assets, unchecked []string) error {
 
 func (c Check) couldNotCheck(fault error) error {
 	err := CheckError{fmt.Errorf("who signed %s could not be checked: %w", c.New.Version, fault)}
-	return hint.Add(err, "this says nothing against the release; run again once that is mended")
+	return hint.Add(err, "this says nothing against the release; run again once that is fixed")
 }

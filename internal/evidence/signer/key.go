@@ -122,8 +122,8 @@ func pgpKey(entities openpgp.EntityList) key {
 			if _, err := message.Seek(0, io.SeekStart); err != nil {
 				return err
 			}
-			_, err := openpgp.CheckDetachedSignature(openpgp.EntityList{entity}, message, bytes.NewReader(signature),
-				nil)
+			ring := openpgp.EntityList{entity}
+			_, err := openpgp.CheckDetachedSignature(ring, message, bytes.NewReader(signature), nil)
 			if errors.Is(err, pgperrors.ErrKeyRevoked) {
 				return err
 			}
@@ -173,17 +173,20 @@ func (c Check) checkKey(ctx context.Context) (evidence.Findings, error) {
 }
 
 // vouch returns the name of a good signature that leads to an asset, or else why each one that should does not.
-func (verify key) vouch(asset upstream.File, lists, signatures []paper) (by string, refusals []string) {
+func (verify key) vouch(asset upstream.File, lists, signatures []sidecar) (by string, refusals []string) {
 	for _, s := range signatures {
 		var list []byte
 		var err error
-		i := slices.IndexFunc(lists, func(l paper) bool { return l.Name == s.of })
-		switch block, _ := clearsign.Decode(s.data); {
+		i := slices.IndexFunc(lists, func(l sidecar) bool { return l.Name == s.of })
+		block, _ := clearsign.Decode(s.data)
+		switch {
 		case block != nil: // a list with its signature around it
 			signature, _ := io.ReadAll(block.ArmoredSignature.Body)
-			list, err = block.Plaintext, verify(bytes.NewReader(block.Bytes), signature)
+			list = block.Plaintext
+			err = verify(bytes.NewReader(block.Bytes), signature)
 		case i >= 0:
-			list, err = lists[i].data, verify(bytes.NewReader(lists[i].data), s.data)
+			list = lists[i].data
+			err = verify(bytes.NewReader(list), s.data)
 		case s.of == asset.Name:
 			err = verify.file(asset.Path, s.data)
 		default:

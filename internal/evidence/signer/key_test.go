@@ -51,7 +51,7 @@ func TestSignaturesOfRealPrograms(t *testing.T) {
 			t.Parallel()
 			testenv.Program(t, strings.Fields(script)[0])
 			asset, other := fileOf(t, "tool"), fileOf(t, "other")
-			list := paper{data: []byte(asset.SHA256 + "  tool\n")}
+			list := sidecar{data: []byte(asset.SHA256 + "  tool\n")}
 			list.Name = "list"
 			var keys []key
 			for _, signed := range []string{"tool", "list"} {
@@ -69,17 +69,17 @@ func TestSignaturesOfRealPrograms(t *testing.T) {
 				if err != nil {
 					t.Fatal(err)
 				}
-				s := paper{of: signed}
+				s := sidecar{of: signed}
 				s.Name = "signature"
 				s.data, _ = os.ReadFile(filepath.Join(dir, "signature"))
-				if by, refusals := verify.vouch(asset, []paper{list}, []paper{s}); by == "" {
+				if by, refusals := verify.vouch(asset, []sidecar{list}, []sidecar{s}); by == "" {
 					t.Errorf("%s of %s: %v", script, signed, refusals)
 				}
-				if _, refusals := verify.vouch(other, []paper{list}, []paper{s}); len(refusals) == 0 {
+				if _, refusals := verify.vouch(other, []sidecar{list}, []sidecar{s}); len(refusals) == 0 {
 					t.Errorf("%s of %s: other bytes pass", script, signed)
 				}
 				for _, otherKey := range keys {
-					if _, refusals := otherKey.vouch(asset, []paper{list}, []paper{s}); len(refusals) == 0 {
+					if _, refusals := otherKey.vouch(asset, []sidecar{list}, []sidecar{s}); len(refusals) == 0 {
 						t.Errorf("%s: another key passes", script)
 					}
 				}

@@ -46,8 +46,8 @@ func NewRoots(file string, transport http.RoundTripper) *Roots {
 			return fetchRoots(from, tuf.DefaultMirror, tuf.DefaultRoot())
 		}),
 		github: sync.OnceValues(func() (root.TrustedMaterial, error) {
-			anchor, err := fetchAnchor(from, fmt.Sprintf("%s/%d.root.json", githubTUF, githubRootVersion),
-				githubRootDigest)
+			url := fmt.Sprintf("%s/%d.root.json", githubTUF, githubRootVersion)
+			anchor, err := fetchAnchor(from, url, githubRootDigest)
 			if err != nil {
 				return nil, err
 			}
@@ -89,7 +89,7 @@ func documents(data []byte) []json.RawMessage {
 	}
 }
 
-// tufFetcher has pinbot's own patience. The library's would try an unreachable host for a quarter of an hour.
+// tufFetcher downloads with pinbot's own time limits. The library's would try an unreachable host for a quarter of an hour.
 type tufFetcher struct{ upstream.Web }
 
 func (f tufFetcher) DownloadFile(url string, limit int64, _ time.Duration) ([]byte, error) {

@@ -47,7 +47,7 @@ func (b *Bump) Wanted() (assets []string, sizes []int) {
 	known := digestsOf(b.Old)
 	unlisted := slices.ContainsFunc(b.Old.Assets, func(a Asset) bool { return len(a.Digests) == 0 })
 	var related []*file
-	all := false
+	wantsAll := false
 	for _, f := range b.files {
 		unexplained := false
 		for _, h := range f.hashes {
@@ -59,8 +59,11 @@ func (b *Bump) Wanted() (assets []string, sizes []int) {
 			if !slices.Contains(sizes, size) {
 				sizes = append(sizes, size)
 			}
-			mayBeCommit, mayBeListed := size == 20, size == 32 && !unlisted
-			all = all || !mayBeCommit && !mayBeListed && f.isPinnedBy(b.tool)
+			mayBeCommit := size == 20
+			wouldBeListed := size == 32 && !unlisted // and so it is no asset's
+			if !mayBeCommit && !wouldBeListed && f.isPinnedBy(b.tool) {
+				wantsAll = true
+			}
 		}
 		if unexplained {
 			related = append(related, f)
@@ -70,7 +73,7 @@ func (b *Bump) Wanted() (assets []string, sizes []int) {
 		names := func(f *file) bool {
 			return strings.Contains(f.name, a.Name) || bytes.Contains(f.data, []byte(a.Name))
 		}
-		if len(related) > 0 && (all || b.isUsed(a) || slices.ContainsFunc(related, names)) {
+		if len(related) > 0 && (wantsAll || b.isUsed(a) || slices.ContainsFunc(related, names)) {
 			assets = append(assets, a.Name)
 		}
 	}
@@ -190,9 +193,8 @@ func (b *Bump) staleAsset(f *file, at span) string {
 		return "a URL of the release"
 	}
 	download := b.tool.Target.Upstream.Repo + "/releases/download/" + b.Old.Tag + "/"
-	isDownload := b.tool.Target.Upstream.Repo != "" &&
-		strings.Contains(strings.ToLower(line), strings.ToLower(download))
-	if isDownload && strings.Contains(before, "/download/") {
+	isDownload := strings.Contains(strings.ToLower(line), strings.ToLower(download))
+	if b.tool.Target.Upstream.Repo != "" && isDownload && strings.Contains(before, "/download/") {
 		return "a URL of the release"
 	}
 
@@ -207,7 +209,8 @@ func (b *Bump) staleAsset(f *file, at span) string {
 	named := strings.Contains(line, asset)
 	near := f.isPinnedBy(b.tool) || b.tool.names.In(f.name+" "+line)
 	long := len(text) > 5
-	if named || near && (long || saysSize.MatchString(line)) || long && saysSize.MatchString(line) {
+	calledSize := saysSize.MatchString(line)
+	if named || near && long || near && calledSize || long && calledSize {
 		return fmt.Sprintf("the size of %q", asset)
 	}
 	return ""
@@ -218,13 +221,14 @@ func (f *file) isInWord(at span) bool {
 }
 
 var (
-	// history tells of a version, or compares with one, and pins nothing.
-	history = regexp.MustCompile(`(?i)(\b(since|until|before|after|least|min(imum)?|older|newer|` +
-		`than)[\W_]+(\w+[\W_]+){0,2}|` +
-		`([<>]=?|\^|-(ge|gt|le|lt)) ?["']?)v?$`)
-	// goesOn makes a version another one: a prerelease of it, a letter release, or a measure such as 1.2s.
-	goesOn   = regexp.MustCompile(`^([.-]?(?i:alpha|beta|rc|pre|dev|post)|[A-Za-wyz%]|[._]\d)`)
-	plainKey = regexp.MustCompile(`(?i)(^|[^\w-])(version|tag|ref|rev|release)\W*v?$|^\W*v?$`)
+	// history matches the text before a version that is only mentioned or compared with, as in "since 1.2".
+	history = regexp.MustCompile(`(?i)(` +
+		`\b(since|until|before|after|least|min(imum)?|older|newer|than)[\W_]+(\w+[\W_]+){0,2}|` +
+		`([<>]=?|\^|-(ge|gt|le|lt)) ?["']?` +
+		`)v?$`)
+	// longerVersion matches the text after a number that makes it something else: 1.2-rc1, 1.2a or 1.2s.
+	longerVersion = regexp.MustCompile(`^([.-]?(?i:alpha|beta|rc|pre|dev|post)|[A-Za-wyz%]|[._]\d)`)
+	plainKey      = regexp.MustCompile(`(?i)(^|[^\w-])(version|tag|ref|rev|release)\W*v?$|^\W*v?$`)
 )
 
 // isOldVersion reports whether a number is the old version, or its major and minor, and is likely to be the tool's.
@@ -236,7 +240,7 @@ func (b *Bump) isOldVersion(f *file, at span) bool {
 	}
 	before, after := f.line(span{at.start, at.start + len(spelled)})
 	inHash := slices.ContainsFunc(f.hashes, func(h hash) bool { return h.start <= at.start && at.start < h.end })
-	if inHash || goesOn.MatchString(after) || history.MatchString(before) {
+	if inHash || longerVersion.MatchString(after) || history.MatchString(before) {
 		return false
 	}
 	// A number without a dot is too common to count where nothing names the tool.
@@ -252,8 +256,8 @@ func (b *Bump) isOldVersion(f *file, at span) bool {
 	case spelled != b.Old.Version.String():
 		return false
 	case plainKey.MatchString(before): // then its record or its file says whose it is
-		return f.listsVersions() || names.In(f.around(at)) || names.In(path.Base(f.name)) ||
-			names.In(path.Base(path.Dir(f.name)))
+		inPath := names.In(path.Base(f.name)) || names.In(path.Base(path.Dir(f.name)))
+		return inPath || f.listsVersions() || names.In(f.around(at))
 	default:
 		return strings.Count(spelled, ".") > 1 && names.In(before+" "+after) && !namesAnother(before)
 	}

@@ -19,7 +19,7 @@ import (
 // minSize is the smallest size that is looked for. Smaller numbers are everywhere.
 const minSize = 100
 
-// file is a searched file, with what no target moves in it.
+// file is a searched file, with the hashes and numbers in it that no target updates.
 type file struct {
 	name    string
 	data    []byte

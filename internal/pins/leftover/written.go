@@ -2,7 +2,6 @@ package leftover
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"path"
 	"regexp"
@@ -69,7 +68,7 @@ func (b *Bump) rewrite(w source.Word) string {
 		switch {
 		case v == nil || v.Target != b.tool.Target.Name || v.Asset != "" && v.Kind != pins.Stamp:
 			text.WriteByte(w.Text[i])
-		case v == last && origin.At > w.Origin(i-1).At:
+		case v == last && origin.At > w.Origin(i-1).At: // the rest of a value that has been written
 		case v.Kind == pins.Stamp:
 			text.WriteString(source.Gap)
 		case v.Kind == pins.Tag && origin.At == v.Start:
@@ -101,7 +100,8 @@ func (b *Bump) checkWritten() (evidence.Findings, error) {
 			now := b.rewrite(w)
 			at := f.where(w.At) + ": " + now
 			ours, existed := b.leadsTo(w.Text, b.Old)
-			switch _, exists := b.leadsTo(now, b.next); {
+			_, exists := b.leadsTo(now, b.next)
+			switch {
 			case now == w.Text:
 				continue
 			case ours && exists:
@@ -142,8 +142,8 @@ func (b *Bump) checkWritten() (evidence.Findings, error) {
 			"A URL that is built from the version may now be wrong.", b.Old.Tag, b.next.Tag)
 	}
 	if len(broken) > 0 {
-		err := errors.New("a URL would lead to no asset of the release " + b.next.Tag + "\n  " +
-			strings.Join(few(broken), "\n  "))
+		list := strings.Join(few(broken), "\n  ")
+		err := fmt.Errorf("a URL would lead to no asset of the release %s\n  %s", b.next.Tag, list)
 		return findings, hint.Add(err, "if the tag has changed its form, write {tag} for it in the pattern; "+
 			"if upstream renamed or dropped the asset, change the URL")
 	}
@@ -215,11 +215,10 @@ func (f *file) digestsBesideVersions(target string) []string {
 			found = append(found, f.quote(span{v.Start, v.End}))
 		}
 		lineAbove, _ := f.line(span{max(0, v.Start-len(before)-1), v.Start})
+		above := v.Start - len(before) - 1 - len(lineAbove)
 		below := min(len(f.data), v.End+len(after)+1)
 		_, lineBelow := f.line(span{below, below})
-		for start, line := range map[int]string{
-			v.Start - len(before) - 1 - len(lineAbove): lineAbove, below: lineBelow,
-		} {
+		for start, line := range map[int]string{above: lineAbove, below: lineBelow} {
 			m := digestField.FindStringSubmatchIndex(line)
 			if m != nil && indent(line) == indent(before) && f.valueAt(start+m[2]) == nil {
 				found = append(found, fmt.Sprintf("%s: %s", f.where(start), strings.TrimSpace(line)))

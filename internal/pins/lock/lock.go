@@ -46,7 +46,8 @@ func Parse(data []byte) (Lock, error) {
 		return Lock{}, errors.New(`not a pinbot lock: want one object with "format" and "version"`)
 	}
 	for name, a := range l.Assets {
-		if sum, err := hex.DecodeString(a.SHA256); err != nil || len(sum) != 32 || a.Size <= 0 {
+		sum, err := hex.DecodeString(a.SHA256)
+		if err != nil || len(sum) != 32 || a.Size <= 0 {
 			return Lock{}, fmt.Errorf("the pin of %q needs a size and a sha256 of 64 hex digits", name)
 		}
 		a.SHA256 = strings.ToLower(a.SHA256)

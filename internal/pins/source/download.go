@@ -43,12 +43,17 @@ func DownloadOf(h Hash, downloads []Word) (Word, bool) {
 		}
 	}
 	w, ok := Nearest(at, downloads)
-	if !ok || max(w.Line()-at.Line(), at.Line()-w.Line()) > maxDistance ||
-		at.Shared(w.Spot) < min(at.Indent(), w.Indent()) {
+	if !ok {
 		return Word{}, false
 	}
-	// A hash that is called after something else is that thing's.
-	if whose := HashSubject(key.Name); whose != "" && at == h.Spot && strings.ContainsAny(h.Before(), "=:") {
+	isFar := max(w.Line()-at.Line(), at.Line()-w.Line()) > maxDistance
+	inOtherBlock := at.Shared(w.Spot) < min(at.Indent(), w.Indent())
+	if isFar || inOtherBlock {
+		return Word{}, false
+	}
+	// A variable such as NODE_SHA256 is only for a URL that has that name.
+	whose := HashSubject(key.Name)
+	if whose != "" && at == h.Spot && strings.ContainsAny(h.Before(), "=:") {
 		return w, strings.Contains(strings.Join(SplitName(w.Text), ""), whose)
 	}
 	return w, true

@@ -120,7 +120,7 @@ func (e *expansion) lookUp(at Spot, name string) (text, bool) {
 	e.open = append(e.open, v)
 	defer func() { e.open = e.open[:len(e.open)-1] }()
 	t := e.expand(v.Spot, v.Value)
-	// In f(a=B) and in a = B, the value may be another variable. In the first it must be.
+	// In `f(a=B)` the value B is another variable. In `a = B` it is one if the file sets it.
 	isArgument := strings.HasSuffix(strings.TrimRight(v.Before(), " "), "=") && argument.MatchString(v.After())
 	if isArgument || strings.HasSuffix(v.Before(), " = ") && len(v.File.Named(v.Value)) > 0 {
 		if other, ok := e.lookUp(v.Spot, v.Value); ok {
@@ -129,11 +129,12 @@ func (e *expansion) lookUp(at Spot, name string) (text, bool) {
 			return nil, false
 		}
 	}
-	if slices.ContainsFunc(all, func(other Variable) bool {
-		return other.Value != v.Value && !slices.Contains(e.open, other)
-	}) {
-		for i := range t {
-			t[i].varies = t[i].varies || v.File == t[i].File && v.At <= t[i].At && t[i].At < v.At+len(v.Value)
+	hasOtherValue := func(other Variable) bool { return other.Value != v.Value && !slices.Contains(e.open, other) }
+	if slices.ContainsFunc(all, hasOtherValue) {
+		for i, c := range t {
+			if c.File == v.File && v.At <= c.At && c.At < v.At+len(v.Value) {
+				t[i].varies = true
+			}
 		}
 	}
 	return t, true
@@ -143,13 +144,12 @@ func (e *expansion) lookUp(at Spot, name string) (text, bool) {
 // So one that is set in a branch gives way to the one before the branch.
 func (e *expansion) choose(at Spot, all []Variable) (Variable, bool) {
 	i, _ := slices.BinarySearchFunc(all, at.At, func(v Variable, at int) int { return v.At - at })
-	near := slices.DeleteFunc(slices.Clone(all[max(0, i-8):min(len(all), i+2)]), func(v Variable) bool {
-		return slices.Contains(e.open, v)
-	})
-	if v, ok := Nearest(at, slices.DeleteFunc(slices.Clone(near), func(v Variable) bool {
-		return v.shared(at, v.scope-1) < v.scope
-	})); ok {
-		return v, true
+	near := slices.Clone(all[max(0, i-8):min(len(all), i+2)])
+	near = slices.DeleteFunc(near, func(v Variable) bool { return slices.Contains(e.open, v) })
+	isOutOfScope := func(v Variable) bool { return v.shared(at, v.scope-1) < v.scope }
+	inScope := slices.DeleteFunc(slices.Clone(near), isOutOfScope)
+	if len(inScope) > 0 {
+		return Nearest(at, inScope)
 	}
 	return Nearest(at, near)
 }

@@ -11,7 +11,7 @@ import (
 	"pinbot/internal/base/plain"
 )
 
-// MaxAlike bounds the things of one kind in a file, as each may be held against all the others.
+// MaxAlike bounds the things of one kind in a file, as each may be compared with all the others.
 const MaxAlike = 1000
 
 // File is a text file of the user's.
@@ -141,15 +141,23 @@ func (s Spot) Covers(t Spot) bool { return s.File == t.File && s.shared(t, s.Ind
 func (s Spot) Braces() (start, end int) {
 	// partner steps away from s to the first bracket that is not of a pair on that side.
 	partner := func(step int, wanted, other byte) int {
-		for i, depth := s.At, 0; 0 <= i && i < len(s.File.Code) && s.File.Code[i] != '\n' &&
-			max(i-s.At, s.At-i) < 10*reach; i += step {
-			if c := s.File.Code[i]; c == other && i != s.At {
+		code, depth := s.File.Code, 0
+		if s.At >= len(code) || code[s.At] == '\n' {
+			return -1
+		}
+		for distance := 1; distance < 10*reach; distance++ {
+			i := s.At + step*distance
+			if i < 0 || i >= len(code) || code[i] == '\n' {
+				break
+			}
+			switch code[i] {
+			case other:
 				depth++
-			} else if c == wanted && i != s.At {
+			case wanted:
 				depth--
-				if depth < 0 {
-					return i
-				}
+			}
+			if depth < 0 {
+				return i
 			}
 		}
 		return -1
@@ -173,7 +181,8 @@ func (s Spot) Beside(t Spot) bool { return s.Indent() == t.Indent() && s.Holds(t
 // Section returns the last name in the [header] that s stands under, if any.
 func (s Spot) Section() string {
 	for _, l := range slices.Backward(s.File.lines[max(0, s.Line()-40):s.Line()]) {
-		if text := (Spot{s.File, l.start}).After(); strings.HasPrefix(text, "[") && header.MatchString(text) {
+		text := Spot{s.File, l.start}.After()
+		if strings.HasPrefix(text, "[") && header.MatchString(text) {
 			return strings.Trim(text[strings.LastIndexAny(text, "[.")+1:], "]\"' \r")
 		}
 	}
@@ -186,7 +195,8 @@ func Nearest[T interface{ Where() Spot }](s Spot, items []T) (item T, ok bool) {
 	i, _ := slices.BinarySearchFunc(items, s.At, func(item T, at int) int { return item.Where().At - at })
 	if len(items) == 0 {
 		return item, false
-	} else if i == 0 || i == len(items) {
+	}
+	if i == 0 || i == len(items) {
 		return items[max(i-1, 0)], true
 	}
 	before, after := items[i-1].Where(), items[i].Where()
@@ -196,7 +206,7 @@ func Nearest[T interface{ Where() Spot }](s Spot, items []T) (item T, ok bool) {
 	return items[i-1], true
 }
 
-// Where makes whatever embeds a Spot fit for [Nearest].
+// Where lets [Nearest] take any type that embeds a Spot.
 func (s Spot) Where() Spot { return s }
 
 // Find returns each place where text stands in the code, other than as part of a longer number.

@@ -18,7 +18,7 @@ type Hash struct {
 var (
 	checksum = regexp.MustCompile(`\bsha(?:1|256|384|512)[-:][0-9A-Za-z+/]{27,}=+|\bsha384-[0-9A-Za-z+/]{64}` +
 		`|\b[0-9a-fA-F]{32,128}\b|\b[0-9a-df-np-sv-z]{52}\b|[0-9A-Za-z+/]{43,86}==?`)
-	// such as an image's or a Go module's
+	// notOfFile matches the text before a digest of something else, such as an image, a Go module or a key.
 	notOfFile = regexp.MustCompile(`(?:@|@sha256:|\bh1:|(?i:key|keys|fingerprint|token|secret|commit)\W+)$`)
 	saysHash  = regexp.MustCompile(`(?i)md5|sha|sum|hash|digest|integrity`)
 )
@@ -43,7 +43,8 @@ func (f *File) findHashes() {
 func Sums(data string) iter.Seq[string] {
 	inWord := func(i int) bool { return isName(data[i]) && data[i] != '_' }
 	return func(yield func(string) bool) {
-		for i := 51; i < len(data); i += 52 { // each word that is long enough holds one of these
+		// The shortest spelling has 52 characters, so it is enough to look at every 52nd byte.
+		for i := 51; i < len(data); i += 52 {
 			start := i + 1
 			for start > 0 && inWord(start-1) {
 				start--

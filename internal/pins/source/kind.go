@@ -12,10 +12,10 @@ import (
 var (
 	proseName = regexp.MustCompile(
 		`^(?:change(?:s|log)|news|history|readme|release.?notes|licen[cs]e|notice|authors)(?:\.txt|\.ya?ml|\.json)?$`)
-	lockName = regexp.MustCompile(`\.lock(?:file|b|\.\w+)?$|-lock\.\w+$|^go(?:\.work)?\.sum$|shrinkwrap\.json$|` +
-		`\.resolved$`)
-	testName = regexp.MustCompile(`[._-](?:test|spec)\.(?:go|py|rb|rs|[cm]?[jt]sx?|exs|cc|cpp)$|^test_.*\.py$|` +
-		`tests?\.(?:java|kt|cs|php)$`)
+	lockName = regexp.MustCompile(
+		`\.lock(?:file|b|\.\w+)?$|-lock\.\w+$|^go(?:\.work)?\.sum$|shrinkwrap\.json$|\.resolved$`)
+	testName = regexp.MustCompile(
+		`[._-](?:test|spec)\.(?:go|py|rb|rs|[cm]?[jt]sx?|exs|cc|cpp)$|^test_.*\.py$|tests?\.(?:java|kt|cs|php)$`)
 )
 
 // Searchable reports whether a file can hold a pin that a person keeps. Prose

@@ -12,9 +12,10 @@ var (
 	versionWord = regexp.MustCompile(`^(?:v|ver|version|tag|release|rev|ref|pkgver|software|default|pinned|releases|` +
 		`download|archive|refs|tags|blob|tree|raw)$`)
 	// plainWord says nothing of whose a hash is.
-	plainWord = regexp.MustCompile(`^(?:sha\d*|\d+|md5|sums?|checksums?|shasum|hash|digest|integrity|` +
-		`expected|x\d*|url|` +
-		`linux|darwin|mac|macos|os|osx|win\d*|windows|amd64|arm\d*|armv\d|aarch64|i\d86|intel|bit|musl|gnu|` +
+	plainWord = regexp.MustCompile(`^(?:` +
+		`sha\d*|\d+|md5|sums?|checksums?|shasum|hash|digest|integrity|expected|url|` +
+		`linux|darwin|mac|macos|os|osx|win\d*|windows|musl|gnu|` +
+		`x\d*|amd64|arm\d*|armv\d|aarch64|i\d86|intel|bit|` +
 		`tar|tgz|zip)$`)
 )
 
@@ -52,9 +53,7 @@ func (n *Names) Add(name string) {
 	}
 }
 
-var (
-	nameShape = regexp.MustCompile(`[A-Za-z][\w-]*`)
-)
+var nameShape = regexp.MustCompile(`[A-Za-z][\w-]*`)
 
 // End reports whether the tool is the last thing that text names.
 func (n Names) End(text string) bool {

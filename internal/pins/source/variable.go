@@ -43,7 +43,7 @@ var (
 		`|^[ \t]*(\w+) +["']`)
 	listEntry = regexp.MustCompile(`(?:=\s|^\s+)[^=]*?(?:[\w-]+=\S+\s+)*[\w-]+=$`)
 	lastName  = regexp.MustCompile(`[\w.-]+$`)
-	// holder opens a block of variables that are for the block around it.
+	// holder matches a key such as `env:`, whose variables are meant for the block around it.
 	holder = regexp.MustCompile(`^(?:env|environment|vars|variables|parameters|inputs|args|locals|let)$`)
 )
 
@@ -80,7 +80,8 @@ func (f *File) findVariables() {
 // parent returns the line that opens s's block, and its last word.
 func (s Spot) parent() (Spot, string) {
 	for _, l := range slices.Backward(s.File.lines[max(0, s.Line()-40) : s.Line()-1]) {
-		if opener := (Spot{s.File, l.start}); l.indent < s.Indent() {
+		if l.indent < s.Indent() {
+			opener := Spot{s.File, l.start}
 			return opener, lastName.FindString(strings.TrimRight(opener.After(), " \t\r:={[(\"'"))
 		}
 	}

@@ -133,7 +133,8 @@ func Split(tag string) (form string, v Version) {
 	start, end := 0, 0
 	for _, m := range anyVersion.FindAllStringIndex(tag, -1) {
 		isDotted, wasDotted := strings.Contains(tag[m[0]:m[1]], "."), strings.Contains(tag[start:end], ".")
-		if isDotted && !wasDotted || isDotted == wasDotted && m[1]-m[0] > end-start {
+		isLonger := m[1]-m[0] > end-start
+		if isDotted && !wasDotted || isDotted == wasDotted && isLonger {
 			start, end = m[0], m[1]
 		}
 	}

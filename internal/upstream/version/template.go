@@ -51,7 +51,10 @@ func Stamp(name, other string) (stamp string, fits bool) {
 	before, after, wild := strings.Cut(name, Wildcard)
 	stamp, starts := strings.CutPrefix(other, before)
 	stamp, ends := strings.CutSuffix(stamp, after)
-	return stamp, starts && ends && wild == (stamp != "")
+	if !starts || !ends {
+		return stamp, false
+	}
+	return stamp, wild == (stamp != "") // a wildcard stands for at least one character
 }
 
 // Resolve returns the only one of some names that fits a name with a wildcard, or else that name.

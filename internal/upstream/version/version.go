@@ -52,7 +52,7 @@ func Parse(s string) (Version, bool) {
 		return Version{}, false
 	}
 	v := Version{text: s, numbers: m[1], prerelease: m[2], revision: m[3], build: m[4]}
-	if parts := dashed.FindStringSubmatch(v.numbers); parts != nil {
+	if parts := dashed.FindStringSubmatch(v.numbers); parts != nil { // in 7.1.1-47, the 47 is a revision
 		v.numbers = parts[1]
 		v.revision = parts[2] + v.revision
 	}
@@ -106,8 +106,8 @@ func (v Version) Number(index int) int {
 	return n
 }
 
-// Fix reports whether v is a correction within its major and minor, as 1.2.3 and 1.2a are.
-func (v Version) Fix() bool { return v.Number(2) > 0 || v.Number(3) > 0 || v.revision != "" }
+// IsPatch reports whether v is a correction within its major and minor, as 1.2.3 and 1.2a are.
+func (v Version) IsPatch() bool { return v.Number(2) > 0 || v.Number(3) > 0 || v.revision != "" }
 
 // Fits reports whether v's first three numbers meet c. Everything fits nil.
 func (v Version) Fits(c *semver.Constraints) bool {
