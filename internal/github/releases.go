@@ -21,8 +21,8 @@ import (
 
 // A list costs the server time for every asset in it, and most runs need only its top.
 const (
-	firstPage  = 5
-	pageGrowth = 5
+	firstPage  = 3
+	pageGrowth = 6
 )
 
 // source is one repository's releases.

@@ -64,13 +64,13 @@ func TestLongLists(t *testing.T) {
 		requests    int // one is for the latest release
 		cut         bool
 	}{
-		"a recent pin costs one small page":    {pinned: 247, requests: 2},
-		"a pin that ends a page needs another": {pinned: 246, requests: 3},
-		"an old pin is paged to":               {pinned: 100, requests: 5},
-		"another order is read whole":          {pinned: 5, requests: 6, oldestFirst: true},
-		"pages shrink after a time-out": {pinned: 230, requests: 7,
+		"a recent pin costs one small page": {pinned: 248, requests: 2},
+		"an older pin needs another":        {pinned: 247, requests: 3},
+		"an old pin is paged to":            {pinned: 100, requests: 5},
+		"another order is read whole":       {pinned: 5, requests: 6, oldestFirst: true},
+		"pages shrink after a time-out": {pinned: 230, requests: 9,
 			server: refuse(http.StatusGatewayTimeout, func(r *http.Request) bool { return pageSize(r) > 5 })},
-		"down to one release": {pinned: 249, requests: 5,
+		"down to one release": {pinned: 249, requests: 4,
 			server: refuse(http.StatusGatewayTimeout, func(r *http.Request) bool { return pageSize(r) > 1 })},
 		"a server's own limit is respected": {pinned: 100, requests: 7,
 			server: func(w http.ResponseWriter, r *http.Request, serve http.HandlerFunc) {

@@ -87,7 +87,8 @@ func (l *Listing) readPages(ctx context.Context, source Source) error {
 // The order is undocumented, so it must show itself to be newest first. GitHub sorts by day.
 func (l *Listing) reachesPast(listed []Release) bool {
 	pinned := l.Pinned()
-	if pinned == nil || !listed[len(listed)-1].Published.Before(pinned.Published) {
+	first, last := listed[0], listed[len(listed)-1]
+	if pinned == nil || last.Published.After(pinned.Published) || !last.Published.Before(first.Published) {
 		return false
 	}
 	oldest := listed[0].Created
