@@ -29,8 +29,10 @@ func doctorCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			options.Env, options.Project = os.Environ(), cmp.Or(os.Getenv("CLAUDE_PROJECT_DIR"), cwd)
-			if name == "" && (len(args) == 2 || len(args) == 1 && !isFile(args[0])) {
+			options.Env = os.Environ()
+			options.Project = cmp.Or(os.Getenv("CLAUDE_PROJECT_DIR"), cwd)
+			startsWithPlugin := len(args) == 2 || len(args) == 1 && !isFile(args[0])
+			if name == "" && startsWithPlugin {
 				name, args = args[0], args[1:]
 			}
 			if len(args) > 1 {
@@ -64,8 +66,10 @@ func examine(ctx context.Context, name string, options doctor.Options, asJSON bo
 	for i, dir := range dirs {
 		options.Dir = dir
 		report, err := doctor.Examine(ctx, options)
+		if err != nil {
+			return err
+		}
 		switch {
-		case err != nil:
 		case asJSON:
 			err = out.Encode(report)
 		case i > 0:

@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"pinbot/internal/base/hint"
 	"pinbot/internal/base/plain"
 )
 
@@ -54,10 +55,14 @@ func run() int {
 	case err == nil:
 		return 0
 	case !started:
-		fmt.Fprintf(os.Stderr, "pinbot-lsp: %s\nhint: see %s --help\n", plain.Text(err.Error()), cmd.CommandPath())
+		printError(hint.Add(err, "see %s --help", cmd.CommandPath()))
 		return 2
 	case !errors.Is(err, errReported):
-		fmt.Fprintf(os.Stderr, "pinbot-lsp: %s\n", plain.Text(err.Error()))
+		printError(err)
 	}
 	return 1
+}
+
+func printError(err error) {
+	fmt.Fprintf(os.Stderr, "pinbot-lsp: %s\n", plain.Text(hint.Text(err)))
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/spf13/cobra"
 
+	"pinbot/internal/base/hint"
 	"pinbot/internal/base/plain"
 	"pinbot/internal/plugin"
 	"pinbot/internal/plugin/bridge"
@@ -61,10 +62,11 @@ func readServers() (dir, path string, servers []bridge.Server, err error) {
 
 func runMCP(ctx context.Context, plugins []string) error {
 	dir, path, servers, err := readServers()
-	switch missing := errors.Is(err, fs.ErrNotExist); {
+	missing := errors.Is(err, fs.ErrNotExist)
+	switch {
 	case missing && (len(plugins) == 0 || os.Getenv(configVariable) != ""):
-		return fmt.Errorf("%s does not exist\nhint: run pinbot-lsp mcp setup, point %s at your file, "+
-			"or add --plugin DIR", path, configVariable)
+		return hint.Add(fmt.Errorf("%s does not exist", path),
+			"run pinbot-lsp mcp setup, point %s at your file, or add --plugin DIR", configVariable)
 	case err != nil && !missing:
 		return err
 	}
@@ -84,7 +86,7 @@ func runMCP(ctx context.Context, plugins []string) error {
 		servers = append(servers, bridge.PluginServer(p, scope, self, dir))
 	}
 	if len(servers) == 0 {
-		return fmt.Errorf("%s lists no servers\nhint: run pinbot-lsp mcp setup", path)
+		return hint.Add(fmt.Errorf("%s lists no servers", path), "run pinbot-lsp mcp setup")
 	}
 	debug.SetGCPercent(25) // the bridge lives long and mostly waits, so memory counts for more than time
 	return bridge.Serve(ctx, &mcp.StdioTransport{}, bridge.Options{Servers: servers, Dir: dir, Version: version})
@@ -109,8 +111,8 @@ func runSetup(ctx context.Context, dryRun bool) error {
 	}
 	switch {
 	case len(proposals) == 0 && len(have) == 0:
-		return fmt.Errorf("found no files of a language with a usual server\n"+
-			"hint: run it in the project's folder, or write %s yourself", path)
+		return hint.Add(errors.New("found no files of a language with a usual server"),
+			"run it in the project's folder, or write %s yourself", path)
 	case len(proposals) == 0:
 		fmt.Printf("Nothing to add to %s.\n", path)
 	case !dryRun:

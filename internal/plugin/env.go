@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"pinbot/internal/base/hint"
 )
 
 // Env is an environment, as "NAME=value" entries of which the last counts.
@@ -35,7 +37,8 @@ func (p *Plugin) Variable(suffix string) string {
 func (p *Plugin) Secrets(env Env) []string {
 	var secrets []string
 	for _, setup := range p.Server.Setup {
-		if value := p.Value(env, setup.Variable); setup.Secret && value != "" {
+		value := p.Value(env, setup.Variable)
+		if setup.Secret && value != "" {
 			secrets = append(secrets, value)
 		}
 	}
@@ -54,7 +57,7 @@ func DataDir(name string, env Env) (string, error) {
 	}
 	cache, err := os.UserCacheDir()
 	if err != nil {
-		return "", fmt.Errorf("no folder for the cache: %w\nhint: name one in CLAUDE_PLUGIN_DATA", err)
+		return "", hint.Add(fmt.Errorf("no folder for the cache: %w", err), "name one in CLAUDE_PLUGIN_DATA")
 	}
 	return filepath.Join(cache, "pinbot-lsp", FileName(name)), nil
 }

@@ -28,7 +28,7 @@ type Claim struct {
 	Plugin    string `json:"plugin"`
 }
 
-// Standing is a plugin's place among those that Claude Code has installed.
+// Standing says whether Claude Code has installed a plugin, and which others claim its extensions.
 type Standing struct {
 	Self   *Installed // nil if it is not installed
 	Rivals []Claim

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"pinbot/internal/base/hint"
 	"pinbot/internal/base/plain"
 	"pinbot/internal/pins/lock"
 	"pinbot/internal/plugin/lsp"
@@ -35,8 +36,8 @@ func Load(dir string) (*Plugin, error) {
 		return nil, err
 	}
 	if p.Name == "" {
-		return nil, fmt.Errorf("%s is not a plugin\nhint: name the folder whose .claude-plugin/plugin.json gives the "+
-			"plugin's name", dir)
+		return nil, hint.Add(fmt.Errorf("%s is not a plugin", dir),
+			"name the folder whose .claude-plugin/plugin.json gives the plugin's name")
 	}
 	p.Server, err = ReadServer(dir)
 	if err != nil {
@@ -44,8 +45,7 @@ func Load(dir string) (*Plugin, error) {
 	}
 	p.Pins, err = parseFile(filepath.Join(dir, "pins.json"), lock.Parse)
 	if err != nil {
-		return nil, fmt.Errorf("%w\nhint: reinstall the plugin; its maintainer writes this file with pinbot update",
-			err)
+		return nil, hint.Add(err, "reinstall the plugin; its maintainer writes this file with pinbot update")
 	}
 	return p, nil
 }
@@ -88,7 +88,7 @@ func ReadFile(path string) ([]byte, error) {
 	return plain.TrimBOM(data), err
 }
 
-// ReadBytes refuses what would stall or swamp us: a pipe, a device, a huge file.
+// ReadBytes reads a regular file of at most limit bytes. A pipe or a device could block for ever.
 func ReadBytes(path string, limit int64) ([]byte, error) {
 	info, err := os.Stat(path)
 	switch {

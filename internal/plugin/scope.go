@@ -32,7 +32,8 @@ func (p *Plugin) Scope(env Env) (Scope, error) {
 	if s.pattern != nil {
 		s.onURI = true
 		return s, nil
-	} else if err != nil {
+	}
+	if err != nil {
 		err = fmt.Errorf("%s is ignored: %w", variable, err)
 	}
 	s.pattern, _ = compileScope(p.Server.Scope) // ParseServer has checked it

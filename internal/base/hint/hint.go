@@ -22,12 +22,16 @@ func Add(err error, format string, args ...any) error {
 
 // Text returns err as a person should read it: the message, and then each hint.
 func Text(err error) string {
+	var messages, texts []string
 	if joined, ok := err.(interface{ Unwrap() []error }); ok {
-		var parts []string
 		for _, part := range joined.Unwrap() {
-			parts = append(parts, Text(part))
+			messages = append(messages, part.Error())
+			texts = append(texts, Text(part))
 		}
-		return strings.Join(parts, "\n")
+	}
+	// The errors of [errors.Join] each keep their own hints. fmt.Errorf with two %w has words of its own.
+	if strings.Join(messages, "\n") == err.Error() {
+		return strings.Join(texts, "\n")
 	}
 	return err.Error() + hints(err)
 }

@@ -16,4 +16,8 @@ func TestEachHintFollowsItsError(t *testing.T) {
 	if got := Text(errors.Join(first, second)); got != want {
 		t.Errorf("text = %q", got)
 	}
+	want = "first reading: no file, then no token\nhint: create it\nhint: set one"
+	if got := Text(fmt.Errorf("first %w, then %w", first, second)); got != want {
+		t.Errorf("text = %q", got)
+	}
 }

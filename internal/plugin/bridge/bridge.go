@@ -13,6 +13,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"pinbot/internal/base/hint"
 	"pinbot/internal/plugin/lsp"
 )
 
@@ -40,7 +41,7 @@ func Serve(ctx context.Context, transport mcp.Transport, o Options) error {
 	err := server.Run(life, transport)
 	end()
 	_, _ = each(b.runners, func(r *runner) ([]string, error) {
-		r.turn <- struct{}{} // for good
+		r.turn <- struct{}{} // it is never given back
 		r.stop()
 		return nil, nil
 	})
@@ -72,8 +73,8 @@ type route struct {
 // the deepest root above it. If no root is above it, it returns the first server for its extension.
 func (b *bridge) routes(path string) ([]route, error) {
 	var all []route
-	refusal := fmt.Errorf("no server is configured for %s\n"+
-		"hint: add its extension to cclsp.json, or run pinbot-lsp mcp setup", path)
+	refusal := hint.Add(fmt.Errorf("no server is configured for %s", path),
+		"add its extension to cclsp.json, or run pinbot-lsp mcp setup")
 	for _, r := range b.runners {
 		if !hasExtension(path, r.Extensions) {
 			continue
@@ -110,23 +111,36 @@ type document struct {
 	path, text string
 }
 
-// read runs f with a file's present text and its server.
-func (b *bridge) read(
-	ctx context.Context, in fileArgs, f func(context.Context, document) (string, error),
-) (answer string, err error) {
+// pathOf returns the absolute path that a call is about.
+func (b *bridge) pathOf(in fileArgs) (string, error) {
 	if in.FilePath == "" {
 		return "", errors.New("file_path is empty")
 	}
-	routes, err := b.routes(absolute(b.dir, in.FilePath))
+	return absolute(b.dir, in.FilePath), nil
+}
+
+// open runs f with a file's present text open in its server.
+func (b *bridge) open(
+	ctx context.Context, in fileArgs, f func(context.Context, document) (string, error),
+) (answer string, err error) {
+	path, err := b.pathOf(in)
+	if err != nil {
+		return "", err
+	}
+	routes, err := b.routes(path)
 	if err != nil {
 		return "", err
 	}
 	r, path := routes[0].runner, routes[0].path
 	err = r.use(ctx, func(ctx context.Context) error {
 		text, err := readText(path)
-		if err == nil {
-			answer, err = f(ctx, document{r, path, text})
+		if err != nil {
+			return err
 		}
+		if err := r.client.Sync(ctx, path, text); err != nil {
+			return err
+		}
+		answer, err = r.afterIndexing(ctx, func() (string, error) { return f(ctx, document{r, path, text}) })
 		return err
 	})
 	if err == nil && r.isVue() {
@@ -135,20 +149,8 @@ func (b *bridge) read(
 	return answer, err
 }
 
-// open is [bridge.read] with the document open in the server.
-func (b *bridge) open(
-	ctx context.Context, in fileArgs, f func(context.Context, document) (string, error),
-) (string, error) {
-	return b.read(ctx, in, func(ctx context.Context, d document) (string, error) {
-		if err := d.client.Sync(ctx, d.path, d.text); err != nil {
-			return "", err
-		}
-		return d.patiently(ctx, func() (string, error) { return f(ctx, d) })
-	})
-}
-
-// patiently gives a server that is still indexing some time to finish, and says so if it has not.
-func (r *runner) patiently(ctx context.Context, f func() (string, error)) (string, error) {
+// afterIndexing gives a server that is still indexing some time to finish, and says so if it has not.
+func (r *runner) afterIndexing(ctx context.Context, f func() (string, error)) (string, error) {
 	brief, cancel := context.WithTimeout(ctx, r.Timeout/3)
 	defer cancel()
 	_ = r.client.AwaitIdle(brief) // f meets any other failure again
@@ -176,8 +178,9 @@ func (b *bridge) point(
 	return b.open(ctx, in.fileArgs, func(ctx context.Context, d document) (string, error) {
 		p := lsp.Position{Line: in.Line - 1, Character: in.Character - 1}
 		if nearest := lsp.NewMapper(d.text).Convert(p, lsp.UTF16, lsp.UTF16); nearest != p {
-			return "", fmt.Errorf("there is no line %d, character %d: the nearest place is %s\nhint: both count from 1",
+			err := fmt.Errorf("there is no line %d, character %d: the nearest place is %s",
 				in.Line, in.Character, d.place(nearest))
+			return "", hint.Add(err, "both count from 1")
 		}
 		return f(ctx, d, p)
 	})
@@ -185,10 +188,9 @@ func (b *bridge) point(
 
 func (b *bridge) restartServers(ctx context.Context, in restartArgs) (string, error) {
 	wanted := extensions(in.Extensions)
-	chosen := slices.DeleteFunc(slices.Clone(b.runners), func(r *runner) bool {
-		return len(wanted) > 0 && !slices.ContainsFunc(wanted, func(e string) bool {
-			return slices.Contains(r.Extensions, e)
-		})
+	chosen := filter(b.runners, func(r *runner) bool {
+		handles := func(extension string) bool { return slices.Contains(r.Extensions, extension) }
+		return len(wanted) == 0 || slices.ContainsFunc(wanted, handles)
 	})
 	if len(chosen) == 0 {
 		return "", fmt.Errorf("no server is configured for %s", strings.Join(wanted, ", "))
@@ -197,11 +199,12 @@ func (b *bridge) restartServers(ctx context.Context, in restartArgs) (string, er
 		err = r.exclusive(ctx, func(ctx context.Context) error {
 			if r.client == nil && len(wanted) == 0 {
 				lines = []string{r.name() + " is not running; it starts when it is needed."}
-			} else if err := r.restart(ctx); err != nil {
-				return err
-			} else {
-				lines = []string{"Restarted " + r.name() + "."}
+				return nil
 			}
+			if err := r.restart(ctx); err != nil {
+				return err
+			}
+			lines = []string{"Restarted " + r.name() + "."}
 			return nil
 		})
 		return lines, err

@@ -12,6 +12,7 @@ import (
 
 	"github.com/tailscale/hujson"
 
+	"pinbot/internal/base/hint"
 	"pinbot/internal/plugin"
 )
 
@@ -63,10 +64,11 @@ func ReadConfig(path, dir string) (servers []Server, warning string, err error) 
 	err = json.Unmarshal(data, &file)
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && wrong.Field != "" {
 		line := 1 + bytes.Count(data[:wrong.Offset], []byte("\n"))
-		return nil, "", fmt.Errorf("%s:%d: %s cannot be this %s\nhint: %s",
-			path, line, wrong.Field, wrong.Value, example)
-	} else if err != nil || file.Servers == nil {
-		return nil, "", fmt.Errorf("%s has no list of servers\nhint: %s", path, example)
+		err := fmt.Errorf("%s:%d: %s cannot be this %s", path, line, wrong.Field, wrong.Value)
+		return nil, "", hint.Add(err, example)
+	}
+	if err != nil || file.Servers == nil {
+		return nil, "", hint.Add(fmt.Errorf("%s has no list of servers", path), example)
 	}
 	for i, e := range file.Servers {
 		server, err := e.server(dir)
@@ -106,13 +108,17 @@ func readTree(path string) ([]byte, hujson.Value, error) {
 
 func (e entry) server(dir string) (Server, error) {
 	s := Server{
-		Extensions: extensions(e.Extensions), Command: e.Command, Root: absolute(dir, e.RootDir), Options: e.Options,
+		Extensions: extensions(e.Extensions),
+		Command:    e.Command,
+		Root:       absolute(dir, e.RootDir),
+		Timeout:    usualTimeout,
+		Options:    e.Options,
+		Settings:   e.Settings,
 	}
-	s.Settings = e.Settings
 	for name, value := range e.Env {
 		s.Env = append(s.Env, name+"="+value)
 	}
-	s.Timeout = usualTimeout
+
 	if s.runs("pyright") || s.isVue() {
 		s.Timeout = longTimeout
 	}
@@ -125,7 +131,7 @@ func (e entry) server(dir string) (Server, error) {
 		return s, errors.New(`settings must be an object, such as {"python": {"pythonPath": ".venv/bin/python"}}`)
 	case e.RestartInterval == nil:
 	case *e.RestartInterval < 1:
-		return s, errors.New("restartInterval must be at least 1 minute\nhint: leave it out for no restarts")
+		return s, hint.Add(errors.New("restartInterval must be at least 1 minute"), "leave it out for no restarts")
 	default:
 		const year = 365 * 24 * 60 // far longer would overflow
 		s.Interval = time.Duration(min(*e.RestartInterval, year) * float64(time.Minute))
@@ -136,8 +142,12 @@ func (e entry) server(dir string) (Server, error) {
 // PluginServer returns the server that runs a plugin through self, the path of pinbot-lsp.
 func PluginServer(p *plugin.Plugin, scope plugin.Scope, self, dir string) Server {
 	s := Server{
-		Extensions: extensions(p.Extensions()), Command: []string{self, "serve", "--plugin", p.Dir},
-		Root: dir, Timeout: usualTimeout, Plugin: p.Name, Scope: scope,
+		Extensions: extensions(p.Extensions()),
+		Command:    []string{self, "serve", "--plugin", p.Dir},
+		Root:       dir,
+		Timeout:    usualTimeout,
+		Plugin:     p.Name,
+		Scope:      scope,
 	}
 	if len(p.Servers) == 1 {
 		for _, declared := range p.Servers {

@@ -47,7 +47,8 @@ func TestConfigAsEditorsSaveIt(t *testing.T) {
 			t.Errorf("%s: got %+v, %q, %v", name, got, warning, err)
 		}
 	}
-	if _, warning, err := s.config(change("rootDir", "root")); err != nil ||
+	_, warning, err := s.config(change("rootDir", "root"))
+	if err != nil ||
 		!strings.Contains(warning, `"root" is ignored`) {
 		t.Errorf("an unknown key: %q, %v", warning, err)
 	}
@@ -138,8 +139,9 @@ func TestAddServersKeepsTheRest(t *testing.T) {
 		if before != "" {
 			s.write("dir/cclsp.json", before)
 		}
-		if err := AddServers(s.path("dir/cclsp.json"),
-			[]Proposal{{Extensions: []string{"c", "h"}, Command: []string{"clangd"}}}); err != nil {
+		err := AddServers(s.path("dir/cclsp.json"),
+			[]Proposal{{Extensions: []string{"c", "h"}, Command: []string{"clangd"}}})
+		if err != nil {
 			t.Error(err)
 		}
 		s.holds(files{"dir/cclsp.json": after})

@@ -2,13 +2,13 @@ package bridge
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"os"
 	"slices"
 	"strings"
 
+	"pinbot/internal/base/hint"
 	"pinbot/internal/base/plain"
 	"pinbot/internal/plugin/lsp"
 )
@@ -17,23 +17,17 @@ import (
 const maxFolder = 500
 
 func (b *bridge) getDiagnostics(ctx context.Context, in fileArgs) (string, error) {
-	if in.FilePath == "" {
-		return "", errors.New("file_path is empty")
+	path, err := b.pathOf(in)
+	if err != nil {
+		return "", err
 	}
-	path := absolute(b.dir, in.FilePath)
-	files, subject, err := b.filesAt(ctx, path)
+	routes, subject, err := b.routesAt(ctx, path)
 	if err != nil {
 		return "", err
 	}
 	work := map[*runner][]string{}
-	for _, file := range files {
-		routes, err := b.routes(file)
-		if err != nil {
-			return "", err
-		}
-		for _, to := range routes {
-			work[to.runner] = append(work[to.runner], to.path)
-		}
+	for _, to := range routes {
+		work[to.runner] = append(work[to.runner], to.path)
 	}
 	lines, err := each(b.runners, func(r *runner) ([]string, error) { return r.diagnose(ctx, work[r]) })
 	switch {
@@ -52,28 +46,32 @@ func (b *bridge) getDiagnostics(ctx context.Context, in fileArgs) (string, error
 	return subject, err
 }
 
-// filesAt returns a file itself, or those in a folder that a server is for, and the words for them.
-func (b *bridge) filesAt(ctx context.Context, path string) (files []string, subject string, err error) {
+// routesAt returns the routes of a file, or of all the files in a folder, and what to call them in the answer.
+func (b *bridge) routesAt(ctx context.Context, path string) (all []route, subject string, err error) {
 	info, err := os.Stat(path)
-	if err != nil || !info.IsDir() {
-		return []string{path}, path, nil //nolint:nilerr // reading it gives the error
+	if err != nil || !info.IsDir() { // reading a missing file gives the error
+		all, err = b.routes(path)
+		return all, path, err
 	}
-	all, err := scan(ctx, path, 0)
+	files, err := scan(ctx, path, 0)
 	if err != nil {
 		return nil, "", err
 	}
-	files = filter(slices.Sorted(maps.Keys(all)), func(file string) bool {
-		_, err := b.routes(file)
-		return err == nil
-	})
-	switch {
-	case len(files) == 0:
-		return nil, "", fmt.Errorf("no server is configured for any file in %s", path)
-	case len(files) > maxFolder:
-		return nil, "", fmt.Errorf("%s has %d files to check, and the limit is %d\nhint: name a folder in it",
-			path, len(files), maxFolder)
+	count := 0
+	for _, file := range slices.Sorted(maps.Keys(files)) {
+		if routes, err := b.routes(file); err == nil {
+			all = append(all, routes...)
+			count++
+		}
 	}
-	return files, fmt.Sprintf("%s (files checked: %d)", path, len(files)), nil
+	switch {
+	case count == 0:
+		return nil, "", fmt.Errorf("no server is configured for any file in %s", path)
+	case count > maxFolder:
+		err := fmt.Errorf("%s has %d files to check, and the limit is %d", path, count, maxFolder)
+		return nil, "", hint.Add(err, "name a folder in it")
+	}
+	return all, fmt.Sprintf("%s (files checked: %d)", path, count), nil
 }
 
 // diagnose returns a line for each finding in the files. It stops at the first that fails.

@@ -13,6 +13,7 @@ import (
 
 	"github.com/aymanbagabas/go-udiff"
 
+	"pinbot/internal/base/hint"
 	"pinbot/internal/base/plan"
 	"pinbot/internal/plugin"
 	"pinbot/internal/plugin/lsp"
@@ -80,7 +81,8 @@ func planEdits(root string, edits map[string][]textEdit) (*plan.Plan, map[string
 		}
 		var all []textEdit
 		for _, path := range names[rel] {
-			before[path], all = old, append(all, edits[path]...)
+			before[path] = old
+			all = append(all, edits[path]...)
 		}
 		text := decode(old)
 		if !bytes.Equal(encode(text, old), old) {
@@ -129,8 +131,9 @@ func overwrite(p *plan.Plan) error {
 	for _, c := range p.Changes {
 		path := filepath.Join(p.Root, c.Path)
 		if now, err := plugin.ReadBytes(path, maxSource); err != nil || !bytes.Equal(now, c.Before) {
-			return fmt.Errorf("nothing was renamed: %s has just changed\nhint: try again", path)
-		} else if info, err := os.Stat(path); err == nil && info.Mode()&0o200 == 0 {
+			return hint.Add(fmt.Errorf("nothing was renamed: %s has just changed", path), "try again")
+		}
+		if info, err := os.Stat(path); err == nil && info.Mode()&0o200 == 0 {
 			return fmt.Errorf("nothing was renamed: %s is read-only", path)
 		}
 	}

@@ -127,8 +127,8 @@ func TestOverwriteIsAllOrNothing(t *testing.T) {
 
 	p.Changes = p.Changes[:2]
 	s.write("b.txt", "edited meanwhile")
-	if err := overwrite(p); err == nil ||
-		!strings.Contains(err.Error(), filepath.FromSlash("/b.txt has just changed")) {
+	err = overwrite(p)
+	if err == nil || !strings.Contains(err.Error(), filepath.FromSlash("/b.txt has just changed")) {
 		t.Errorf("got %v", err)
 	}
 	s.write("b.txt", old["b.txt"])

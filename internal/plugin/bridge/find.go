@@ -71,7 +71,7 @@ func (b *bridge) forSymbols(ctx context.Context, in symbolArgs, noun string, fin
 			if err != nil {
 				return "", err
 			}
-			// The symbol's own place is left out, lest it be read as one of the results.
+			// The symbol's own place is left out, as it would look like one of the results.
 			subject := fmt.Sprintf("of %s (%s, line %d)", plain.Line(s.qualified), s.kind, s.at.Line+1)
 			parts = append(parts, list(noun, subject, quoted(places))+caveat)
 		}
@@ -142,14 +142,16 @@ func (b *bridge) findWorkspaceSymbols(ctx context.Context, in queryArgs) (string
 		}
 		if unsupported(err) {
 			return nil, nil
-		} else if wanted {
+		}
+		if wanted {
 			searched.Store(true)
 		}
 		return lines, err
 	})
 	if err != nil && len(lines) == 0 {
 		return "", err
-	} else if !searched.Load() {
+	}
+	if !searched.Load() {
 		return "", errors.New("no server that can search for symbols has files in its workspace")
 	}
 	return list("symbol", fmt.Sprintf("matching %q", in.Query), distinct(lines)), err

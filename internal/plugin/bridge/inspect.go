@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"strings"
 
+	"pinbot/internal/base/hint"
 	"pinbot/internal/base/plain"
 	"pinbot/internal/plugin/lsp"
 )
@@ -95,15 +96,16 @@ func (b *bridge) calls(ctx context.Context, in positionArgs, direction string) (
 		var items []json.RawMessage // each goes back as it came, with the server's private data
 		if err := d.client.Call(ctx, prepareCalls, d.at(at), &items); err != nil {
 			return "", err
-		} else if len(items) == 0 {
-			return "", fmt.Errorf("there is no function at %s\nhint: point at its name", d.place(at))
+		}
+		if len(items) == 0 {
+			return "", hint.Add(fmt.Errorf("there is no function at %s", d.place(at)), "point at its name")
 		}
 		var lines []string
 		source := sources{}
 		for _, raw := range items {
 			var calls []struct{ From, To *item }
-			if err := d.client.Call(ctx,
-				"callHierarchy/"+direction+"Calls", map[string]json.RawMessage{"item": raw}, &calls); err != nil {
+			params := map[string]json.RawMessage{"item": raw}
+			if err := d.client.Call(ctx, "callHierarchy/"+direction+"Calls", params, &calls); err != nil {
 				return "", err
 			}
 			for _, call := range calls {

@@ -1,7 +1,6 @@
 package bridge
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,6 +8,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"pinbot/internal/base/hint"
 	"pinbot/internal/base/plan"
 	"pinbot/internal/plugin/lsp"
 )
@@ -22,12 +22,13 @@ func (b *bridge) renameSymbol(ctx context.Context, in renameSymbolArgs) (string,
 		case len(exact) == 1:
 			return d.rename(ctx, exact[0].at, in.renameArgs)
 		case len(named) == 0:
-			return "", fmt.Errorf("%s declares no symbol named %q\n"+
-				"hint: name the file that declares it, or give its position to rename_symbol_strict", d.path, in.Name)
+			return "", hint.Add(fmt.Errorf("%s declares no symbol named %q", d.path, in.Name),
+				"name the file that declares it, or give its position to rename_symbol_strict")
 		}
 		problem := fmt.Sprintf("Multiple symbols are named %q", in.Name)
 		if len(exact) == 0 {
-			problem, exact = fmt.Sprintf("No symbol named %q has the kind %q", in.Name, in.Kind), named
+			problem = fmt.Sprintf("No symbol named %q has the kind %q", in.Name, in.Kind)
+			exact = named
 		}
 		lines := []string{problem + ", so nothing was changed. Call rename_symbol_strict with one of these candidates:"}
 		for _, s := range exact {
@@ -46,8 +47,10 @@ func (b *bridge) renameAt(ctx context.Context, in renameAtArgs) (string, error) 
 
 func (d document) rename(ctx context.Context, at lsp.Position, in renameArgs) (string, error) {
 	// tsserver would write any text at all into every file.
-	if in.NewName == "" || strings.ContainsAny(in.NewName, `;,(){}[]"`) ||
-		strings.ContainsFunc(in.NewName, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }) {
+	isForeign := func(r rune) bool {
+		return unicode.IsSpace(r) || unicode.IsControl(r) || strings.ContainsRune(`;,(){}[]"`, r)
+	}
+	if in.NewName == "" || strings.ContainsFunc(in.NewName, isForeign) {
 		return "", fmt.Errorf("new_name %q is not a name", in.NewName)
 	}
 	note, err := d.openStrays(ctx, at)
@@ -103,7 +106,8 @@ func (d document) askRename(ctx context.Context, at lsp.Position, name string) (
 		}{d.at(at), name}, &answer)
 		if err != nil {
 			return nil, err
-		} else if !d.client.Busy() {
+		}
+		if !d.client.Busy() {
 			return answer.byFile()
 		}
 	}
@@ -116,7 +120,6 @@ func (d document) planRename(ctx context.Context, at lsp.Position, name string) 
 		if err != nil {
 			return nil, err
 		}
-		again := false
 		p, texts, err := planEdits(d.Root, edits)
 		if err != nil {
 			return nil, err
@@ -124,26 +127,29 @@ func (d document) planRename(ctx context.Context, at lsp.Position, name string) 
 		if text, err := readText(d.path); err != nil || text != d.text {
 			break // the position may no longer mean the same symbol
 		}
+		askAgain := false
 		for path, data := range texts {
-			if !d.knows(path, data) {
-				again, err = true, cmp.Or(err, d.client.Sync(ctx, path, decode(data)))
+			if d.knows(path, data) {
+				continue
+			}
+			askAgain = true
+			if err := d.client.Sync(ctx, path, decode(data)); err != nil {
+				return nil, err
 			}
 		}
-		switch {
-		case err != nil:
-			return nil, err
-		case again:
-		case len(p.Changes) == 0:
-			return nil, fmt.Errorf("the server has no change to make at %s", d.place(at))
-		default:
-			return p, nil
+		if askAgain {
+			continue
 		}
+		if len(p.Changes) == 0 {
+			return nil, fmt.Errorf("the server has no change to make at %s", d.place(at))
+		}
+		return p, nil
 	}
-	return nil, errors.New("the files changed while the server was working\nhint: try again")
+	return nil, hint.Add(errors.New("the files changed while the server was working"), "try again")
 }
 
 // knows reports whether the server counts its positions in the same text as we do.
-// If it has read the file itself, it may have kept a byte order mark or mended a bad byte.
+// If it has read the file itself, it may have kept a byte order mark or replaced a bad byte.
 func (r *runner) knows(path string, data []byte) bool {
 	if text, open := r.client.Text(path); open {
 		return text == decode(data)

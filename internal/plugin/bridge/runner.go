@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"time"
 
+	"pinbot/internal/base/hint"
 	"pinbot/internal/plugin/lsp"
 )
 
@@ -93,13 +94,18 @@ func (r *runner) restart(ctx context.Context) (err error) {
 		return err
 	}
 	r.client, err = lsp.Start(ctx, lsp.Command{
-		Args: r.Command, Dir: r.Root, Env: append(os.Environ(), r.Env...),
-		Options: r.options(), Settings: r.Settings, SkipStray: true,
+		Args:      r.Command,
+		Dir:       r.Root,
+		Env:       append(os.Environ(), r.Env...),
+		Options:   r.options(),
+		Settings:  r.Settings,
+		SkipStray: true,
 	})
 	if err != nil {
 		return err
 	}
-	if started := r.client; r.Interval > 0 {
+	if r.Interval > 0 {
+		started := r.client
 		r.timer = time.AfterFunc(r.Interval, func() {
 			// After a failure the next call tries again, and reports it.
 			_ = r.exclusive(r.life, func(ctx context.Context) error {
@@ -130,11 +136,11 @@ func (r *runner) explain(err error) error {
 	case err == nil:
 		return nil
 	case errors.Is(err, exec.ErrNotFound):
-		return fmt.Errorf("%s is not installed, or not on PATH\nhint: install it, or change its command in cclsp.json",
-			r.Command[0])
+		return hint.Add(fmt.Errorf("%s is not installed, or not on PATH", r.Command[0]),
+			"install it, or change its command in cclsp.json")
 	case errors.Is(err, lsp.ErrTimeout):
-		return fmt.Errorf("%s: timed out, so the answer is unknown: %w\n"+
-			"hint: try again, as it may be loading; if it hangs, call restart_server", r.name(), err)
+		return hint.Add(fmt.Errorf("%s: timed out, so the answer is unknown: %w", r.name(), err),
+			"try again, as it may be loading; if it hangs, call restart_server")
 	case unsupported(err):
 		return fmt.Errorf("%s does not support this tool: %w", r.name(), err)
 	case refused || crashed(err) || r.client == nil:

@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"pinbot/internal/base/hint"
 )
 
 // maxFiles bounds a workspace.
@@ -32,13 +34,14 @@ func scan(ctx context.Context, root string, sizeHint int) (snapshot, error) {
 		entries, err := os.ReadDir(dirs[0])
 		if dirs[0] == root && err != nil {
 			return nil, fmt.Errorf("cannot read its root folder: %w", err)
-		} else if dirs[0] != root && slices.ContainsFunc(entries, marksCache) {
+		}
+		if dirs[0] != root && slices.ContainsFunc(entries, marksCache) {
 			continue
 		}
 		for _, e := range entries {
-			switch path := filepath.Join(dirs[0], e.Name()); {
-			case e.IsDir() && (strings.HasPrefix(e.Name(), ".") || e.Name() == "node_modules" ||
-				e.Name() == "__pycache__"):
+			path := filepath.Join(dirs[0], e.Name())
+			switch {
+			case e.IsDir() && isSkipped(e.Name()):
 			case e.IsDir():
 				dirs = append(dirs, path)
 			default:
@@ -48,11 +51,15 @@ func scan(ctx context.Context, root string, sizeHint int) (snapshot, error) {
 			}
 		}
 		if len(files) > maxFiles {
-			return nil, fmt.Errorf("%s is over the limit of 500,000 files\n"+
-				"hint: set rootDir to the project's own folder", root)
+			return nil, hint.Add(fmt.Errorf("%s is over the limit of 500,000 files", root),
+				"set rootDir to the project's own folder")
 		}
 	}
 	return files, ctx.Err()
+}
+
+func isSkipped(folder string) bool {
+	return strings.HasPrefix(folder, ".") || folder == "node_modules" || folder == "__pycache__"
 }
 
 func marksCache(e fs.DirEntry) bool { return e.Name() == "CACHEDIR.TAG" || e.Name() == "pyvenv.cfg" }

@@ -15,6 +15,7 @@ import (
 
 	"github.com/tailscale/hujson"
 
+	"pinbot/internal/base/hint"
 	"pinbot/internal/base/plan"
 	"pinbot/internal/base/proc"
 )
@@ -162,7 +163,7 @@ func AddServers(path string, proposals []Proposal) error {
 		}
 	}
 	if servers == nil {
-		return fmt.Errorf("%s has no list of servers\nhint: %s", path, example)
+		return hint.Add(fmt.Errorf("%s has no list of servers", path), example)
 	}
 	newline := "\n"
 	if strings.Contains(decode(old), "\r\n") {
@@ -175,14 +176,15 @@ func AddServers(path string, proposals []Proposal) error {
 		servers.AfterExtra = []byte(newline + "  ")
 	}
 	for _, p := range proposals {
-		// strings cannot fail
-		data, _ := json.Marshal(entry{Extensions: p.Extensions, Command: p.Command, Settings: p.Settings})
+		added := entry{Extensions: p.Extensions, Command: p.Command, Settings: p.Settings}
+		data, _ := json.Marshal(added) // strings cannot fail
 		spaced := strings.NewReplacer(`,"`, `, "`, `":`, `": `).Replace(string(data))
 		value, err := hujson.Parse([]byte(string(comment) + newline + "    " + spaced))
 		if err != nil {
 			return err
 		}
-		servers.Elements, comment = append(servers.Elements, value), nil
+		servers.Elements = append(servers.Elements, value)
+		comment = nil
 	}
 
 	if target, err := filepath.EvalSymlinks(path); err == nil {

@@ -62,12 +62,14 @@ func (d document) symbols(ctx context.Context, name string) ([]symbol, error) {
 	var walk func([]outline, string)
 	walk = func(items []outline, container string) {
 		for _, item := range items {
-			s := symbol{
-				name: item.Name, qualified: qualify(cmp.Or(item.ContainerName, container), item.Name), kind: item.Kind,
-			}
+			qualified := qualify(cmp.Or(item.ContainerName, container), item.Name)
+			s := symbol{name: item.Name, qualified: qualified, kind: item.Kind}
 			if s.is(name) || strings.Contains(s.name, name) {
-				s.at = d.locate(mapper, s.bare(),
-					cmp.Or(item.Location, &lsp.Location{Range: item.SelectionRange}).Range)
+				span := item.SelectionRange
+				if item.Location != nil {
+					span = item.Location.Range
+				}
+				s.at = d.locate(mapper, s.bare(), span)
 				all = append(all, s)
 			}
 			walk(item.Children, s.bare())
@@ -161,8 +163,10 @@ func (d document) used(ctx context.Context, name string) (found []symbol, err er
 		if _, refused := errors.AsType[*lsp.Error](err); err != nil && !refused { // as inside a comment
 			return nil, err
 		}
-		if key := fmt.Sprint(places); len(places) > 0 && !seen[key] {
-			seen[key], found = true, append(found, s)
+		key := fmt.Sprint(places)
+		if len(places) > 0 && !seen[key] {
+			seen[key] = true
+			found = append(found, s)
 		}
 		tried++
 		if tried == maxUses {
@@ -174,7 +178,7 @@ func (d document) used(ctx context.Context, name string) (found []symbol, err er
 
 // words yields the offsets at which word stands in text, other than as part of a longer name.
 func words(text, word string) iter.Seq[int] {
-	joins := func(r rune, _ int) bool { return inName(r) }
+
 	return func(yield func(int) bool) {
 		for from := 0; word != ""; {
 			i := strings.Index(text[from:], word)
@@ -183,8 +187,9 @@ func words(text, word string) iter.Seq[int] {
 			}
 			start := from + i
 			from = start + len(word)
-			if !joins(utf8.DecodeLastRuneInString(text[:start])) && !joins(utf8.DecodeRuneInString(text[from:])) &&
-				!yield(start) {
+			before, _ := utf8.DecodeLastRuneInString(text[:start])
+			after, _ := utf8.DecodeRuneInString(text[from:])
+			if !inName(before) && !inName(after) && !yield(start) {
 				return
 			}
 		}

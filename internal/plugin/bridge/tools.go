@@ -7,6 +7,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"pinbot/internal/base/hint"
 	"pinbot/internal/base/plain"
 )
 
@@ -78,16 +79,15 @@ func add[In any](
 	s *mcp.Server, name string, f func(context.Context, In) (string, error), hints *mcp.ToolAnnotations,
 	description string,
 ) {
-	mcp.AddTool(s, &mcp.Tool{Name: name, Description: description, Annotations: hints},
-		func(ctx context.Context, _ *mcp.CallToolRequest, in In) (*mcp.CallToolResult, any, error) {
-			text, err := f(ctx, in)
-			if err != nil {
-				text = strings.TrimSpace(err.Error() + "\n\n" + text)
-			}
-			return &mcp.CallToolResult{
-				IsError: err != nil, Content: []mcp.Content{&mcp.TextContent{Text: plain.Text(text)}},
-			}, nil, nil
-		})
+	handle := func(ctx context.Context, _ *mcp.CallToolRequest, in In) (*mcp.CallToolResult, any, error) {
+		text, err := f(ctx, in)
+		if err != nil {
+			text = strings.TrimSpace(hint.Text(err) + "\n\n" + text)
+		}
+		content := []mcp.Content{&mcp.TextContent{Text: plain.Text(text)}}
+		return &mcp.CallToolResult{IsError: err != nil, Content: content}, nil, nil
+	}
+	mcp.AddTool(s, &mcp.Tool{Name: name, Description: description, Annotations: hints}, handle)
 }
 
 // list spells an answer of one line for each result.
@@ -106,7 +106,8 @@ func distinct(lines []string) (kept []string) {
 	seen := map[string]bool{}
 	for _, line := range lines {
 		if !seen[line] {
-			seen[line], kept = true, append(kept, line)
+			seen[line] = true
+			kept = append(kept, line)
 		}
 	}
 	return kept

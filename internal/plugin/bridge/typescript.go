@@ -22,22 +22,20 @@ func (r *runner) isTypeScript() bool {
 
 func isTSManifest(path string) bool {
 	name := filepath.Base(path)
-	return name == "package.json" || name == "jsconfig.json" ||
-		strings.HasPrefix(name, "tsconfig") && strings.HasSuffix(name, ".json")
+	isTSConfig := strings.HasPrefix(name, "tsconfig") && strings.HasSuffix(name, ".json")
+	return isTSConfig || name == "jsconfig.json" || name == "package.json"
 }
 
 // project returns the nearest folder above a file that has a tsconfig.json or a jsconfig.json, else the root.
-func (r *runner) project(path string) (dir string, configured bool) {
-	for dir = filepath.Dir(path); len(dir) >= len(r.Root); dir = filepath.Dir(dir) {
+func (r *runner) project(path string) string {
+	for dir := filepath.Dir(path); len(dir) > len(r.Root); dir = filepath.Dir(dir) {
 		_, ts := r.files[filepath.Join(dir, "tsconfig.json")]
 		_, js := r.files[filepath.Join(dir, "jsconfig.json")]
 		if ts || js {
-			return dir, true
-		} else if dir == filepath.Dir(dir) {
-			break
+			return dir
 		}
 	}
-	return r.Root, false
+	return r.Root
 }
 
 // projectSamples returns a source file of each TypeScript project: the middle one by name, which
@@ -48,9 +46,9 @@ func (r *runner) projectSamples() (samples []string) {
 		if !r.handles(path) {
 			continue
 		}
-		dir, _ := r.project(path)
+
 		// Compiled output can outnumber the sources, so scripts are sampled apart.
-		key := dir + strings.Trim(filepath.Ext(path), ".cmx")
+		key := r.project(path) + strings.Trim(filepath.Ext(path), ".cmx")
 		projects[key] = append(projects[key], path)
 	}
 	for _, key := range slices.Sorted(maps.Keys(projects)) {

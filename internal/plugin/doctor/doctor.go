@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"pinbot/internal/base/hint"
 	"pinbot/internal/plugin"
 	"pinbot/internal/plugin/lsp"
 	"pinbot/internal/plugin/provenance"
@@ -73,7 +74,7 @@ func Examine(ctx context.Context, o Options) (*Report, error) {
 	o.Env = plugin.EditorEnv(o.Env, o.Project)
 	p, ours, err := load(o)
 	if err != nil {
-		r.absent(err.Error(), "mend that file, or reinstall the plugin")
+		r.absent(hint.Text(err), "fix that file, or reinstall the plugin")
 		return r.decide(), nil
 	}
 	standing, err := p.Standing(o.Env, o.Project)
@@ -134,7 +135,7 @@ func (r *Report) checkManifest(p *plugin.Plugin, self *plugin.Installed) {
 }
 
 // checkLatest looks at the editors' sessions, whose environment may differ from ours.
-// One that is over is history. One that still runs is the present, and counts for the verdict.
+// A session that has ended only gives notes. One that still runs counts for the verdict.
 func (r *Report) checkLatest(p *plugin.Plugin, project, dataDir string) {
 	sessions, err := provenance.Read(dataDir)
 	if err != nil {
@@ -166,11 +167,13 @@ func (r *Report) checkLatest(p *plugin.Plugin, project, dataDir string) {
 	}
 	// A start can go well and the server still die on its work, so the same program's last session counts.
 	crashes := last.Crashes()
-	dead := len(crashes) > 0 && (last.Failure != "" || !last.Ended && len(last.Results) == 0 && running(last.PID))
+	runsInVain := !last.Ended && len(last.Results) == 0 && running(last.PID)
+	dead := len(crashes) > 0 && (last.Failure != "" || runsInVain)
 	switch {
 	case dead && r.Trial != nil && r.Trial.Program.SHA256 == last.Program.SHA256:
-		r.problem(Absent, fmt.Sprintf("in the latest session it stayed dead after %d crashes, the last being: %s",
-			len(crashes), crashes[len(crashes)-1]),
+		evidence := fmt.Sprintf("in the latest session it stayed dead after %d crashes, the last being: %s",
+			len(crashes), crashes[len(crashes)-1])
+		r.problem(Absent, evidence,
 			"run /reload-plugins or restart the editor; if it dies again, tell the plugin's maintainer")
 	case last.Failure != "":
 		r.note("the latest session failed: %s", last.Failure)
@@ -211,10 +214,9 @@ func (r *Report) checkRivals(rivals []plugin.Claim) {
 			result.URI, result.Time.Format(time.RFC3339))
 	}
 	for _, id := range ids {
-		r.problem(Contested,
-			fmt.Sprintf("%s also claims %s; Claude Code uses one server for an extension, and %s",
-				id, strings.Join(claims[id], " and "), shown),
-			"keep one of the two, for example with: claude plugin disable "+id)
+		evidence := fmt.Sprintf("%s also claims %s; Claude Code uses one server for an extension, and %s",
+			id, strings.Join(claims[id], " and "), shown)
+		r.problem(Contested, evidence, "keep one of the two, for example with: claude plugin disable "+id)
 	}
 }
 
@@ -229,10 +231,10 @@ func (r *Report) problem(v Verdict, evidence, fix string) {
 	r.Problems = append(r.Problems, Problem{v, evidence, fix})
 }
 
-// absent takes the fix from the hint in evidence, if it has one.
+// absent prefers the hint in evidence to fix. The evidence may come from the record, where an error is only text.
 func (r *Report) absent(evidence, fix string) {
-	if cause, hint, ok := strings.Cut(evidence, "\nhint: "); ok {
-		evidence, fix = cause, hint
+	if cause, remedy, ok := strings.Cut(evidence, "\nhint: "); ok {
+		evidence, fix = cause, remedy
 	}
 	r.problem(Absent, evidence, fix)
 }

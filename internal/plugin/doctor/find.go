@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"pinbot/internal/base/hint"
 	"pinbot/internal/plugin"
 )
 
@@ -17,7 +18,8 @@ func Find(name string, env plugin.Env, project string) ([]string, error) {
 	var dirs []string
 	for _, i := range installed {
 		short, _, _ := strings.Cut(i.ID, "@")
-		if name == i.ID || name == short || name == "" && i.Enabled && len(i.Servers) > 0 {
+		isActive := i.Enabled && len(i.Servers) > 0
+		if name == i.ID || name == short || name == "" && isActive {
 			dirs = append(dirs, i.Dir)
 		}
 	}
@@ -28,10 +30,11 @@ func Find(name string, env plugin.Env, project string) ([]string, error) {
 	case err == nil:
 		return []string{name}, nil
 	case name == "":
-		err = errors.New("there is no enabled plugin with a language server here\nhint: name a plugin or its folder")
+		err = errors.New("there is no enabled plugin with a language server here")
+		err = hint.Add(err, "name a plugin or its folder")
 	default:
-		err = fmt.Errorf("%s is not a plugin that is installed, nor a folder or a file\nhint: see claude plugin list",
-			name)
+		err = fmt.Errorf("%s is not a plugin that is installed, nor a folder or a file", name)
+		err = hint.Add(err, "see claude plugin list")
 	}
 	return nil, errors.Join(readErr, err)
 }

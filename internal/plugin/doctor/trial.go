@@ -50,7 +50,11 @@ func (r *Report) try(ctx context.Context, p *plugin.Plugin, o Options, dataDir s
 	}
 	// The download has a limit of its own. If it fails, the start fails too and records why.
 	launcher := &launch.Launcher{
-		Plugin: p, Env: command.Env, DataDir: dataDir, Log: func(string) {}, Warn: func(w string) { r.note("%s", w) },
+		Plugin:  p,
+		Env:     command.Env,
+		DataDir: dataDir,
+		Log:     func(string) {},
+		Warn:    func(warning string) { r.note("%s", warning) },
 	}
 	defer launcher.Close()
 	downloading, cancel := context.WithTimeout(ctx, downloadWait)
@@ -70,6 +74,12 @@ func (r *Report) try(ctx context.Context, p *plugin.Plugin, o Options, dataDir s
 		r.Trial = &trial
 	}
 
+	r.judgeTrial(p, command, trial, failure)
+	return nil
+}
+
+// judgeTrial turns what a start recorded, and how it failed if it did, into problems and notes.
+func (r *Report) judgeTrial(p *plugin.Plugin, command lsp.Command, trial provenance.Session, failure error) {
 	debug := fmt.Sprintf("set %s to a file to log the traffic, and tell the plugin's maintainer", p.Variable("DEBUG"))
 	if substitute(trial) {
 		debug = "unset " + trial.Program.Override
@@ -82,7 +92,7 @@ func (r *Report) try(ctx context.Context, p *plugin.Plugin, o Options, dataDir s
 		r.absent(trial.Failure, debug)
 	case failure != nil && r.Trial == nil:
 		r.absent(plain.Redact(failure.Error(), p.Secrets(command.Env)...),
-			"mend what the launcher says, in the shell that starts Claude Code")
+			"fix what the launcher says, in the shell that starts Claude Code")
 	case failure != nil:
 		r.absent(plain.Redact(failure.Error(), p.Secrets(command.Env)...), debug)
 	case r.Trial == nil:
@@ -98,11 +108,12 @@ func (r *Report) try(ctx context.Context, p *plugin.Plugin, o Options, dataDir s
 			r.note("%s", w.Message)
 		}
 	}
-	if s := trial.Server; s != nil && trial.Program.Pinned && s.Version != "" &&
-		!strings.Contains(s.Version, p.Pins.Version) {
+	if trial.Server == nil || trial.Server.Version == "" || !trial.Program.Pinned {
+		return
+	}
+	if !strings.Contains(trial.Server.Version, p.Pins.Version) {
 		r.note("the pinned server does not report the pinned version, %s", p.Pins.Version)
 	}
-	return nil
 }
 
 func writable(path string) error {
@@ -117,7 +128,9 @@ func writable(path string) error {
 func (r *Report) command(p *plugin.Plugin, o Options, dataDir, id string) lsp.Command {
 	declared := p.Servers[slices.Min(slices.Collect(maps.Keys(p.Servers)))]
 	env := slices.Concat(o.Env, plugin.Env{
-		"CLAUDE_PLUGIN_ROOT=" + p.Dir, "CLAUDE_PLUGIN_DATA=" + dataDir, "CLAUDE_PROJECT_DIR=" + o.Project,
+		"CLAUDE_PLUGIN_ROOT=" + p.Dir,
+		"CLAUDE_PLUGIN_DATA=" + dataDir,
+		"CLAUDE_PROJECT_DIR=" + o.Project,
 		provenance.SessionVariable + "=" + id,
 	})
 	reference := regexp.MustCompile(`\$\{\w+(:-[^}]*)?\}`)
@@ -128,7 +141,8 @@ func (r *Report) command(p *plugin.Plugin, o Options, dataDir, id string) lsp.Co
 		})
 	}
 	command := lsp.Command{
-		Dir: cmp.Or(expand(declared.WorkspaceFolder), o.Project), Env: slices.Clone(env),
+		Dir:     cmp.Or(expand(declared.WorkspaceFolder), o.Project),
+		Env:     slices.Clone(env),
 		Options: declared.InitializationOptions,
 	}
 	for name, value := range declared.Env {
@@ -151,8 +165,10 @@ func (r *Report) readFile(p *plugin.Plugin, env plugin.Env, name string) error {
 	}
 	scope, _ := p.Scope(env) // the trial records a bad pattern
 	r.File = &File{
-		Path: path, SHA256: fmt.Sprintf("%x", sha256.Sum256(data)), text: string(data),
+		Path:    path,
+		SHA256:  fmt.Sprintf("%x", sha256.Sum256(data)),
 		InScope: p.Language(path) != "" && scope.HasFile(path),
+		text:    string(data),
 	}
 	return nil
 }

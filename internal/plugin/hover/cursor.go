@@ -108,8 +108,8 @@ func (c *cursor) continues() (more bool) {
 	for ahead := *c; ; more = true {
 		ahead.skipLine()
 		ahead.skipBlank()
-		if ahead.pos == len(c.text) || ahead.column() <= c.open.column || ahead.atIndicator('-') ||
-			ahead.atDocumentMarker() {
+		atEnd := ahead.pos == len(c.text) || ahead.atDocumentMarker()
+		if atEnd || ahead.column() <= c.open.column || ahead.atIndicator('-') {
 			return more
 		}
 		if key, ok := ahead.key(false); ok && !key.bare {
@@ -134,7 +134,8 @@ func (c *cursor) value(m *member) {
 	case '"', '\'':
 		start := c.pos
 		if text, ok := c.quoted(true); ok {
-			if c.skipSpace(); c.atLineEnd() {
+			c.skipSpace()
+			if c.atLineEnd() {
 				m.value = text
 				return
 			}

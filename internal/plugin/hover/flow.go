@@ -2,11 +2,13 @@ package hover
 
 // flow reads a collection in brackets. Until it is closed, indentation says where it ends.
 func (c *cursor) flow(m *member) {
-	if before := *c; !c.unclosed {
+	if !c.unclosed {
+		before := *c
 		if c.collection(m, -1) {
 			return
 		}
-		*c, m.last = before, nil
+		*c = before
+		m.last = nil
 		c.unclosed = true
 	}
 	c.collection(m, m.column)
@@ -54,7 +56,8 @@ func (c *cursor) element(m *member, item bool, column int) (ok bool) {
 			c.pos++
 			m.bare, inScalar = false, false
 		case inScalar:
-			if c.plain(true); c.found == m && m.bare {
+			c.plain(true)
+			if c.found == m && m.bare {
 				c.found = nil // it was the first word of a longer text
 			}
 		case c.atIndicator(':') || c.atIndicator('?'):
@@ -66,13 +69,15 @@ func (c *cursor) element(m *member, item bool, column int) (ok bool) {
 		default:
 			start := c.pos
 			if key, ok := c.key(true); ok && wantKey {
-				m, inScalar = c.add(m, key), key.bare
+				m = c.add(m, key)
+				inScalar = key.bare
 			} else {
 				c.pos = start
 				m.value, _ = c.scalar(true, true)
 				inScalar = true
 			}
-			c.pos, wantKey = max(c.pos, start+1), false
+			c.pos = max(c.pos, start+1)
+			wantKey = false
 		}
 	}
 	return false
@@ -81,7 +86,8 @@ func (c *cursor) element(m *member, item bool, column int) (ok bool) {
 // nextInFlow moves to the next token, unless that cannot be inside the brackets.
 func (c *cursor) nextInFlow(column int) bool {
 	pos, lineStart := c.pos, c.lineStart
-	if c.skipBlank(); c.pos >= len(c.text) {
+	c.skipBlank()
+	if c.pos >= len(c.text) {
 		return false
 	}
 	outside := c.column() <= column && c.text[c.pos] != ']' && c.text[c.pos] != '}'

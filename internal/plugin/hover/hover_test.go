@@ -157,8 +157,8 @@ func FuzzAt(f *testing.F) {
 	}
 	table := sampleTable(f)
 	f.Fuzz(func(t *testing.T, text string, offset int) {
-		if _, start, end, ok := table.At(text, offset); ok &&
-			(start < 0 || start > offset || offset > end || end > len(text)) {
+		_, start, end, ok := table.At(text, offset)
+		if ok && (start < 0 || start > offset || offset > end || end > len(text)) {
 			t.Errorf("range %d to %d for offset %d", start, end, offset)
 		}
 	})

@@ -16,7 +16,8 @@ func (c *cursor) key(flow bool) (*member, bool) {
 		return nil, false
 	}
 	m := &member{name: name, start: start, end: c.pos, merge: c.text[start:c.pos] == "<<"}
-	if c.skipSpace(); c.at(c.pos) == ':' {
+	c.skipSpace()
+	if c.at(c.pos) == ':' {
 		c.pos++
 		return m, true
 	}
@@ -37,9 +38,9 @@ func (c *cursor) plain(flow bool) string {
 	start := c.pos
 	for i := start; ; i++ {
 		char := c.at(i)
-		if isBreak(char) || ends(char) ||
-			char == ':' && (isBlank(c.at(i+1)) || ends(c.at(i+1))) ||
-			char == '#' && i > c.pos {
+		endsKey := char == ':' && (isBlank(c.at(i+1)) || ends(c.at(i+1)))
+		startsComment := char == '#' && i > c.pos
+		if isBreak(char) || ends(char) || endsKey || startsComment {
 			return c.text[start:c.pos]
 		}
 		if !isBlank(char) {
@@ -53,7 +54,9 @@ func (c *cursor) quoted(multiline bool) (string, bool) {
 	start, quote := c.pos, c.text[c.pos]
 	for i := start + 1; i < len(c.text) && (multiline || !isBreak(c.text[i])); i++ {
 		switch char := c.text[i]; {
-		case quote == '"' && char == '\\' && !isBreak(c.at(i+1)), quote == '\'' && char == quote && c.at(i+1) == quote:
+		case quote == '"' && char == '\\' && !isBreak(c.at(i+1)):
+			i++
+		case quote == '\'' && char == quote && c.at(i+1) == quote:
 			i++
 		case char == quote:
 			c.pos = i + 1
@@ -103,7 +106,8 @@ func (c *cursor) skipLine() {
 // skipBlank passes white space, comments and line ends.
 func (c *cursor) skipBlank() {
 	for c.skipSpace(); c.atLineEnd(); c.skipSpace() {
-		if c.skipLine(); c.pos >= len(c.text) {
+		c.skipLine()
+		if c.pos >= len(c.text) {
 			return
 		}
 		c.pos++
@@ -116,7 +120,8 @@ func (c *cursor) skipDeeper(column int) {
 	for {
 		c.skipLine()
 		end := c.pos
-		if c.skipBlank(); c.pos >= len(c.text) || c.column() <= column || c.atDocumentMarker() {
+		c.skipBlank()
+		if c.pos >= len(c.text) || c.column() <= column || c.atDocumentMarker() {
 			c.pos = end
 			return
 		}
@@ -125,7 +130,7 @@ func (c *cursor) skipDeeper(column int) {
 
 func (c *cursor) column() int { return c.pos - c.lineStart }
 
-// at returns the byte at i. The text ends in as many line feeds as one cares to read.
+// at returns the byte at i, and a line feed past the end.
 func (c *cursor) at(i int) byte {
 	if i >= len(c.text) {
 		return '\n'
@@ -139,8 +144,8 @@ func (c *cursor) atIndicator(char byte) bool { return c.at(c.pos) == char && isB
 
 func (c *cursor) atDocumentMarker() bool {
 	rest := c.text[c.pos:]
-	return c.column() == 0 && (strings.HasPrefix(rest, "---") || strings.HasPrefix(rest, "...")) &&
-		isBlank(c.at(c.pos+3))
+	isMarker := strings.HasPrefix(rest, "---") || strings.HasPrefix(rest, "...")
+	return c.column() == 0 && isMarker && isBlank(c.at(c.pos+3))
 }
 
 func isBreak(char byte) bool { return char == '\n' || char == '\r' }

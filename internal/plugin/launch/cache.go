@@ -19,6 +19,7 @@ import (
 
 	"pinbot/internal/base/archive"
 	"pinbot/internal/base/download"
+	"pinbot/internal/base/hint"
 	"pinbot/internal/pins/lock"
 	"pinbot/internal/plugin"
 )
@@ -51,8 +52,13 @@ func (l *Launcher) newCache() *cache {
 	root := filepath.Join(l.DataDir, "servers", plugin.FileName(l.Plugin.Name))
 	dir := filepath.Join(root, plugin.FileName(l.Plugin.Pins.Version))
 	return &cache{
-		root: root, dir: dir, name: name, pin: pin, program: l.Plugin.Server.Program,
-		inUse: flock.New(filepath.Join(dir, inUseLock)), running: flock.New(filepath.Join(dir, runningLock)),
+		root:    root,
+		dir:     dir,
+		name:    name,
+		pin:     pin,
+		program: l.Plugin.Server.Program,
+		inUse:   flock.New(filepath.Join(dir, inUseLock)),
+		running: flock.New(filepath.Join(dir, runningLock)),
 	}
 }
 
@@ -117,7 +123,8 @@ func (c *cache) checkAsset() error {
 	info, err := os.Lstat(c.asset())
 	if err != nil {
 		return err
-	} else if !info.Mode().IsRegular() || info.Size() != c.pin.Size {
+	}
+	if !info.Mode().IsRegular() || info.Size() != c.pin.Size {
 		return fmt.Errorf("%s is not a file of the pinned %d bytes", c.asset(), c.pin.Size)
 	}
 	sum, err := hashFile(c.asset())
@@ -145,11 +152,12 @@ func choose(files map[string]archive.Sum, program string) (string, error) {
 	}
 	if len(found) == 1 {
 		return found[0], nil
-	} else if len(found) == 0 {
+	}
+	if len(found) == 0 {
 		found = names
 	}
-	return "", fmt.Errorf("cannot tell which file is the server: %q\nhint: set \"program\" in server.json",
-		found[:min(len(found), 20)])
+	err := fmt.Errorf("cannot tell which file is the server: %q", found[:min(len(found), 20)])
+	return "", hint.Add(err, `set "program" in server.json`)
 }
 
 // lock takes the right to change the cache.
@@ -167,8 +175,8 @@ func (c *cache) lock(ctx context.Context, log func(string)) (unlock func(), err 
 		ctx, cancel := context.WithTimeout(ctx, lockLimit)
 		defer cancel()
 		if _, err := install.TryLockContext(ctx, 20*time.Millisecond); err != nil {
-			return nil, fmt.Errorf("another start still holds %s: %w\nhint: resume or end the other editor",
-				install.Path(), err)
+			err = fmt.Errorf("another start still holds %s: %w", install.Path(), err)
+			return nil, hint.Add(err, "resume or end the other editor")
 		}
 	}
 	_ = c.inUse.Close() // its file may have been pruned; verified takes it anew
@@ -176,7 +184,7 @@ func (c *cache) lock(ctx context.Context, log func(string)) (unlock func(), err 
 }
 
 func unwritable(err error) error {
-	return fmt.Errorf("cannot write to the cache: %w\nhint: name a writable folder in CLAUDE_PLUGIN_DATA", err)
+	return hint.Add(fmt.Errorf("cannot write to the cache: %w", err), "name a writable folder in CLAUDE_PLUGIN_DATA")
 }
 
 func (c *cache) download(ctx context.Context) error {

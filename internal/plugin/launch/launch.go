@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"runtime"
 
+	"pinbot/internal/base/hint"
 	"pinbot/internal/plugin"
 )
 
@@ -45,14 +46,14 @@ func (l *Launcher) Program(ctx context.Context) (Program, error) {
 	if path := l.Plugin.Value(l.Env, "BINARY"); path != "" {
 		program, err := identify(path)
 		if err != nil {
-			return Program{}, fmt.Errorf("%s: %w\nhint: unset it to run the pinned server", variable, err)
+			return Program{}, hint.Add(fmt.Errorf("%s: %w", variable, err), "unset it to run the pinned server")
 		}
-		program.Override, program.Pinned = variable, program.SHA256 == pin.SHA256
+		program.Override = variable
+		program.Pinned = program.SHA256 == pin.SHA256
 		return program, nil
 	}
 	if err != nil {
-		return Program{}, fmt.Errorf("%w\nhint: update the plugin, or name a server that you trust in %s",
-			err, variable)
+		return Program{}, hint.Add(err, "update the plugin, or name a server that you trust in %s", variable)
 	}
 	program, err := l.cache.verified()
 	if err != nil {
@@ -83,9 +84,10 @@ func (l *Launcher) install(ctx context.Context) (Program, error) {
 		}
 		l.Log(fmt.Sprintf("downloading %s %s", c.name, l.Plugin.Pins.Version))
 		if err := c.download(ctx); err != nil {
-			return Program{}, fmt.Errorf("cannot download %s %s: %w\nhint: check the network and start again; "+
-				"if the bytes differ from the pin, tell the plugin's maintainer; or name a server that you trust in %s",
-				c.name, l.Plugin.Pins.Version, err, l.Plugin.Variable("BINARY"))
+			err = fmt.Errorf("cannot download %s %s: %w", c.name, l.Plugin.Pins.Version, err)
+			return Program{}, hint.Add(err, "check the network and start again; "+
+				"if the bytes differ from the pin, tell the plugin's maintainer; "+
+				"or name a server that you trust in %s", l.Plugin.Variable("BINARY"))
 		}
 	} else if errors.Is(flaw, errDiffers) {
 		l.Warn(fmt.Sprintf("the cached server is unpacked again: %v", flaw))
@@ -99,7 +101,9 @@ func (l *Launcher) install(ctx context.Context) (Program, error) {
 // Close lets other starts prune this version.
 func (l *Launcher) Close() {
 	if l.cache != nil {
-		_, _ = l.cache.inUse.Close(), l.cache.running.Close() // ending the process releases them as well
+		// If these fail, the end of the process releases the locks.
+		_ = l.cache.inUse.Close()
+		_ = l.cache.running.Close()
 	}
 }
 

@@ -15,6 +15,7 @@ import (
 	"sync"
 	"testing"
 
+	"pinbot/internal/base/hint"
 	"pinbot/internal/plugin"
 	"pinbot/internal/plugin/launch"
 	"pinbot/internal/plugin/plugintest"
@@ -39,8 +40,8 @@ func get(t *testing.T, f *plugintest.Fixture, want string) string {
 	t.Helper()
 	program, err := try(f)
 	data, _ := os.ReadFile(program.Path)
-	if _, notRunnable := exec.LookPath(program.Path); err != nil || notRunnable != nil || string(data) != want ||
-		!program.Pinned {
+	_, notRunnable := exec.LookPath(program.Path)
+	if err != nil || notRunnable != nil || string(data) != want || !program.Pinned {
 		t.Errorf("got %+v holding %q, %v, %v; want %q", program, data, err, notRunnable, want)
 	}
 	return program.Path
@@ -48,8 +49,8 @@ func get(t *testing.T, f *plugintest.Fixture, want string) string {
 
 func refused(t *testing.T, f *plugintest.Fixture, want string) {
 	t.Helper()
-	if _, err := try(f); err == nil || !strings.Contains(err.Error(), want) ||
-		!strings.Contains(err.Error(), "\nhint: ") {
+	_, err := try(f)
+	if err == nil || !strings.Contains(hint.Text(err), want) || !strings.Contains(hint.Text(err), "\nhint: ") {
 		t.Errorf("got %v, want %q and a hint", err, want)
 	}
 }
@@ -79,7 +80,8 @@ func TestFirstStartsDownloadOnce(t *testing.T) {
 	}
 	starts.Wait()
 	f.Upstream.Close()
-	if get(t, f, "right"); f.Downloads.Load() != 1 {
+	get(t, f, "right")
+	if f.Downloads.Load() != 1 {
 		t.Errorf("%d downloads", f.Downloads.Load())
 	}
 }
@@ -138,7 +140,8 @@ func TestDownloadFaults(t *testing.T) {
 			return false
 		})
 		all.Go(func() {
-			if refused(t, f, c.want); cached(f) != nil {
+			refused(t, f, c.want)
+			if cached(f) != nil {
 				t.Errorf("%s: left %v", c.want, cached(f))
 			}
 			get(t, f, "right")
@@ -168,7 +171,8 @@ func TestKilledDuringAStalledDownload(t *testing.T) {
 	<-stalled
 	cmd.Process.Kill()
 	cmd.Wait()
-	if get(t, f, "right"); !slices.Equal(cached(f), []string{"1.0.0/server"}) {
+	get(t, f, "right")
+	if !slices.Equal(cached(f), []string{"1.0.0/server"}) {
 		t.Errorf("left %v", cached(f))
 	}
 }
@@ -191,11 +195,13 @@ func TestOldVersionsArePrunedOnceIdle(t *testing.T) {
 	old := launcher(f)
 	old.Program(t.Context())
 	f.Pin("../2", "../server", []byte("newer"))
-	if get(t, f, "newer"); len(cached(f)) != 2 {
+	get(t, f, "newer")
+	if len(cached(f)) != 2 {
 		t.Errorf("while the old one runs: %v", cached(f))
 	}
 	old.Close()
-	if get(t, f, "newer"); !slices.Equal(cached(f), []string{"%2E.%2F2/%2E.%2Fserver"}) {
+	get(t, f, "newer")
+	if !slices.Equal(cached(f), []string{"%2E.%2F2/%2E.%2Fserver"}) {
 		t.Errorf("afterwards: %v", cached(f))
 	}
 }
@@ -250,7 +256,8 @@ func TestLauncherWithoutTheProgram(t *testing.T) {
 	cmd := exec.Command(f.Launch())
 	f.Env = append(f.Env, "PINBOT_LSP="+filepath.Join(f.Home, "missing"))
 	cmd.Env, cmd.Stdout, cmd.Stderr = f.Env, &stdout, &stderr
-	if err := cmd.Run(); err == nil || stdout.Len() > 0 || strings.Count(stderr.String(), "\n") != 1 ||
+	err := cmd.Run()
+	if err == nil || stdout.Len() > 0 || strings.Count(stderr.String(), "\n") != 1 ||
 		!strings.Contains(stderr.String(), "PINBOT_LSP") {
 		t.Errorf("got %v, %q and %q", err, stdout.String(), stderr.String())
 	}

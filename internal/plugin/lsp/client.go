@@ -51,17 +51,16 @@ type Capabilities struct {
 // Client runs one language server. Several goroutines may use it, each on documents of its own.
 // Documents are named by absolute path, and positions are in [UTF16].
 type Client struct {
-	settings json.RawMessage
-
 	Server       ServerInfo // empty if the server does not say
 	Capabilities Capabilities
 
-	root    string
-	kill    func()
-	stdin   io.Closer
-	outbox  chan []byte
-	stopped chan struct{}
-	cause   *StoppedError // set before stopped is closed
+	root     string
+	settings json.RawMessage
+	kill     func()
+	stdin    io.Closer
+	outbox   chan []byte
+	stopped  chan struct{}
+	cause    *StoppedError // set before stopped is closed
 
 	mu         sync.Mutex
 	serial     int // the last request id or document version
@@ -100,10 +99,17 @@ func Start(ctx context.Context, command Command) (*Client, error) {
 		return nil, err
 	}
 	c := &Client{
-		root: root, settings: command.Settings, kill: kill, stdin: stdin,
-		outbox: make(chan []byte), stopped: make(chan struct{}), news: make(chan struct{}),
-		calls: map[string]chan Message{}, documents: map[string]*document{},
-		registered: map[string]bool{}, working: map[string]time.Time{},
+		root:       root,
+		settings:   command.Settings,
+		kill:       kill,
+		stdin:      stdin,
+		outbox:     make(chan []byte),
+		stopped:    make(chan struct{}),
+		news:       make(chan struct{}),
+		calls:      map[string]chan Message{},
+		documents:  map[string]*document{},
+		registered: map[string]bool{},
+		working:    map[string]time.Time{},
 	}
 	garbled := make(chan error, 1)
 	go func() {
@@ -245,7 +251,7 @@ func receive[T any](ctx context.Context, c *Client, values <-chan T) (value T, e
 	case <-ctx.Done():
 	}
 	select {
-	case value = <-values: // a server's last words count
+	case value = <-values: // it may have been sent just before the end
 		return value, nil
 	default:
 		return value, c.failure(ctx)

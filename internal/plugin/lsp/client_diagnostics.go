@@ -18,7 +18,7 @@ const (
 
 const pullMethod = "textDocument/diagnostic"
 
-// Report is a server's verdict on one text.
+// Report is what a server found in one text.
 type Report struct {
 	Diagnostics []Diagnostic  // by position; none means that the server said so
 	Took        time.Duration // until the verdict came, without our wait for more
@@ -39,10 +39,12 @@ func (c *Client) Diagnostics(ctx context.Context, path, text string) (Report, er
 	if len(found) == 1 && string(found[0].Code) == NotAnalysed {
 		return Report{}, fmt.Errorf("%w: %s", ErrTimeout, found[0].Message)
 	}
-	return Report{slices.SortedStableFunc(slices.Values(found), func(a, b Diagnostic) int {
-		p, q := a.Range.Start, b.Range.Start
-		return cmp.Or(p.Line-q.Line, p.Character-q.Character, cmp.Compare(a.Message, b.Message))
-	}), end.Sub(start)}, nil
+	return Report{slices.SortedStableFunc(slices.Values(found), byPosition), end.Sub(start)}, nil
+}
+
+func byPosition(a, b Diagnostic) int {
+	p, q := a.Range.Start, b.Range.Start
+	return cmp.Or(p.Line-q.Line, p.Character-q.Character, cmp.Compare(a.Message, b.Message))
 }
 
 // Settled brings the reports of [Client.Diagnostics], by path, up to date once the server has
@@ -69,7 +71,7 @@ func (c *Client) Settled(ctx context.Context, quiet time.Duration, reports map[s
 
 // Responds reports whether the server still answers. It has to refuse an unknown "$/" request.
 func (c *Client) Responds(ctx context.Context) bool {
-	brief, cancel := context.WithTimeout(ctx, courtesy)
+	brief, cancel := context.WithTimeout(ctx, briefWait)
 	defer cancel()
 	_, err := c.roundTrip(brief, "$/pinbot/ping", struct{}{})
 	return err == nil
@@ -106,18 +108,20 @@ func (c *Client) ask(ctx context.Context, path, text string) (found []Diagnostic
 	return report.Items, report.Items != nil, err
 }
 
-// outwait lets a slow server's publish for an earlier text pass, so that it is not taken for this one's.
-func (c *Client) outwait(ctx context.Context, path, text string) (err error) {
-	if d, _ := c.document(path); d.version > 0 && (d.overtook || d.text != text) {
-		_, err = c.awaitFirstPublish(ctx, path, slowPublish)
+// awaitEarlierText waits for a slow server's publish for an earlier text, so that it is not taken for this one's.
+func (c *Client) awaitEarlierText(ctx context.Context, path, text string) error {
+	d, _ := c.document(path)
+	if d.version == 0 || d.text == text && !d.overtook {
+		return nil
 	}
+	_, err := c.awaitFirstPublish(ctx, path, slowPublish)
 	return err
 }
 
 // listen opens the document anew and returns the last of the publishes that follow, with its time.
 func (c *Client) listen(ctx context.Context, path, text string) ([]Diagnostic, time.Time, error) {
 	asked := c.asks()
-	if err := c.outwait(ctx, path, text); err != nil {
+	if err := c.awaitEarlierText(ctx, path, text); err != nil {
 		return nil, time.Time{}, err
 	}
 	if err := c.reopen(ctx, path, text); err != nil {

@@ -10,8 +10,8 @@ import (
 	"time"
 )
 
-// courtesy bounds the waits for something that a server should send, but may not.
-const courtesy = 2 * time.Second
+// briefWait bounds the waits for something that a server should send, but may not.
+const briefWait = 2 * time.Second
 
 // document is a text as the server has it.
 type document struct {
@@ -80,7 +80,7 @@ func (c *Client) reopen(ctx context.Context, path, text string) error {
 	if old, open := c.Text(path); open && old != text {
 		// A late publish for the old text, with no version, would pass for the new text's.
 		var err error
-		overtook, err = c.awaitFirstPublish(ctx, path, courtesy)
+		overtook, err = c.awaitFirstPublish(ctx, path, briefWait)
 		if err != nil {
 			return err
 		}
@@ -100,8 +100,8 @@ func (c *Client) reopen(ctx context.Context, path, text string) error {
 		Version  int    `json:"version"`
 		Text     string `json:"text"`
 	}
-	err := c.Notify(ctx, "textDocument/didOpen",
-		map[string]item{"textDocument": {URI(path), language(path), version, text}})
+	params := map[string]item{"textDocument": {URI(path), language(path), version, text}}
+	err := c.Notify(ctx, "textDocument/didOpen", params)
 	if err != nil {
 		c.drop(path)
 	}

@@ -96,7 +96,8 @@ func (c *Client) read(r *Reader) error {
 		body, err := r.Read()
 		if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
 			return nil
-		} else if err != nil {
+		}
+		if err != nil {
 			return err
 		}
 		m, err := Parse(body)

@@ -95,8 +95,9 @@ func TestClientStandIn(t *testing.T) {
 		})
 	}
 	try("work is waited for", "push", func(t *testing.T, c *Client) {
-		if c.Call(t.Context(),
-			"standin/progress", json.RawMessage(`{"token":1,"value":{"kind":"begin"}}`), nil); !c.Busy() {
+		c.Call(t.Context(),
+			"standin/progress", json.RawMessage(`{"token":1,"value":{"kind":"begin"}}`), nil)
+		if !c.Busy() {
 			t.Error("it is not busy")
 		}
 		if err := c.AwaitIdle(brief(t)); !errors.Is(err, ErrTimeout) {
@@ -129,7 +130,8 @@ func TestClientStandIn(t *testing.T) {
 		if _, err := c.Diagnostics(brief(t), path+"2", strings.Repeat("x", 1<<20)); !errors.Is(err, ErrTimeout) {
 			t.Errorf("got %v", err)
 		}
-		if c.Close(); !c.Stopped() {
+		c.Close()
+		if !c.Stopped() {
 			t.Error("it is still running")
 		}
 	})

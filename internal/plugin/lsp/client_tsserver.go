@@ -48,16 +48,19 @@ func (c *Client) askTSServer(ctx context.Context, path string) ([]Diagnostic, er
 		}
 		if err := c.callTSServer(ctx, &reply, stage, map[string]string{"file": URI(path)}); err != nil {
 			return nil, err
-		} else if reply.Body == nil {
+		}
+		if reply.Body == nil {
 			return nil, errors.New("tsserver gave no verdict on this file")
 		}
 		for _, d := range reply.Body {
+			start := Position{d.Start.Line - 1, d.Start.Offset - 1}
+			end := Position{d.End.Line - 1, d.End.Offset - 1}
 			found = append(found, Diagnostic{
-				Range: Range{
-					Position{d.Start.Line - 1, d.Start.Offset - 1}, Position{d.End.Line - 1, d.End.Offset - 1},
-				},
+				Range:    Range{start, end},
 				Severity: cmp.Or(severities[d.Category], SeverityError),
-				Code:     d.Code, Source: cmp.Or(d.Source, "typescript"), Message: d.Text,
+				Code:     d.Code,
+				Source:   cmp.Or(d.Source, "typescript"),
+				Message:  d.Text,
 			})
 		}
 	}

@@ -39,9 +39,11 @@ func (r *Reader) Read() ([]byte, error) {
 		return nil, err
 	}
 	body := make([]byte, length)
-	if _, err := io.ReadFull(r.in, body); errors.Is(err, io.EOF) {
+	_, err = io.ReadFull(r.in, body)
+	if errors.Is(err, io.EOF) {
 		return nil, io.ErrUnexpectedEOF
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, err
 	}
 	return body, nil
@@ -75,7 +77,8 @@ func (r *Reader) header() (int, error) {
 			n, err := strconv.ParseUint(string(bytes.TrimSpace(value)), 10, 64)
 			if n > MaxFrame {
 				return 0, ErrTooLarge
-			} else if err != nil {
+			}
+			if err != nil {
 				return 0, fmt.Errorf("not a message length: %.60q", line)
 			}
 			length = int(n)

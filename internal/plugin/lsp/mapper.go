@@ -65,7 +65,8 @@ func (m *Mapper) line(n int) string {
 func (m *Mapper) Offset(p Position, e Encoding) int {
 	if p.Line < 0 {
 		return 0
-	} else if p.Line >= len(m.starts) {
+	}
+	if p.Line >= len(m.starts) {
 		return len(m.text)
 	}
 	line, at := m.line(p.Line), 0

@@ -59,7 +59,7 @@ type Diagnostic struct {
 	Message  string          `json:"message"`
 }
 
-// How our proxy and our client know each other.
+// The names by which our proxy and our client recognise each other.
 const (
 	OwnClient   = "pinbot"         // the client's name
 	OwnSource   = "pinbot-lsp"     // the source of a diagnostic that is the proxy's own

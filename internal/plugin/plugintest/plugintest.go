@@ -150,7 +150,8 @@ func (f *Fixture) Configure(edit func(*plugin.Server)) {
 func (f *Fixture) Replace(name, from, to string) {
 	f.t.Helper()
 	data, err := os.ReadFile(filepath.Join(f.Dir, name))
-	if f.must(err); !strings.Contains(string(data), from) {
+	f.must(err)
+	if !strings.Contains(string(data), from) {
 		f.t.Fatalf("%s does not hold %q", name, from)
 	}
 	f.Write(filepath.Join(f.Dir, name), strings.Replace(string(data), from, to, 1))

@@ -77,7 +77,8 @@ func analyse(params json.RawMessage) json.RawMessage {
 	var p struct{ TextDocument struct{ URI, Text string } }
 	_ = json.Unmarshal(params, &p)
 	text := p.TextDocument.Text
-	if _, err := lsp.Path(p.TextDocument.URI); err != nil || strings.Contains(text, "CRASH") ||
+	_, err := lsp.Path(p.TextDocument.URI)
+	if err != nil || strings.Contains(text, "CRASH") ||
 		strings.HasSuffix(text, `"open`) {
 		panic("the stand-in crashes")
 	} else if strings.Contains(text, "SILENT") || strings.Contains(text, "WAIT") && os.Getenv("HTTPS_PROXY") == "" {

@@ -8,8 +8,6 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
-	"io"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -26,7 +24,7 @@ const (
 	closeWait  = 500 * time.Millisecond // for git, and again for the disk
 )
 
-// Recorder appends one session to the record. Its methods return at once: all work is done behind them.
+// Recorder appends one session to the record. Its methods return at once, and a goroutine does the writing.
 type Recorder struct {
 	id      string
 	dir     string
@@ -83,9 +81,7 @@ func (r *Recorder) Published(uri string, text Text, findings json.RawMessage) {
 		var content string
 		if text.Get != nil {
 			content = text.Get()
-			hash := sha256.New()
-			_, _ = io.Copy(hash, struct{ io.Reader }{strings.NewReader(content)}) // in pieces, not as one more copy
-			result.SHA256 = fmt.Sprintf("%x", hash.Sum(nil))
+			result.SHA256 = fmt.Sprintf("%x", sha256.Sum256([]byte(content)))
 		}
 		result.Findings, result.Omitted = r.storable(findings, content)
 		return Session{Time: now, Results: []Result{result}}
@@ -102,7 +98,8 @@ func (r *Recorder) storable(findings json.RawMessage, text string) (kept []lsp.D
 	}
 	lines, size := lsp.NewMapper(text), 0
 	for _, d := range all {
-		d.Message, d.Source = withoutQuotes(r.clean(d.Message), linesOf(text, lines, d.Range)), r.clean(d.Source)
+		d.Message = withoutQuotes(r.clean(d.Message), linesOf(text, lines, d.Range))
+		d.Source = r.clean(d.Source)
 		if code := string(d.Code); r.clean(code) != code {
 			d.Code = nil
 		}

@@ -97,8 +97,8 @@ func TestStuckFileDoesNotHoldUpTheCaller(t *testing.T) {
 	lock.Unlock()
 	r.Close(nil)
 	sessions, _ := Read(dir)
-	if got := fmt.Sprint(sessions[0].Warnings); !strings.Contains(got, "it crashed") ||
-		!strings.Contains(got, "too fast to be recorded") {
+	got := fmt.Sprint(sessions[0].Warnings)
+	if !strings.Contains(got, "it crashed") || !strings.Contains(got, "too fast to be recorded") {
 		t.Errorf("got %s", got)
 	}
 }

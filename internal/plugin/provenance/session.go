@@ -124,7 +124,8 @@ func Read(dataDir string) ([]Session, error) {
 	file, err := os.Open(filepath.Join(dataDir, File))
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, err
 	}
 	defer file.Close()

@@ -20,9 +20,15 @@ import (
 func Declare(p *plugin.Plugin) Declared {
 	asset, pin, _ := p.Asset(launch.Platform) // with no pin there is no promise
 	d := Declared{
-		Plugin: p.Name, PluginVersion: p.Version, Dir: p.Dir,
-		Extensions: p.Extensions(), Diagnostics: p.Diagnostics(),
-		Upstream: p.Pins.Upstream, Version: p.Pins.Version, Asset: asset, SHA256: pin.SHA256,
+		Plugin:        p.Name,
+		PluginVersion: p.Version,
+		Dir:           p.Dir,
+		Extensions:    p.Extensions(),
+		Diagnostics:   p.Diagnostics(),
+		Upstream:      p.Pins.Upstream,
+		Version:       p.Pins.Version,
+		Asset:         asset,
+		SHA256:        pin.SHA256,
 	}
 	for _, name := range slices.Sorted(maps.Keys(p.Servers)) {
 		d.Commands = append(d.Commands, p.Servers[name].Command)
@@ -77,8 +83,8 @@ func (r *Recorder) digest(p *plugin.Plugin, env plugin.Env, root string, options
 
 func (r *Recorder) workspace(env plugin.Env, root string) Workspace {
 	git := func(args ...string) (string, error) {
-		cmd := proc.Command(r.ctx,
-			"git", append([]string{"--no-optional-locks", "-c", "core.fsmonitor=false"}, args...)...)
+		args = append([]string{"--no-optional-locks", "-c", "core.fsmonitor=false"}, args...)
+		cmd := proc.Command(r.ctx, "git", args...)
 		var out proc.Tail
 		cmd.Dir, cmd.Env, cmd.Stdout = root, proc.Without(env, r.secrets...), &out
 		err := proc.Run(cmd)

@@ -47,7 +47,8 @@ func (c *columns) convert(payload json.RawMessage, uri string) json.RawMessage {
 	if err != nil {
 		return nil
 	}
-	if c.walk(&value, uri); !c.changed {
+	c.walk(&value, uri)
+	if !c.changed {
 		return nil
 	}
 	return value.Pack()
@@ -71,9 +72,8 @@ func (c *columns) object(o *hujson.Object, outer string) {
 		return
 	}
 	uri := outer
-	for _, v := range []*hujson.Value{
-		fields["uri"], fields["targetUri"], members(valueOf(fields["textDocument"]))["uri"],
-	} {
+	document := members(valueOf(fields["textDocument"]))
+	for _, v := range []*hujson.Value{fields["uri"], fields["targetUri"], document["uri"]} {
 		if literal, ok := valueOf(v).(hujson.Literal); ok {
 			uri = literal.String()
 		}
@@ -126,7 +126,8 @@ func (c *columns) convertTokens(result json.RawMessage, uri string) json.RawMess
 		}
 		start, end := at(int(column)), at(int(column)+int(t[2]))
 		c.changed = c.changed || t[1] != start-previous || t[2] != end-start
-		t[1], t[2], previous = start-previous, end-start, start
+		t[1], t[2] = start-previous, end-start
+		previous = start
 	}
 	if !c.changed {
 		return nil

@@ -21,17 +21,23 @@ func (s *session) publish(m lsp.Message, body []byte) {
 	}
 	d := s.document(params.URI)
 	current := d != nil && !d.held() && (params.Version == nil || *params.Version == d.sentVersion)
-	if d == nil && s.quirks.OpenFilesOnly || d != nil && !current && s.quirks.ReplayChanges {
+	if d == nil && s.quirks.OpenFilesOnly {
+		return
+	}
+	if d != nil && !current && s.quirks.ReplayChanges { // a report on the present text will follow
 		return
 	}
 	overlapped := d != nil && params.Version == nil && d.unanswered > 1
 	if d != nil {
 		d.unanswered = max(0, d.unanswered-1)
 	}
-	change := func(name string, value any) { m.Params, body = with(m.Params, name, value), nil }
+	change := func(name string, value any) {
+		m.Params = with(m.Params, name, value)
+		body = nil // it must be encoded again
+	}
 	if current {
-		d.lastEdit, d.watched = time.Time{}, false
-		d.reports++
+		d.lastEdit = time.Time{}
+		d.countReport()
 		if !d.sent.analysed {
 			d.sent.analysed = true
 			s.crashes.textAnalysed()
@@ -55,7 +61,7 @@ func (s *session) publish(m lsp.Message, body []byte) {
 	}
 	s.screen(d, params.Diagnostics, func(findings json.RawMessage) {
 		if current && (s.document(d.uri) != d || d.sent != sent || d.reports != reports) {
-			return // overtaken while a host was asked
+			return // the document changed while a host was being asked
 		}
 		if !bytes.Equal(findings, params.Diagnostics) {
 			change("diagnostics", findings)
@@ -68,7 +74,7 @@ func (s *session) publish(m lsp.Message, body []byte) {
 	})
 }
 
-// publishOwn replaces a document's findings in the server's stead.
+// publishOwn replaces a document's findings with some of the proxy's own.
 func (s *session) publishOwn(uri string, findings ...lsp.Diagnostic) {
 	params := lsp.PublishDiagnostics{URI: uri, Diagnostics: append([]lsp.Diagnostic{}, findings...)}
 	s.toClient(lsp.Message{Method: "textDocument/publishDiagnostics", Params: lsp.Raw(params)})

@@ -32,9 +32,8 @@ type text struct {
 }
 
 func newText(size int, quoted func() json.RawMessage, plain func() string) *text {
-	return &text{size: size, quoted: quoted, plain: plain, mapper: sync.OnceValue(func() *lsp.Mapper {
-		return lsp.NewMapper(plain())
-	})}
+	mapper := sync.OnceValue(func() *lsp.Mapper { return lsp.NewMapper(plain()) })
+	return &text{size: size, quoted: quoted, plain: plain, mapper: mapper}
 }
 
 func plainText(s string) *text {
@@ -45,10 +44,11 @@ func quotedText(quoted json.RawMessage) *text {
 	if !isString(quoted) {
 		return plainText("")
 	}
-	return newText(len(quoted), func() json.RawMessage { return quoted }, sync.OnceValue(func() (s string) {
+	plain := sync.OnceValue(func() (s string) {
 		_ = json.Unmarshal(quoted, &s) // it was checked as part of its message
 		return s
-	}))
+	})
+	return newText(len(quoted), func() json.RawMessage { return quoted }, plain)
 }
 
 // document mirrors an open document.
@@ -75,13 +75,23 @@ func (d *document) countSent() {
 	if time.Since(d.sentAt) > answerLimit {
 		d.unanswered = 0
 	}
-	d.unanswered, d.sentAt = d.unanswered+1, time.Now()
+	d.unanswered++
+	d.sentAt = time.Now()
 }
 
-// syncs reports whether all that m says is kept in the mirror.
-func syncs(m lsp.Message) bool {
-	return m.Method == "textDocument/didOpen" || m.Method == "textDocument/didChange" ||
-		m.Method == "textDocument/didClose"
+// countReport notes a report on the present text, which ends the wait for one.
+func (d *document) countReport() {
+	d.reports++
+	d.watched = false
+}
+
+// isSync reports whether m opens, changes or closes a document. A new server can be told all that from the mirror.
+func isSync(m lsp.Message) bool {
+	switch m.Method {
+	case "textDocument/didOpen", "textDocument/didChange", "textDocument/didClose":
+		return true
+	}
+	return false
 }
 
 // key is the same for each spelling of a file's URI.
@@ -169,7 +179,7 @@ func (s *session) replay(d *document, alreadyHeld bool) {
 	previous := d.lastEdit
 	d.lastEdit = time.Now()
 	switch {
-	case alreadyHeld:
+	case alreadyHeld: // its timer is running
 	case d.lastEdit.Sub(previous) > burstGap || !d.held():
 		s.sendOpen(d)
 	default:
@@ -208,15 +218,14 @@ func (s *session) sendOpen(d *document) {
 		d.sentVersion = s.version
 	}
 	if d.text.fatal() {
-		d.reports++ // this is its report
-		d.watched = false
+		d.countReport()
 		s.reportFatal(d)
 		return
 	}
 	d.countSent()
 	s.watch(d)
 	quoted := d.text.quoted()
-	// it moves no position, and parsers trip on an open last line
+	// Some parsers crash on a last line with no end. Adding one moves no position.
 	if d.crashed && !strings.HasSuffix(d.text.plain(), "\n") {
 		quoted = lsp.Raw(d.text.plain() + "\n")
 	}

@@ -67,7 +67,8 @@ func (s *session) withHover(result json.RawMessage) (json.RawMessage, bool) {
 	var offers struct{ HoverProvider json.RawMessage }
 	_ = json.Unmarshal(result, &whole) // all of it is optional
 	_ = json.Unmarshal(whole.Capabilities, &offers)
-	if s.table == nil || !isNull(offers.HoverProvider) && string(offers.HoverProvider) != "false" {
+	isOffered := !isNull(offers.HoverProvider) && string(offers.HoverProvider) != "false"
+	if s.table == nil || isOffered {
 		return result, false
 	}
 	return with(result, "capabilities", with(whole.Capabilities, "hoverProvider", true)), true

@@ -24,14 +24,21 @@ type subject struct {
 	} `json:"contentChanges"`
 }
 
+// incoming is a message of the client.
+type incoming struct {
+	lsp.Message
+	body   []byte // as it came
+	params subject
+}
+
 // parse reads a message of the client. Parameters of another shape give an empty subject.
-func parse(body []byte) (lsp.Message, subject, error) {
+func parse(body []byte) (incoming, error) {
 	m, err := lsp.Parse(body)
-	var params subject
-	if json.Unmarshal(m.Params, &params) != nil {
-		params = subject{}
+	in := incoming{Message: m, body: body}
+	if json.Unmarshal(m.Params, &in.params) != nil {
+		in.params = subject{}
 	}
-	return m, params, err
+	return in, err
 }
 
 func (s subject) uri() string {

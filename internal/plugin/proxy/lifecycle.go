@@ -25,7 +25,7 @@ type handshake struct {
 	encoding    lsp.Encoding  // of the client's columns
 	answered    bool          // the client has the answer to initialize
 	ready       bool          // this run of the server has answered it
-	backlog     [][]byte      // what the client sent while a server was being restored
+	backlog     []incoming    // what the client sent while a server was being restored
 	backlogSize int
 }
 
@@ -42,8 +42,8 @@ func (s *session) start(ctx context.Context) error {
 	}
 	s.record.Add(provenance.Session{Program: program})
 	if !program.Pinned && s.server == nil {
-		s.warn(provenance.Startup,
-			fmt.Sprintf("%s names %s, which is not the pinned server", program.Override, program.Path))
+		warning := fmt.Sprintf("%s names %s, which is not the pinned server", program.Override, program.Path)
+		s.warn(provenance.Startup, warning)
 	}
 	server, err := s.spawn(ctx, program.Path)
 	if err == nil {
@@ -70,7 +70,8 @@ func (s *session) initializeAnswered(m lsp.Message, body []byte) {
 		ServerInfo   lsp.ServerInfo
 	}
 	_ = json.Unmarshal(m.Result, &result) // all of it is optional
-	s.ready, s.encoding = true, cmp.Or(result.Capabilities.PositionEncoding, lsp.UTF16)
+	s.ready = true
+	s.encoding = cmp.Or(result.Capabilities.PositionEncoding, lsp.UTF16)
 	s.record.Add(provenance.Session{Server: &result.ServerInfo})
 	if !s.answered {
 		s.answered = true
@@ -106,30 +107,30 @@ func (s *session) restore() {
 		}
 	}
 	s.trySuspect()
-	for _, body := range s.takeBacklog() {
-		s.fromClient(body)
+	for _, in := range s.takeBacklog() {
+		s.route(in)
 	}
 }
 
 // postpone keeps a message until the server is restored. Past the limit the waiting requests fail,
 // which frees the edits behind them to go into the mirror.
-func (s *session) postpone(body []byte) {
-	s.backlog = append(s.backlog, body)
-	s.backlogSize += len(body)
+func (s *session) postpone(in incoming) {
+	s.backlog = append(s.backlog, in)
+	s.backlogSize += len(in.body)
 	if s.backlogSize <= maxBacklog {
 		return
 	}
-	for _, body := range s.takeBacklog() {
-		m, _ := lsp.Parse(body) // it was parsed before it was put there
-		if syncs(m) {
-			s.fromClient(body)
+	for _, in := range s.takeBacklog() {
+		if isSync(in.Message) {
+			s.route(in)
 		} else {
-			s.fail(m, lsp.CodeInternalError, "the server is still restarting, and the document has changed since")
+			const reason = "the server is still restarting, and the document has changed since"
+			s.fail(in.Message, lsp.CodeInternalError, reason)
 		}
 	}
 }
 
-func (h *handshake) takeBacklog() [][]byte {
+func (h *handshake) takeBacklog() []incoming {
 	backlog := h.backlog
 	h.backlog, h.backlogSize = nil, 0
 	return backlog
@@ -159,7 +160,7 @@ func (s *session) execute(command, argument string) {
 
 func isOwn(id []byte) bool { return strings.HasPrefix(idKey(id), ownPrefix) }
 
-// survey records the workspace once, when the start is over and it competes with nothing.
+// survey records the workspace once. It runs git, so it waits until the start is over.
 func (s *session) survey() {
 	if s.surveyed {
 		return

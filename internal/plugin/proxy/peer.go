@@ -19,21 +19,23 @@ type peer struct {
 	flushed chan struct{} // closed when nothing more will be written
 	abandon func()        // stops the reading
 
-	breaks   func()
-	wake     *sync.Cond // guards the rest
-	unsent   []lsp.Body
-	size     int
-	finished bool
+	markBroken func()
+	wake       *sync.Cond // guards the rest
+	unsent     []lsp.Body
+	size       int
+	finished   bool
 }
 
 func newPeer(r *lsp.Reader, w io.Writer) *peer {
 	p := &peer{
-		in: make(chan []byte), broken: make(chan struct{}), flushed: make(chan struct{}),
-		wake: sync.NewCond(new(sync.Mutex)),
+		in:      make(chan []byte),
+		broken:  make(chan struct{}),
+		flushed: make(chan struct{}),
+		wake:    sync.NewCond(new(sync.Mutex)),
 	}
 	abandoned := make(chan struct{})
 	p.abandon = sync.OnceFunc(func() { close(abandoned) })
-	p.breaks = sync.OnceFunc(func() { close(p.broken) })
+	p.markBroken = sync.OnceFunc(func() { close(p.broken) })
 	go p.read(r, abandoned)
 	go p.write(lsp.NewWriter(w))
 	return p
@@ -59,9 +61,10 @@ func (p *peer) send(body lsp.Body) {
 	p.wake.L.Lock()
 	defer p.wake.L.Unlock()
 	if p.size+body.Len() > maxUnsent {
-		p.breaks()
+		p.markBroken()
 	} else if !p.finished {
-		p.unsent, p.size = append(p.unsent, body), p.size+body.Len()
+		p.unsent = append(p.unsent, body)
+		p.size += body.Len()
 		p.wake.Signal()
 	}
 }
@@ -78,7 +81,7 @@ func (p *peer) write(frames *lsp.Writer) {
 	defer close(p.flushed)
 	for body := p.next(); body != nil; body = p.next() {
 		if frames.Write(body...) != nil {
-			p.breaks()
+			p.markBroken()
 			return
 		}
 	}
@@ -96,6 +99,7 @@ func (p *peer) next() lsp.Body {
 	}
 	body := p.unsent[0]
 	p.unsent[0] = nil // or the queue's array would keep it alive
-	p.unsent, p.size = p.unsent[1:], p.size-body.Len()
+	p.unsent = p.unsent[1:]
+	p.size -= body.Len()
 	return body
 }

@@ -49,15 +49,20 @@ func (s *session) spawn(ctx context.Context, path string) (*process, error) {
 	}
 	if err != nil {
 		kill()
-		_, _ = stdout.Close(), stderr.Close()
+		stdout.Close()
+		stderr.Close()
 		return nil, fmt.Errorf("cannot start the server: %w", err)
 	}
 
 	frames := lsp.NewReader(stdout)
 	frames.SkipStray = true
 	p := &process{
-		peer: newPeer(frames, stdin), started: time.Now(), kill: kill, cmd: cmd, stdout: stdout,
-		ended: make(chan struct{}),
+		peer:    newPeer(frames, stdin),
+		started: time.Now(),
+		kill:    kill,
+		cmd:     cmd,
+		stdout:  stdout,
+		ended:   make(chan struct{}),
 	}
 	logged := make(chan struct{})
 	go func() {

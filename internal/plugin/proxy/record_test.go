@@ -89,8 +89,8 @@ func TestRecord(t *testing.T) {
 	equal(t, "warning", again.Warnings[0].Kind, provenance.Arbitration)
 
 	f.Set("SCOPE", "off")
-	if changed := session().Config; changed.SHA256 == got.Config.SHA256 ||
-		!slices.Equal(changed.Variables, []string{plugintest.Prefix + "SCOPE"}) {
+	changed := session().Config
+	if changed.SHA256 == got.Config.SHA256 || !slices.Equal(changed.Variables, []string{plugintest.Prefix + "SCOPE"}) {
 		t.Errorf("a new variable gave %v", changed)
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"time"
 
+	"pinbot/internal/base/hint"
 	"pinbot/internal/plugin/lsp"
 	"pinbot/internal/plugin/provenance"
 )
@@ -19,7 +20,7 @@ const (
 	maxTextCrashes = 20
 	textTries      = 2                      // crashes on one text before it is set aside
 	textPause      = 200 * time.Millisecond // after such a crash, for the next keys
-	healthyRun     = 5 * time.Minute        // a run this long forgives the crashes before it
+	healthyRun     = 5 * time.Minute        // after a run this long, earlier crashes no longer count
 	startLimit     = 30 * time.Second       // for a server to initialise
 )
 
@@ -75,15 +76,15 @@ func (s *session) serverDied(ctx context.Context) error {
 		return s.restart(ctx)
 	}
 
-	const hint = "\nhint: run pinbot-lsp doctor"
+	const remedy = "run pinbot-lsp doctor"
 	onText := s.blameTexts()
 	s.crashes.add(time.Since(s.server.started), onText)
 	switch {
 	case s.server.stuck:
-		return fmt.Errorf("the server did not initialise in %v%s", startLimit, hint)
+		return hint.Add(fmt.Errorf("the server did not initialise in %v", startLimit), remedy)
 	case s.crashes.tooMany():
 		s.failAll(reason)
-		return fmt.Errorf("%s too often to be restarted again%s", reason, hint)
+		return hint.Add(fmt.Errorf("%s too often to be restarted again", reason), remedy)
 	case onText:
 		time.Sleep(textPause)
 	}
@@ -118,7 +119,7 @@ func (s *session) limitStart() {
 // blameTexts reports whether the server died by itself with texts that it had not yet reported on.
 // If it had been told nothing else, one such text is charged with the crash, and several are tried in turn.
 func (s *session) blameTexts() bool {
-	// Only of a replayed text is a report certain to come.
+	// A server without this quirk need not report on every text.
 	if !s.quirks.ReplayChanges || !s.ready || !s.server.cmd.ProcessState.Exited() {
 		return false
 	}
@@ -129,7 +130,7 @@ func (s *session) blameTexts() bool {
 		}
 	}
 	switch {
-	case s.server.disturbed:
+	case s.server.disturbed: // a request may be the cause
 	case len(open) == 1:
 		open[0].crashed = true
 		open[0].sent.crashes++

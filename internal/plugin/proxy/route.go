@@ -13,14 +13,19 @@ import (
 
 const pullDiagnostics = "textDocument/diagnostic"
 
-// fromClient decides what becomes of one message of the client.
 func (s *session) fromClient(body []byte) {
-	m, params, err := parse(body)
+	in, err := parse(body)
 	if err != nil {
 		s.toClient(failure(lsp.Raw(nil), lsp.CodeParseError, err.Error()))
 		return
 	}
-	s.trace("from client:", m, len(body), params.uri())
+	s.trace("from client:", in.Message, len(body), in.params.uri())
+	s.route(in)
+}
+
+// route decides what becomes of one message of the client.
+func (s *session) route(in incoming) {
+	m, body, params := in.Message, in.body, in.params
 	switch {
 	case m.IsResponse():
 		if id := idKey(m.ID); s.orphans[id] > 0 {
@@ -33,8 +38,8 @@ func (s *session) fromClient(body []byte) {
 		s.leave()
 	case s.leaving:
 		s.fail(m, lsp.CodeInternalError, "the language server is ending")
-	case s.restoring() && (len(s.backlog) > 0 || !syncs(m)): // edits go on, so that the newest text is restored
-		s.postpone(body)
+	case s.restoring() && (len(s.backlog) > 0 || !isSync(m)): // edits go on, so that the newest text is restored
+		s.postpone(in)
 	case m.Method == "initialize" && m.IsRequest() && s.initialize == nil:
 		s.initialize = &m
 		s.limitStart()
@@ -109,8 +114,10 @@ func (s *session) forwardFiles(m lsp.Message, body []byte, list string) {
 	all := len(files)
 	files = slices.DeleteFunc(files, func(raw json.RawMessage) bool {
 		var file struct{ URI, OldURI, NewURI string }
-		return json.Unmarshal(raw, &file) != nil ||
-			!slices.ContainsFunc([]string{file.URI, file.OldURI, file.NewURI}, s.scope.HasURI)
+		if json.Unmarshal(raw, &file) != nil {
+			return true
+		}
+		return !slices.ContainsFunc([]string{file.URI, file.OldURI, file.NewURI}, s.scope.HasURI)
 	})
 	switch len(files) {
 	case all:
@@ -189,7 +196,7 @@ func (s *session) answer(m lsp.Message, body []byte) {
 		s.shutdownAnswered()
 	}
 	if !ok {
-		// the error's text may quote a secret
+		// Only the code is told, as the error's text may quote a secret.
 		if isOwn(m.ID) && m.Error != nil && !s.leaving && id != string(ownID("ping")) {
 			s.warn(provenance.Startup, fmt.Sprintf("the server refused the request %s with code %d", id, m.Error.Code))
 		}

@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"pinbot/internal/base/hint"
 	"pinbot/internal/base/plain"
 	"pinbot/internal/plugin"
 	"pinbot/internal/plugin/launch"
@@ -48,15 +49,18 @@ func (s *session) run(ctx context.Context, dir string) error {
 		p.Manifest, _ = plugin.ReadManifest(dir)
 		p.Server, _ = plugin.ReadServer(dir)
 	}
-	s.plugin, s.quirks, s.secrets, s.rules = p, p.Server.Quirks, p.Secrets(s.env), newRules(p.Server)
+	s.plugin = p
+	s.quirks = p.Server.Quirks
+	s.secrets = p.Secrets(s.env)
+	s.rules = newRules(p.Server)
 	var scopeErr error
 	s.scope, scopeErr = p.Scope(s.env)
-	if p.Name == "" && s.env.Get("CLAUDE_PLUGIN_DATA") == "" {
-		return loadErr
+	if p.Name == "" && s.env.Get("CLAUDE_PLUGIN_DATA") == "" { // there is nowhere to keep a record
+		return s.asText(loadErr)
 	}
 	dataDir, err := plugin.DataDir(p.Name, s.env)
 	if err != nil {
-		return err
+		return s.asText(err)
 	}
 	s.record = provenance.NewRecorder(dataDir, s.env.Get(provenance.SessionVariable), s.secrets)
 	s.record.Begin(p)
@@ -69,13 +73,18 @@ func (s *session) run(ctx context.Context, dir string) error {
 		err = s.serve(ctx, dataDir)
 	}
 	if err != nil {
-		err = errors.New(plain.Redact(err.Error(), s.secrets...))
+		err = s.asText(err)
 	}
 	s.survey()
 	if lost := s.record.Close(err); lost != nil {
 		s.note(fmt.Sprintf("the provenance record is incomplete: %v", lost))
 	}
 	return err
+}
+
+// asText returns an error as the record and the client get it: with its hints, and without secrets.
+func (s *session) asText(err error) error {
+	return errors.New(plain.Redact(hint.Text(err), s.secrets...))
 }
 
 func (s *session) serve(ctx context.Context, dataDir string) error {

@@ -46,9 +46,9 @@ type session struct {
 	version   int                  // the last that we gave to any replayed text
 	pending   map[string]request   // the client's requests that the server has, by id
 	asked     map[string]bool      // the server's requests that the client has
-	orphans   map[string]int       // the same of servers that have died
+	orphans   map[string]int       // such requests of servers that have died; their answers are dropped
 	crashes   crashCount
-	suspects  []*document // kept from a new server, so that a crash can be laid at one text
+	suspects  []*document // opened in a new server one at a time, to find the one that crashes it
 	surveyed  bool
 	shutdown  progress
 	leaving   bool // the client has gone or said exit
@@ -72,11 +72,16 @@ type request struct {
 
 func newSession(o Options) *session {
 	return &session{
-		env: o.Env, stderr: o.Err, client: newPeer(lsp.NewReader(o.In), o.Out),
-		timers: make(chan func()), done: make(chan struct{}),
+		env:       o.Env,
+		stderr:    o.Err,
+		client:    newPeer(lsp.NewReader(o.In), o.Out),
+		timers:    make(chan func()),
+		done:      make(chan struct{}),
 		handshake: handshake{encoding: lsp.UTF16},
-		documents: map[string]*document{}, pending: map[string]request{},
-		asked: map[string]bool{}, orphans: map[string]int{},
+		documents: map[string]*document{},
+		pending:   map[string]request{},
+		asked:     map[string]bool{},
+		orphans:   map[string]int{},
 	}
 }
 
@@ -129,7 +134,7 @@ func (s *session) after(d time.Duration, f func()) {
 	})
 }
 
-// leave asks the server to end, as some panic at the end of their input, and then makes it.
+// leave asks the server to end, and kills it if it does not. Only closing its input would make some servers panic.
 func (s *session) leave() {
 	if s.leaving {
 		return
@@ -162,7 +167,7 @@ func (s *session) toClient(m lsp.Message) { s.sendClient(m, m.Encode()) }
 
 func (s *session) sendServer(m lsp.Message, parts ...[]byte) {
 	body := lsp.Body(parts)
-	if s.restoring() && syncs(m) {
+	if s.restoring() && isSync(m) {
 		return // restore will send the outcome
 	}
 	s.trace("to server:", m, body.Len(), "")
@@ -177,7 +182,8 @@ func (s *session) sendServer(m lsp.Message, parts ...[]byte) {
 
 func (s *session) sendClient(m lsp.Message, body []byte) {
 	s.trace("to client:", m, len(body), "")
-	for _, secret := range s.secrets { // clients log what a server says; a result is the user's own data
+	// Clients log what a server says. A result is the user's own data, and stays as it is.
+	for _, secret := range s.secrets {
 		if m.Result == nil && len(secret) >= 8 && bytes.Contains(body, []byte(secret)) {
 			body = []byte(plain.Redact(string(body), secret))
 		}
@@ -219,9 +225,8 @@ func (s *session) failInitialize(reason string) {
 // failAll also answers the requests that were waiting for a server.
 func (s *session) failAll(reason string) {
 	s.failPending(reason)
-	for _, body := range s.takeBacklog() {
-		m, _ := lsp.Parse(body) // it was parsed before it was put there
-		s.fail(m, lsp.CodeInternalError, reason)
+	for _, in := range s.takeBacklog() {
+		s.fail(in.Message, lsp.CodeInternalError, reason)
 	}
 }
 

@@ -21,7 +21,7 @@ const (
 
 // watch acts if the server does not report on the text that it has just got.
 func (s *session) watch(d *document) {
-	if d.watched || !s.quirks.ReplayChanges { // only of a replayed text is a report certain to come
+	if d.watched || !s.quirks.ReplayChanges { // other servers need not report on every text
 		return
 	}
 	d.watched = true
@@ -56,15 +56,17 @@ func (s *session) reportSilence(d *document) {
 
 func notAnalysed(cause string) lsp.Diagnostic {
 	return lsp.Diagnostic{
-		Severity: lsp.SeverityError, Source: lsp.OwnSource, Code: json.RawMessage(lsp.NotAnalysed),
-		Message: "This file was not checked: " + plain.Text(cause),
+		Severity: lsp.SeverityError,
+		Source:   lsp.OwnSource,
+		Code:     json.RawMessage(lsp.NotAnalysed),
+		Message:  "This file was not checked: " + plain.Text(cause),
 	}
 }
 
 // standIn takes the place of a server that cannot run, until the client leaves.
 // Each document in scope gets the cause as its one diagnostic, and each request gets it as an error.
 func (s *session) standIn(ctx context.Context, cause error) {
-	diagnostic := notAnalysed(cause.Error() + "\nOnce that is mended, run /reload-plugins or restart the editor.")
+	diagnostic := notAnalysed(cause.Error() + "\nOnce that is fixed, run /reload-plugins or restart the editor.")
 	for _, d := range s.documents {
 		s.publishOwn(d.uri, diagnostic)
 	}
@@ -85,8 +87,8 @@ func (s *session) standIn(ctx context.Context, cause error) {
 
 // standInFor handles one message, and reports whether to go on.
 func (s *session) standInFor(body []byte, cause error, diagnostic lsp.Diagnostic) bool {
-	m, params, _ := parse(body) // what cannot be read needs no answer
-	uri := params.uri()
+	in, _ := parse(body) // what cannot be read needs no answer
+	m, uri := in.Message, in.params.uri()
 	switch {
 	case m.Method == "exit":
 		return false
@@ -96,7 +98,7 @@ func (s *session) standInFor(body []byte, cause error, diagnostic lsp.Diagnostic
 		s.answerEmpty(m)
 	case m.Method == "textDocument/didClose":
 		s.publishOwn(uri)
-	case syncs(m):
+	case isSync(m):
 		s.publishOwn(uri, diagnostic)
 	default:
 		s.fail(m, lsp.CodeInternalError, cause.Error())
