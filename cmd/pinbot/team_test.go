@@ -135,8 +135,8 @@ func TestAnotherBaseSideBySide(t *testing.T) {
 	for _, p := range forge.Pulls {
 		got = append(got, p.State, p.Base.Ref, p.Title)
 	}
-	if want := "[open main Update tool from 1.0.0 to 1.1.0 open release/1.0 Update tool from " +
-		"1.0.0 to 1.0.1]"; fmt.Sprint(got) != want {
+	want := "[open main Update tool from 1.0.0 to 1.1.0 open release/1.0 Update tool from " + "1.0.0 to 1.0.1]"
+	if fmt.Sprint(got) != want {
 		t.Errorf("got %v", got)
 	}
 }
@@ -182,21 +182,26 @@ func TestTitleSignOffSignatureAndSummary(t *testing.T) {
 	}
 
 	c.token = ""
-	if out, err := c.command("prove", t.TempDir()).CombinedOutput(); err == nil ||
-		!strings.Contains(string(out), "must not meet") {
+	out, err := c.command("prove", t.TempDir()).CombinedOutput()
+	if err == nil || !strings.Contains(string(out), "must not meet") {
 		t.Errorf("prove with a signing key: %s", out)
 	}
+}
+
+var appKey = sync.OnceValue(func() *rsa.PrivateKey { return must(rsa.GenerateKey(rand.Reader, 2048)) })
+
+// actAsApp gives c an App's key in place of its token.
+func actAsApp(forge *sandbox.Forge, c *checkout) {
+	text := pem.EncodeToMemory(&pem.Block{Type: "RSA PRIVATE KEY", Bytes: x509.MarshalPKCS1PrivateKey(appKey())})
+	forge.App = sandbox.App{Key: &appKey().PublicKey}
+	c.token = ""
+	c.env = append(c.env, "GITHUB_APP_ID=1", "GITHUB_APP_PRIVATE_KEY="+strings.ReplaceAll(string(text), "\n", `\n`))
 }
 
 func TestAsAnApp(t *testing.T) {
 	t.Parallel()
 	forge, c := newUsualSandbox(t)
-	key := must(rsa.GenerateKey(rand.Reader, 2048))
-	text := pem.EncodeToMemory(&pem.Block{Type: "RSA PRIVATE KEY", Bytes: x509.MarshalPKCS1PrivateKey(key)})
-	forge.App = sandbox.App{Key: &key.PublicKey}
-	c.token, c.env = "", []string{
-		"GITHUB_APP_ID=1", "GITHUB_APP_PRIVATE_KEY=" + strings.ReplaceAll(string(text), "\n", `\n`),
-	}
+	actAsApp(forge, &c)
 
 	forge.Intercept = func(w http.ResponseWriter, r *http.Request, serve http.HandlerFunc) {
 		if strings.HasSuffix(r.URL.Path, "/git/trees") {
@@ -226,7 +231,8 @@ func TestAsAnApp(t *testing.T) {
 	forge.App.FirstLifetime, forge.App.Tokens = 10*time.Minute+2*time.Second, nil
 	var pushedWith atomic.Value
 	forge.Intercept = func(w http.ResponseWriter, r *http.Request, serve http.HandlerFunc) {
-		if _, token, _ := r.BasicAuth(); strings.HasSuffix(r.URL.Path, "/git-receive-pack") {
+		_, token, _ := r.BasicAuth()
+		if strings.HasSuffix(r.URL.Path, "/git-receive-pack") {
 			pushedWith.Store(token)
 		}
 		serve(w, r)
@@ -237,8 +243,8 @@ func TestAsAnApp(t *testing.T) {
 		t.Errorf("pushed with %v", token)
 	}
 
-	if out, err := c.command("prove", t.TempDir()).CombinedOutput(); err == nil ||
-		!strings.Contains(string(out), "must not meet") {
+	out, err := c.command("prove", t.TempDir()).CombinedOutput()
+	if err == nil || !strings.Contains(string(out), "must not meet") {
 		t.Errorf("prove with an App's key: %s", out)
 	}
 }
