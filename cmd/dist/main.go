@@ -71,8 +71,8 @@ func addPlatform(assets fstest.MapFS, root, version, platform string) error {
 	}
 	defer os.RemoveAll(dir)
 	link := "-ldflags=-s -w -X main.version=" + version
-	build := exec.Command("go", "build", "-trimpath", "-buildvcs=false", link, "-o", dir, "./cmd/pinbot",
-		"./cmd/pinbot-lsp")
+	build := exec.Command("go", "build", "-trimpath", "-buildvcs=false", link, "-o", dir,
+		"./cmd/pinbot", "./cmd/pinbot-lsp")
 	build.Dir, build.Stderr = root, os.Stderr
 	build.Env = append(os.Environ(), "GOOS="+goos, "GOARCH="+goarch, "CGO_ENABLED=0", "GOAMD64=v1", "GOARM64=v8.0")
 	if err := build.Run(); err != nil {
@@ -85,17 +85,18 @@ func addPlatform(assets fstest.MapFS, root, version, platform string) error {
 	}
 	files := fstest.MapFS{}
 	for path, mode := range map[string]fs.FileMode{
-		filepath.Join(dir, "pinbot"+exe): 0o755, filepath.Join(dir, "pinbot-lsp"+exe): 0o755,
-		filepath.Join(root, "LICENSE"): 0o644, filepath.Join(root, "pinbot.schema.json"): 0o644,
+		filepath.Join(dir, "pinbot"+exe):          0o755,
+		filepath.Join(dir, "pinbot-lsp"+exe):      0o755,
+		filepath.Join(root, "LICENSE"):            0o644,
+		filepath.Join(root, "pinbot.schema.json"): 0o644,
 	} {
 		data, err := os.ReadFile(path)
 		if err != nil {
 			return err
 		}
 		// A fixed time keeps the archive the same. A zip file can hold none before 1980.
-		files[filepath.Base(path)] = &fstest.MapFile{
-			Data: data, Mode: mode, ModTime: time.Date(2000, 1, 1, 0, 0, 0, 0, time.UTC),
-		}
+		fixed := time.Date(2000, 1, 1, 0, 0, 0, 0, time.UTC)
+		files[filepath.Base(path)] = &fstest.MapFile{Data: data, Mode: mode, ModTime: fixed}
 	}
 	var packed bytes.Buffer
 	err = pack(&packed, files)

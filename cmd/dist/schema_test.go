@@ -116,8 +116,8 @@ func (s *schemaTest) walk(schema *jsonschema.Schema, value any) {
 func (s *schemaTest) object(schema *jsonschema.Schema, object map[string]any) {
 	object["unknown"] = "x"
 	keys := strings.Join(slices.Sorted(maps.Keys(schema.Properties)), ", ")
-	if schemaErr, err := s.judge(); schemaErr == nil || err == nil ||
-		!strings.HasSuffix(hint.Text(err), "the keys here are "+keys) {
+	schemaErr, err := s.judge()
+	if schemaErr == nil || err == nil || !strings.HasSuffix(hint.Text(err), "the keys here are "+keys) {
 		s.Errorf("the schema has the keys %s and says %v; Parse says %v", keys, schemaErr, err)
 	}
 	delete(object, "unknown")

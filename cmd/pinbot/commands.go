@@ -85,8 +85,9 @@ func (a *app) runCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "run [target...]",
 		Short: "Update, probe and test on a copy of the base branch, and open pull requests",
-		Long: `run does the whole job on a temporary work tree of origin's default branch, and leaves your checkout alone.
-It never merges. With a token it leaves the probe out; to have both, split it over three jobs.`,
+		Long: `run does the whole job on a temporary work tree of origin's default branch.
+It leaves your checkout alone, and never merges.
+With a token it leaves the probe out; to have both, split it over three jobs.`,
 		Example: `  pinbot run
   pinbot run --dry-run              # print the diff and the pull request
 

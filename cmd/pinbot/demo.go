@@ -20,7 +20,7 @@ func (a *app) demoCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			a.ui.say("This is a sandbox: pinbot's real code, a stand-in for GitHub on this machine, " +
+			a.ui.say("This is a sandbox: pinbot's real code, a mock of GitHub on this machine, " +
 				"and a made-up language server.")
 			outcome, err := demo.Run(cmd.Context(), demo.Stage{
 				Self: self, Path: a.env.Get("PATH"),

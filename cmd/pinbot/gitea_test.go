@@ -45,7 +45,8 @@ func TestLifeOfAPullRequestOnGitea(t *testing.T) {
 		c.proposed("install.sh") != installer("1.1.0") {
 		t.Errorf("proposed %+v", p)
 	}
-	if c.want("proposed", "run"); g.pull(1).Body != p.Body {
+	c.want("proposed", "run")
+	if g.pull(1).Body != p.Body {
 		t.Error("a second run changed the body")
 	}
 
@@ -182,8 +183,8 @@ func TestAGroupIsMergedWhereGiteaRequiresSignatures(t *testing.T) {
 	must(c.command("run").Output())
 	g.flushQueues()
 	g.eventually(merge)
-	if out := must(c.command("run").Output()); strings.Count(string(out), ": current") != 2 ||
-		g.unread("bystander") > 0 {
+	out := must(c.command("run").Output())
+	if strings.Count(string(out), ": current") != 2 || g.unread("bystander") > 0 {
 		t.Errorf("after the merge: %s", out)
 	}
 }

@@ -134,8 +134,8 @@ func TestProbe(t *testing.T) {
 			forge, c := newRecipeSandbox(t, recipeFiles("    test:", "    timeout: 10s\n    test:"), old)
 			forge.Publish(recipeUpstream, "v1.1.0", time.Hour, assets)
 			output, err := runPipeline(c, nil)
-			if wantText(t, output, want); err == nil || len(forge.Pulls) > 0 ||
-				forge.Head(ourRepo, "pinbot/recipe") != "" {
+			wantText(t, output, want)
+			if err == nil || len(forge.Pulls) > 0 || forge.Head(ourRepo, "pinbot/recipe") != "" {
 				t.Errorf("the job ended with %v and %d pull requests", err, len(forge.Pulls))
 			}
 			c.ran()
@@ -181,7 +181,8 @@ func TestProbe(t *testing.T) {
 		output, err := runPipeline(c, func() {
 			release.Upload(localAsset, p.release("1.1.0", "1.1.0 crash")[localAsset])
 		})
-		if wantText(t, output, "the proof is not of this change"); err == nil || len(forge.Pulls) > 0 {
+		wantText(t, output, "the proof is not of this change")
+		if err == nil || len(forge.Pulls) > 0 {
 			t.Errorf("the job ended with %v and %d pull requests", err, len(forge.Pulls))
 		}
 	})
@@ -197,8 +198,8 @@ func TestProbe(t *testing.T) {
 		}
 
 		// The pipeline makes up for it.
-		if output, err := runPipeline(c, nil); err != nil || strings.Contains(forge.Pulls[0].Body, "left out") ||
-			c.ran() != 2 {
+		output, err := runPipeline(c, nil)
+		if err != nil || strings.Contains(forge.Pulls[0].Body, "left out") || c.ran() != 2 {
 			t.Errorf("%v\n%s\n%s", err, output, forge.Pulls[0].Body)
 		}
 		forge.Publish(recipeUpstream, "v1.2.0", 0, p.release("1.1.0", "1.2.0 crash"))

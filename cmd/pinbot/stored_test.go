@@ -47,7 +47,8 @@ func TestPullRequestsOfFormat1AreCarriedOn(t *testing.T) {
 		wantText(t, p.Body, `"verdict":"safe"`, "Ship it on Monday.")
 		wantText(t, p.Comments[0].Body, "taken back")
 		forge.Publish(upstreamRepo, "v1.2.0", 0, assets("1.2.0"))
-		if c.want("proposed", "run"); len(forge.Pulls) != 1 || c.proposed("install.sh") != installer("1.2.0") {
+		c.want("proposed", "run")
+		if len(forge.Pulls) != 1 || c.proposed("install.sh") != installer("1.2.0") {
 			t.Errorf("got %+v", forge.Pulls)
 		}
 	})

@@ -106,7 +106,7 @@ func (s Search) Run(ctx context.Context) (Report, error) {
 	}
 	groupByFile(added, existing.Targets)
 	report.Left = leftOut(problems)
-	report.Failed = slices.ContainsFunc(problems, func(p *problem) bool { return p.passing })
+	report.Failed = slices.ContainsFunc(problems, func(p *problem) bool { return p.temporary })
 	return report, cmp.Or(ctx.Err(), Add(s.Files, added...))
 }
 
@@ -131,6 +131,7 @@ func (s Search) matchAll(
 	}
 	for i, links := range releases {
 		movesAnyway := func(c *claim) bool {
+			// The URL leads nowhere, and its version is kept by another target.
 			return links[0].dead && slices.ContainsFunc(spotsOf(links[0].origins), c.holds)
 		}
 		if failures[i] == nil || slices.ContainsFunc(claims, movesAnyway) {

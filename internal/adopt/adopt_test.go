@@ -105,7 +105,8 @@ func (f *fixture) publish(r release, age time.Duration) {
 		} else if strings.HasPrefix(name, "sub") {
 			to = sub
 		}
-		if a := to.Upload(strings.Replace(name, "V", r.tool, 1), r.bytes(name)); !f.digests {
+		a := to.Upload(strings.Replace(name, "V", r.tool, 1), r.bytes(name))
+		if !f.digests {
 			a.Digest = nil
 		}
 	}
@@ -233,7 +234,8 @@ func runCase(f *fixture, archive *txtar.Archive, save func(string) string) {
 	written := f.read(config.File)
 	f.Logf("%s:\n%s", config.File, written)
 	checkNotes(f, string(archive.Comment), report)
-	if f.init(); f.read(config.File) != written {
+	f.init()
+	if f.read(config.File) != written {
 		f.Errorf("a second run wrote more:\n%s", f.read(config.File))
 	}
 	if written != "" {
@@ -287,11 +289,12 @@ curl -LO "https://github.com/acme/tool/releases/download/v$VERSION/$1"
 `))
 	f.init()
 	_, got, _ := strings.Cut(f.read(config.File), "    pins:\n")
-	if want := `      - file: install.sh
+	want := `      - file: install.sh
         patterns:
           - '{asset}) size={size}; sha="{sha256}"'
           - 'VERSION="{version}"'
-`; got != want {
+`
+	if got != want {
 		t.Errorf("got\n%s\nwant\n%s", got, want)
 	}
 }
@@ -384,8 +387,8 @@ func TestWhatIsExcludedDoesNotComeBack(t *testing.T) {
 func TestCrowdedFileIsLeftOut(t *testing.T) {
 	f := newFixture(t, true)
 	f.write("table.sh", strings.Repeat(installer("acme/tool", "v«v»", "tl_Linux_x86_64"), 1001))
-	if report := f.init(); len(report.Found) > 0 || len(report.Left) != 1 ||
-		!strings.Contains(report.Left[0].Reason, "over the limit") {
+	report := f.init()
+	if len(report.Found) > 0 || len(report.Left) != 1 || !strings.Contains(report.Left[0].Reason, "over the limit") {
 		t.Errorf("got %+v", report)
 	}
 }
@@ -424,7 +427,8 @@ func BenchmarkLargeRepository(b *testing.B) {
 	f.write("Dockerfile", before.fill("ARG TOOL_VERSION=«v»\n")+
 		installer("acme/tool", "v${TOOL_VERSION}", "tl_Linux_x86_64"))
 	for b.Loop() {
-		if os.Remove(filepath.Join(f.root, config.File)); len(f.init().Found) != 1 {
+		os.Remove(filepath.Join(f.root, config.File))
+		if len(f.init().Found) != 1 {
 			b.Fatal("the pin was not found")
 		}
 	}

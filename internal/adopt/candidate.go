@@ -21,7 +21,7 @@ var (
 	volatile = regexp.MustCompile(`\d\.\d+\.\d|[0-9a-fA-F]{32}|sha\d+-[0-9A-Za-z+/]{20}|\d{6}|\pC`)
 )
 
-// candidate is a pattern, and how much a reader or a later edit would mind it.
+// candidate is a pattern. Its cost is higher the harder it is to read, or the easier for a later edit to break.
 type candidate struct {
 	text  string
 	asset bool   // it says whose its hash is
@@ -70,7 +70,8 @@ func (w *writer) between(p place, starts, ends []int, shortest, longest int) (fo
 		for _, end := range ends {
 			if end-start > longest {
 				break
-			} else if end-start <= shortest {
+			}
+			if end-start <= shortest {
 				continue
 			}
 			c, ok := w.candidate(p, start, end)
@@ -127,12 +128,15 @@ func (w *writer) penalty(p place, c candidate, around string, start, end int) (c
 	if w.file.Code[start:end] != string(w.file.Data[start:end]) { // a comment
 		cost += 200
 	}
-	if !c.asset && len(source.SplitName(around)) == 0 ||
-		start >= p.At-2 && strings.TrimSpace(from.Before()) != "" && !c.asset {
+	before := strings.TrimSpace(from.Before())
+	hasNoWords := len(source.SplitName(around)) == 0
+	startsAtValue := start >= p.At-2 && before != ""
+	if !c.asset && (hasNoWords || startsAtValue) {
 		cost += 300
 	}
-	if before := strings.TrimSpace(from.Before()); before != "" &&
-		(strings.ContainsAny(before[len(before)-1:], "=:") || strings.ContainsAny(c.text[:1], "=:?")) {
+	followsKey := strings.HasSuffix(before, "=") || strings.HasSuffix(before, ":")
+	startsAtSign := before != "" && strings.ContainsAny(c.text[:1], "=:?")
+	if followsKey || startsAtSign {
 		cost += 25 // it parts a value from its key
 	}
 	if strings.HasSuffix(c.text, "/releases/") { // half a URL
@@ -142,7 +146,7 @@ func (w *writer) penalty(p place, c candidate, around string, start, end int) (c
 		cost += 60
 	}
 	switch {
-	case c.asset || w.names.In(around) && p.asset == "":
+	case c.asset || w.names.In(around) && p.asset == "": // it says whose value it is
 	case p.asset != "" && len(w.target.Assets) > 1:
 		cost += 120
 		if unmentioned(p.asset, strings.ToLower(around)) == len(source.SplitName(p.asset)) {

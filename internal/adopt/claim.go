@@ -80,7 +80,7 @@ func newClaim(m *match, r *repository) *claim {
 		}
 	}
 	for f := range c.places {
-		if !c.crowds(f) {
+		if !c.isCrowded(f) {
 			c.addAssetNames(f)
 			c.addSizes(f)
 			c.addCopies(f)
@@ -101,7 +101,7 @@ func (m *match) toolNames() source.Names {
 	for _, l := range m.downloads {
 		for _, asset := range m.leadsTo[l] {
 			start, _, _ := strings.Cut(version.FileName(Template(asset, l.version)), "{")
-			if !Vouches(asset) && (l.listed || l.tag == span{}) {
+			if !IsSidecar(asset) && (l.listed || !l.hasTag()) {
 				names.Add(start)
 				names.Add(source.ToolIn(start))
 			}
@@ -119,8 +119,10 @@ func (c *claim) files() []*source.File {
 	})
 }
 
-func (c *claim) crowds(f *source.File) bool {
-	return f.Crowded || strings.Contains(c.version(), ".") && strings.Count(f.Code, c.version()) > 5*source.MaxAlike
+// isCrowded reports whether a file has too many hashes, URLs or copies of the version to be read.
+func (c *claim) isCrowded(f *source.File) bool {
+	isDotted := strings.Contains(c.version(), ".")
+	return f.Crowded || isDotted && strings.Count(f.Code, c.version()) > 5*source.MaxAlike
 }
 
 // include makes a file take part, though it may hold no value.
@@ -166,7 +168,7 @@ func (c *claim) addHashes(f *source.File, hash string) {
 		}
 		// Another release may have a file with the same bytes.
 		near, ok := source.Nearest(h.Spot, c.repository.linksIn(f))
-		if ok && !c.isOurs(near) && !near.version.IsZero() && near.family() == c.downloads[0].family() {
+		if ok && !c.isOurs(near) && c.isSameProduct(near) {
 			continue
 		}
 		p := place{Spot: h.Spot, end: h.At + len(h.Text), kind: pins.SHA256, asset: c.assetOf(h, near)}
@@ -179,9 +181,9 @@ func (c *claim) addHashes(f *source.File, hash string) {
 	}
 }
 
-// isOtherRelease reports whether l is a download of the same thing, in another version.
-func (c *claim) isOtherRelease(l *link) bool {
-	return !l.version.IsZero() && l.version != c.release.Version && l.family() == c.downloads[0].family()
+// isSameProduct reports whether l is a download of the same thing, in any version.
+func (c *claim) isSameProduct(l *link) bool {
+	return !l.version.IsZero() && l.family() == c.downloads[0].family()
 }
 
 // assetOf names a hash's asset. Of several with the same bytes, it is the one that the text nearby names.
@@ -196,8 +198,11 @@ func (c *claim) assetOf(h source.Hash, near *link) string {
 	}
 	nearby, code := strings.ToLower(nearby), strings.ToLower(h.File.Code)
 	return slices.MinFunc(same, func(a, b string) int {
-		return cmp.Or(unmentioned(a, nearby)-unmentioned(b, nearby), unmentioned(a, code)-unmentioned(b, code),
-			len(a)-len(b))
+		return cmp.Or(
+			unmentioned(a, nearby)-unmentioned(b, nearby),
+			unmentioned(a, code)-unmentioned(b, code),
+			len(a)-len(b),
+		)
 	})
 }
 
@@ -218,8 +223,8 @@ func (c *claim) addAssetNames(f *source.File) {
 		}
 	}
 	for _, l := range c.downloads {
-		if name := l.fileName(); l.File == f && len(c.leadsTo[l]) > 0 {
-			c.addStampIn(name, c.leadsTo[l][0])
+		if l.File == f && len(c.leadsTo[l]) > 0 {
+			c.addStampIn(l.fileName(), c.leadsTo[l][0])
 		}
 	}
 }
@@ -240,7 +245,8 @@ func (c *claim) addStamp(asset string, spotOf func(index int) source.Spot) {
 // addStampIn follows the stamp in a URL's file name to where it is written.
 func (c *claim) addStampIn(name source.Word, asset string) {
 	stamp, _ := c.stampOf(asset)
-	if at := strings.LastIndex(name.Text, stamp); stamp != "" && at >= 0 {
+	at := strings.LastIndex(name.Text, stamp)
+	if stamp != "" && at >= 0 {
 		c.addStamp(asset, func(int) source.Spot { return name.Origin(at) })
 	}
 }

@@ -18,10 +18,9 @@ import (
 	"pinbot/internal/config"
 )
 
-const preamble = `# The releases that pinbot keeps current: try ` + "`pinbot check`" + ` and ` + "`pinbot update --dry-run`" + `.
-# A pattern is a file's own text, with {version}, {asset}, {sha256}, {size} or the like where a value is.
-# Give a target a ` + "`test:`" + ` command, and each new release must pass it before it is proposed.
-`
+const preamble = "# The releases that pinbot keeps current: try `pinbot check` and `pinbot update --dry-run`.\n" +
+	"# A pattern is a file's own text, with {version}, {asset}, {sha256}, {size} or the like where a value is.\n" +
+	"# Give a target a `test:` command, and each new release must pass it before it is proposed.\n"
 
 // Add plans new targets in pinbot.yml. It only inserts text: the rest of the user's file stays as it is.
 func Add(files *plan.Plan, targets ...config.Target) error { return insert(files, targets, false) }
@@ -71,7 +70,7 @@ func countPins(targets []config.Target) (n int) {
 
 var documentEnd = regexp.MustCompile(`(?m)^(?:---|\.\.\.)\s`)
 
-// insertion returns the text to add to a configuration, in its manner, and the offset for it.
+// insertion returns the text to add to a configuration, in that file's own style, and the offset for it.
 func insertion(doc string, added []config.Target, joins bool) (at int, text string) {
 	var root yaml.Node
 	_ = yaml.Unmarshal([]byte(doc), &root) // Existing has read it
@@ -88,7 +87,8 @@ func insertion(doc string, added []config.Target, joins bool) (at int, text stri
 	}
 	t := added[0]
 	at = offset(doc, targets)
-	switch list := child(child(targets, t.Name), "pins"); {
+	list := child(child(targets, t.Name), "pins")
+	switch {
 	case joins && list != nil && list.Style&yaml.FlowStyle != 0:
 		at = offset(doc, list)
 		return at + strings.IndexByte(doc[at:], '[') + 1, flowPins(t.Pins) + ", "

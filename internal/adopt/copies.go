@@ -13,10 +13,10 @@ import (
 // Any that it leaves make the pull request ask for a look.
 
 var (
-	// history tells of a version, or compares with one, and pins nothing.
+	// history matches the text before a version that is only mentioned or compared with, as in "since 1.2".
 	history = regexp.MustCompile(`(?i)\b(?:since|until|before|after|requires?|least|minimum|fixe[ds]|older|newer|` +
 		`introduced|deprecated|removed)\b|(?:[<>]=? ?|[\^~])v?$`)
-	// longer makes a version a prerelease, or that of a distribution's package.
+	// longer matches the text after a version that makes it a prerelease, or that of a distribution's package.
 	longer = regexp.MustCompile(`^(?:[.-]?(?i:alpha|beta|rc|pre|dev)|\+\w|-\d+(?:\s|$))`)
 	// folderKey names the folder that an archive unpacks to.
 	folderKey = regexp.MustCompile(`(?i)^(?:strip_?prefix|extract_dir|source_?root)$`)
@@ -139,8 +139,9 @@ func (c *claim) blockName(s source.Spot) (hasName, isOurs bool) {
 	for _, v := range slices.Concat(s.File.Named("name"), s.File.Named("pname")) {
 		if s.Beside(v.Spot) {
 			hasName = true
-			isOurs = isOurs || slices.Contains(c.names, source.Subject(v.Value)) ||
-				v.Name == "pname" && c.names.In(v.Value)
+			isToolName := slices.Contains(c.names, source.Subject(v.Value))
+			isNixPackage := v.Name == "pname" && c.names.In(v.Value)
+			isOurs = isOurs || isToolName || isNixPackage
 		}
 	}
 	return hasName, isOurs || !hasName && slices.Contains(c.names, source.Subject(s.Section()))

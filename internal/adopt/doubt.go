@@ -21,7 +21,7 @@ func crowdedFile(f *source.File) *problem {
 
 // doubt returns what speaks against moving c's values in f, or nil. isKept says whether a hash belongs to any target.
 func (c *claim) doubt(f *source.File, isKept func(source.Spot) bool) *problem {
-	if c.crowds(f) {
+	if c.isCrowded(f) {
 		return crowdedFile(f)
 	}
 	holdsURL := slices.ContainsFunc(c.downloads, func(l *link) bool { return slices.Contains(l.files(), f) })
@@ -42,7 +42,8 @@ func (c *claim) doubt(f *source.File, isKept func(source.Spot) bool) *problem {
 	for _, h := range c.hashesReadBy(f) {
 		if !isKept(h.Spot) {
 			p := c.unexplained(h)
-			p.Spot, p.reason = source.Spot{File: f}, "in "+h.String()+", "+p.reason
+			p.Spot = source.Spot{File: f}
+			p.reason = "in " + h.String() + ", " + p.reason
 			return p
 		}
 	}
@@ -50,11 +51,11 @@ func (c *claim) doubt(f *source.File, isKept func(source.Spot) bool) *problem {
 }
 
 func (c *claim) doubtLink(l *link) *problem {
-	// Two lines of a tool each have their own variable. A table has none.
+	// Two release lines of a tool would each have a variable. A table of versions has them in its URLs.
 	isInPlace := func(p place) bool { return p.File == l.File && p.Line() == l.Line() }
 	leadsSomewhere := func(other *link) bool { return other.File == l.File && len(c.leadsTo[other]) > 0 }
 	switch {
-	case c.isOtherRelease(l) && slices.ContainsFunc(l.origins, isInPlace):
+	case c.isSameProduct(l) && l.version != c.release.Version && slices.ContainsFunc(l.origins, isInPlace):
 		p := problemAt(l.Spot, "the file has several versions of it", "write a target for each, with `versions`")
 		p.what = l.toolName() // so that a table takes one line
 		return p
@@ -145,15 +146,15 @@ func (c *claim) unexplained(h source.Hash) *problem {
 		return problemAt(h.Spot, "the hash is neither a SHA-256 nor a SHA-512", "change to one of those")
 	}
 	return problemAt(h.Spot, "the hash is of none of its files; it may be out of date, or of unpacked files",
-		"mend the hash, or use fetchurl in place of fetchzip")
+		"fix the hash, or use fetchurl in place of fetchzip")
 }
 
 // drop leaves out a file, and those that it shares a version with.
 func (c *claim) drop(f *source.File) {
 	// Nothing says which URL a list of hashes is for. With one, all the files move or none does.
 	isList := func(f *source.File) bool {
-		return slices.ContainsFunc(c.places[f], place.isHash) &&
-			!slices.ContainsFunc(c.downloads, func(l *link) bool { return slices.Contains(l.files(), f) })
+		holdsURL := slices.ContainsFunc(c.downloads, func(l *link) bool { return slices.Contains(l.files(), f) })
+		return !holdsURL && slices.ContainsFunc(c.places[f], place.isHash)
 	}
 	hasList := slices.ContainsFunc(c.files(), isList)
 	delete(c.places, f)

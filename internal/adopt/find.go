@@ -65,8 +65,8 @@ func readRepository(ctx context.Context, root string, tracked []string, c config
 		for _, l := range r.find(f, nil) {
 			for _, name := range l.Variables {
 				isNamed := source.Subject(name) != "" && source.HoldsVersion(name)
-				isMissing := len(f.Named(name)) == 0 &&
-					(source.HoldsVersion(name) || strings.Contains(l.tagText(), source.Gap))
+				mayBeVersion := source.HoldsVersion(name) || strings.Contains(l.tagText(), source.Gap)
+				isMissing := mayBeVersion && len(f.Named(name)) == 0
 				if isNamed || isMissing {
 					shared = append(shared, name)
 				}
@@ -123,7 +123,8 @@ func (l *link) readRelease(home string) bool {
 		return false
 	}
 	site, repo, rest := strings.ToLower(l.Text[m[2]:m[3]]), l.Text[m[4]:m[5]], l.Text[m[6]:m[7]]
-	l.Word, l.listed = l.Slice(0, m[7]), true
+	l.Word = l.Slice(0, m[7])
+	l.listed = true
 	l.tag = span{m[6], m[7]}
 	// The tag may hold slashes, and the file's name may be added elsewhere.
 	if slash := strings.LastIndexByte(rest, '/'); slash >= 0 {
@@ -145,11 +146,13 @@ func (l *link) readRelease(home string) bool {
 	return true
 }
 
+func (l *link) hasTag() bool { return l.tag != span{} }
+
 func (l *link) tagText() string { return source.Unescape(l.Text[l.tag.start:l.tag.end]) }
 
 // pathStart returns where the part of the URL begins that may hold the version.
 func (l *link) pathStart() int {
-	if l.tag != (span{}) {
+	if l.hasTag() {
 		return l.tag.start
 	}
 	_, address, _ := strings.Cut(l.Text, "://")
@@ -221,8 +224,9 @@ func (l *link) isFetched() bool {
 	if key, isValue := l.Origin(0).Key(); isValue {
 		command += " " + key.Name
 	}
-	return l.listed || packedName.MatchString(l.fileName().Text) || fetches.MatchString(command) ||
-		len(l.guesses) > 0 && l.tag == span{}
+	isPacked := packedName.MatchString(l.fileName().Text)
+	isOnKnownHost := len(l.guesses) > 0 && !l.hasTag()
+	return l.listed || isPacked || isOnKnownHost || fetches.MatchString(command)
 }
 
 // isFolderOf reports whether l is only the start of another download's URL.

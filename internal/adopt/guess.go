@@ -84,7 +84,9 @@ func guessByComment(at source.Spot) []guess {
 	}
 	forge, kind, _ := strings.Cut(fields["datasource"], "-")
 	site := map[string]string{
-		"github": "https://github.com", "gitlab": "https://gitlab.com", "gitea": "https://gitea.com",
+		"github":  "https://github.com",
+		"gitlab":  "https://gitlab.com",
+		"gitea":   "https://gitea.com",
 		"forgejo": "https://code.forgejo.org",
 	}[forge]
 	if fields["registryUrl"] != "" {

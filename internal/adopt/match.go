@@ -43,13 +43,14 @@ func matchRelease(ctx context.Context, remote Downloads, files *tree, links []*l
 	var err error
 	for _, g := range guessesFor(links) {
 		m.target.Upstream = remote.Upstream(g.upstream)
-		found := m.findRelease(ctx, remote, cmp.Or(first.form, g.form))
+		guessErr := m.findRelease(ctx, remote, cmp.Or(first.form, g.form))
 		if m.release != nil {
-			err = found
+			err = guessErr
 			break
 		}
-		if err == nil || isAnswer(err) && github.Status(err) == 0 { // a repository that is not there has no tags either
-			err = found
+		// The first error stays if it is a fault on the way, or says that the repository does not exist.
+		if err == nil || isAnswer(err) && github.Status(err) == 0 {
+			err = guessErr
 		}
 	}
 	if err == nil {
@@ -67,7 +68,7 @@ func matchRelease(ctx context.Context, remote Downloads, files *tree, links []*l
 		return nil, problemAt(first.Spot, oneLine(err.Error()), "check the URL, or write the target by hand")
 	default:
 		p := problemAt(first.Spot, oneLine(strings.ReplaceAll(hint.Text(err), "\nhint:", ";")), "try again")
-		p.passing = true
+		p.temporary = true
 		return nil, p
 	}
 }
@@ -87,8 +88,8 @@ var (
 
 // isAnswer reports whether err is what upstream had to say, and no fault on the way there.
 func isAnswer(err error) bool {
-	return errors.Is(err, errNoRelease) || errors.Is(err, upstream.ErrNoMatch) || upstream.IsHidden(err) ||
-		github.Status(err) == http.StatusNotFound
+	isMissing := upstream.IsHidden(err) || github.Status(err) == http.StatusNotFound
+	return isMissing || errors.Is(err, errNoRelease) || errors.Is(err, upstream.ErrNoMatch)
 }
 
 func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
@@ -106,7 +107,7 @@ func (m *match) findRelease(ctx context.Context, remote Downloads, form string) 
 	}
 
 	forms := []string{form}
-	if first.tag == (span{}) || strings.Contains(first.tagText(), source.Gap) {
+	if !first.hasTag() || strings.Contains(first.tagText(), source.Gap) {
 		forms = append(forms, likelyForms(form, first.version, recent)...)
 	}
 	for _, form := range distinct(forms) {
@@ -191,7 +192,8 @@ func (m *match) findFiles(ctx context.Context, fetcher upstream.Fetcher, files *
 			continue
 		}
 		fitting, family := m.fitting(l.shapes()[0], l.File), m.fitting(l.shapes()[1], l.File)
-		likely, possible = append(likely, fitting...), append(possible, family...)
+		likely = append(likely, fitting...)
+		possible = append(possible, family...)
 		m.leadsTo[l] = fitting
 		if len(fitting) == 0 {
 			m.leadsTo[l] = family
@@ -294,15 +296,15 @@ func (m *match) hash(ctx context.Context, fetcher upstream.Fetcher, names, hashe
 var sidecar = regexp.MustCompile(
 	`(?i)\.(?:sig|asc|minisig|pem|crt|cert|bundle|sigstore|sbom|spdx|intoto|sha\d*|md5)\b|sums?\b|checksum`)
 
-// Vouches reports whether an asset is a signature, a checksum or the like, and nothing to install.
-func Vouches(asset string) bool { return sidecar.MatchString(version.FileName(asset)) }
+// IsSidecar reports whether an asset is a signature, a checksum or the like, and nothing to install.
+func IsSidecar(asset string) bool { return sidecar.MatchString(version.FileName(asset)) }
 
 // fitting lists the release's files that fit a name with gaps. Those whose words f has come first.
 func (m *match) fitting(shape string, f *source.File) []string {
 	shape = cmp.Or(shape, source.Gap)
 	var found []string
 	for _, a := range m.release.Assets {
-		sameKind := !strings.Contains(shape, source.Gap) || Vouches(a.Name) == Vouches(shape)
+		sameKind := !strings.Contains(shape, source.Gap) || IsSidecar(a.Name) == IsSidecar(shape)
 		if !version.IsURL(a.Name) && source.Fits(shape, a.Name) && sameKind {
 			found = append(found, a.Name)
 		}

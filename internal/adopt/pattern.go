@@ -30,8 +30,8 @@ func (c *claim) pinsFor(target config.Target, f *source.File) ([]config.Pin, *pr
 	var chosen []choice
 	done := map[int]bool{}
 	// The pattern for a size often holds a hash too, and that for a hash a version.
-	for _, p := range slices.SortedStableFunc(slices.Values(c.places[f]),
-		func(a, b place) int { return rank(a) - rank(b) }) {
+	byRank := func(a, b place) int { return rank(a) - rank(b) }
+	for _, p := range slices.SortedStableFunc(slices.Values(c.places[f]), byRank) {
 		if done[p.At] {
 			continue
 		}
@@ -43,16 +43,18 @@ func (c *claim) pinsFor(target config.Target, f *source.File) ([]config.Pin, *pr
 		for _, v := range values {
 			done[v.Start] = true
 		}
-		chosen = append(slices.DeleteFunc(chosen, func(old choice) bool {
+		isNeedless := func(old choice) bool { // the new pattern matches all that it does
 			return !slices.ContainsFunc(old.values, func(v pins.Value) bool { return !slices.Contains(values, v) })
-		}), choice{pin, values})
+		}
+		chosen = slices.DeleteFunc(chosen, isNeedless)
+		chosen = append(chosen, choice{pin, values})
 	}
 
 	var found []config.Pin // one for each asset, and first the one for none
-	for _, c := range slices.SortedStableFunc(slices.Values(chosen), func(a, b choice) int {
-		return strings.Compare(a.Asset, b.Asset)
-	}) {
-		if last := len(found) - 1; last >= 0 && found[last].Asset == c.Asset {
+	slices.SortStableFunc(chosen, func(a, b choice) int { return strings.Compare(a.Asset, b.Asset) })
+	for _, c := range chosen {
+		last := len(found) - 1
+		if last >= 0 && found[last].Asset == c.Asset {
 			found[last].Patterns = append(found[last].Patterns, c.Patterns...)
 		} else {
 			found = append(found, c.Pin)
@@ -62,7 +64,14 @@ func (c *claim) pinsFor(target config.Target, f *source.File) ([]config.Pin, *pr
 }
 
 func rank(p place) int {
-	return slices.Index([]bool{p.kind == pins.Size, p.isHash(), true}, true)
+	switch {
+	case p.kind == pins.Size:
+		return 0
+	case p.isHash():
+		return 1
+	default:
+		return 2
+	}
 }
 
 // assetName marks where a file names an asset.

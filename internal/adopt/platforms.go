@@ -32,8 +32,8 @@ var (
 	processors = vocabulary{
 		regexp.MustCompile(`(?i)arch|cpu|machine|uname -m`),
 		strings.Fields("amd64 arm64 x86_64 aarch64 x64"),
-		strings.Fields("arm armv6l armv7l armv7 armhf armel 386 i386 i686 x86 ppc64le ppc64el ppc64 s390x " +
-			"riscv64 loong64"),
+		strings.Fields("arm armv6l armv7l armv7 armhf armel 386 i386 i686 x86 " +
+			"ppc64le ppc64el ppc64 s390x riscv64 loong64"),
 	}
 	extensions = vocabulary{
 		regexp.MustCompile(`(?i)ext|suffix|format|archive.?type`),
@@ -60,10 +60,9 @@ func piecesOf(l *link) []piece {
 	var pieces []piece
 	for i := range len(l.Text) {
 		reference := l.Reference(i)
-		if slices.ContainsFunc(copies, func(c spelled) bool { return c.start-1 <= i-start && i-start < c.end }) {
-			if l.Text[i] != source.Gap[0] {
-				reference = ""
-			}
+		covers := func(c spelled) bool { return c.start-1 <= i-start && i-start < c.end }
+		if l.Text[i] != source.Gap[0] && slices.ContainsFunc(copies, covers) {
+			reference = ""
 		}
 		index, err := strconv.Atoi(strings.Trim(reference, "{}"))
 		if reference == "%s" || reference == "{}" {
@@ -73,7 +72,8 @@ func piecesOf(l *link) []piece {
 		if err == nil && index < len(arguments) {
 			reference = strings.TrimSpace(arguments[index])
 		}
-		if last := len(pieces) - 1; last >= 0 && pieces[last].reference == reference {
+		last := len(pieces) - 1
+		if last >= 0 && pieces[last].reference == reference {
 			pieces[last].text += l.Text[i : i+1]
 		} else {
 			pieces = append(pieces, piece{l.Text[i : i+1], reference})
@@ -136,8 +136,8 @@ func valuesFor(p piece, v version.Version, code string) []string {
 	case isProcessor && !isSystem:
 		values = slices.Concat(values, processors.words(code), platformWord.FindAllString(code, 20))
 	default:
-		values = slices.Concat(values, systems.words(code), processors.words(code),
-			platformWord.FindAllString(code, 20))
+		platforms := platformWord.FindAllString(code, 20)
+		values = slices.Concat(values, systems.words(code), processors.words(code), platforms)
 		for _, system := range systems.words(code) {
 			for _, processor := range processors.words(code) {
 				values = append(values, system+"-"+processor, system+"_"+processor, system+"/"+processor)

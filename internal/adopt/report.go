@@ -61,7 +61,7 @@ type problem struct {
 	source.Spot
 	what, reason, remedy string
 	also                 []source.Spot
-	passing              bool // another try may do better
+	temporary            bool // another try may do better
 }
 
 func problemAt(at source.Spot, reason, remedy string) *problem {
@@ -74,19 +74,30 @@ func leftOut(problems []*problem) []Left {
 		return cmp.Or(cmp.Compare(a.File.Name, b.File.Name), a.At-b.At)
 	})
 	var all []Left
-	index, named := map[[2]string]int{}, map[[3]string]bool{}
+	type cause struct{ what, reason string }
+	type mention struct {
+		cause
+		file string
+	}
+	index := map[cause]int{}
+	mentioned := map[mention]bool{}
 	for _, p := range problems {
-		key := [2]string{cmp.Or(p.what, p.File.Name), p.reason}
-		if _, known := index[key]; !known {
-			index[key] = len(all)
+		c := cause{cmp.Or(p.what, p.File.Name), p.reason}
+		if _, known := index[c]; !known {
+			index[c] = len(all)
 			all = append(all, Left{
-				File: p.File.Name, Line: max(1, p.Line()), What: p.what, Reason: p.reason, Remedy: p.remedy,
+				File:   p.File.Name,
+				Line:   max(1, p.Line()),
+				What:   p.what,
+				Reason: p.reason,
+				Remedy: p.remedy,
 			})
 		}
-		left := &all[index[key]]
+		left := &all[index[c]]
 		for _, at := range append([]source.Spot{p.Spot}, p.also...) {
-			if file := [3]string{key[0], key[1], at.File.Name}; !named[file] && at.File.Name != left.File {
-				named[file] = true
+			m := mention{c, at.File.Name}
+			if !mentioned[m] && m.file != left.File {
+				mentioned[m] = true
 				left.Also = append(left.Also, at.String())
 			}
 		}
@@ -119,8 +130,9 @@ func (p *proposal) found(t trial) Found {
 	hashed := p.hashedAssets()
 	found.Hashed = len(hashed) > 0
 	for _, l := range p.downloads {
-		isProtected := func(asset string) bool { return slices.Contains(hashed, asset) || Vouches(asset) }
-		if assets := p.leadsTo[l]; found.Hashed && len(assets) > 0 && !slices.ContainsFunc(assets, isProtected) {
+		isProtected := func(asset string) bool { return slices.Contains(hashed, asset) || IsSidecar(asset) }
+		assets := p.leadsTo[l]
+		if found.Hashed && len(assets) > 0 && !slices.ContainsFunc(assets, isProtected) {
 			found.Unhashed = append(found.Unhashed, l.String()+" ("+version.FileName(assets[0])+")")
 		}
 	}

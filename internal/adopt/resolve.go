@@ -40,7 +40,7 @@ func (r *repository) resolve(l *link) {
 		l.version, l.origins = r.infer(l)
 	}
 	for _, at := range append(spotsOf(l.origins), l.Spot) {
-		if told := guessByComment(at); told != nil && l.tag == (span{}) {
+		if told := guessByComment(at); told != nil && !l.hasTag() {
 			l.guesses = append(told, l.guesses...)
 			break
 		}
@@ -93,7 +93,8 @@ func versionIn(l *link) version.Version {
 		if len(v.Numbers()) > len(best.Numbers()) {
 			best = v
 		}
-		i += max(len(v.String()), len(l.Text[i:])-len(strings.TrimLeft(l.Text[i:], "0123456789"))) - 1
+		digits := len(l.Text[i:]) - len(strings.TrimLeft(l.Text[i:], "0123456789"))
+		i += max(len(v.String()), digits) - 1
 	}
 	return best
 }
@@ -103,7 +104,7 @@ func originsOf(l *link) ([]place, *problem) {
 	var origins []place
 	start := l.pathStart()
 	copies := copiesIn(l.Text[start:], l.version)
-	if len(copies) == 0 { // such as the 5 in build5, which only a tag can vouch for
+	if len(copies) == 0 { // such as the 5 in build5, which counts as the version only inside a tag
 		for _, at := range source.Occurrences(l.Text[start:l.tag.end], l.version.String()) {
 			copies = append(copies, spelled{span: span{at, at + len(l.version.String())}})
 		}
@@ -134,7 +135,7 @@ func (l *link) formatArguments() string {
 
 // toolName returns what the URL calls the thing that it downloads.
 func (l *link) toolName() string {
-	if len(l.guesses) > 0 && l.tag != (span{}) {
+	if len(l.guesses) > 0 && l.hasTag() {
 		return l.guesses[0].upstream.Name()
 	}
 	address, _, _ := strings.Cut(l.Text[l.pathStart():], "?")
@@ -162,7 +163,7 @@ func (r *repository) infer(l *link) (version.Version, []place) {
 		return source.Subject(v.Name) == "" && v.Covers(l.Spot) && len(l.File.Hashes) > 0
 	}
 	rules := []func(source.Variable) bool{isUsed, isTools, isBesideHashes}
-	if l.tag == (span{}) { // then the gap need not be a version at all
+	if !l.hasTag() { // then the gap need not be a version at all
 		rules = rules[:1]
 	}
 	for _, fits := range rules {
@@ -173,7 +174,7 @@ func (r *repository) infer(l *link) (version.Version, []place) {
 			return origin(v)
 		}
 	}
-	if l.tag == (span{}) && !slices.ContainsFunc(used, source.HoldsVersion) {
+	if !l.hasTag() && !slices.ContainsFunc(used, source.HoldsVersion) {
 		return version.Version{}, nil
 	}
 	if v, ok := r.dataVersion(l, tool); ok {

@@ -62,8 +62,8 @@ func (r *repository) sortLinks(isCovered func(*link) bool) (releases [][]*link, 
 		}
 	}
 	for _, name := range r.wide {
-		problems = append(problems,
-			problemAt(source.Spot{File: &source.File{Name: name}}, "it is in UTF-16", "save it as UTF-8"))
+		at := source.Spot{File: &source.File{Name: name}}
+		problems = append(problems, problemAt(at, "it is in UTF-16", "save it as UTF-8"))
 	}
 	return releases, len(covered), problems
 }
@@ -94,20 +94,21 @@ func (l *link) hasHash(links []*link) bool {
 	})
 }
 
-// manyLinks from one host take one line. A package manager has usually written them.
+// manyLinks is how many unknown downloads from one host are reported one by one. More are a package manager's work.
 const manyLinks = 20
 
 func unknownUpstream(l *link, fromItsHost int) *problem {
 	p := problemAt(l.Spot, "nothing says where its versions come from",
 		"put `# renovate: datasource=github-releases depName=OWNER/NAME` above the version, "+
 			"or write the target by hand")
-	if l.tag != (span{}) {
+	if l.hasTag() {
 		p = problemAt(l.Spot, "cannot tell which repository the URL names", "write the target by hand")
 	}
 	p.what = l.title()
 	if fromItsHost > manyLinks {
 		p.what = fmt.Sprintf("%d files from %s", fromItsHost, l.host())
-		p.reason, p.remedy = "nothing says where their versions come from", "if another tool keeps them, add them to `exclude`"
+		p.reason = "nothing says where their versions come from"
+		p.remedy = "if another tool keeps them, add them to `exclude`"
 	}
 	return p
 }
@@ -126,9 +127,12 @@ func newCoverage(targets []config.Target, owners *pins.Owners, remote Downloads)
 			return true
 		}
 		// A person may have written a target for a URL that pinbot cannot read.
+		if len(l.guesses) == 0 {
+			return false
+		}
+		guessed := remote.Upstream(l.guesses[0].upstream).String()
 		return slices.ContainsFunc(targets, func(t config.Target) bool {
-			sameUpstream := len(l.guesses) > 0 &&
-				strings.EqualFold(t.Upstream.String(), remote.Upstream(l.guesses[0].upstream).String())
+			sameUpstream := strings.EqualFold(t.Upstream.String(), guessed)
 			sameForm := len(t.Tag) == 0 || l.form == "" || slices.Contains(t.Tag, l.form)
 			return sameUpstream && sameForm && slices.Contains(pins.PatternFiles(t), l.File.Name)
 		})

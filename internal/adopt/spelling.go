@@ -28,8 +28,10 @@ func copiesIn(text string, v version.Version) []spelled {
 				return !strings.Contains(text[min(other.start, at):max(other.start, at)], "/")
 			}
 			// A short spelling may be there by chance, like the 64 of amd64.
-			byChance := !s.Whole() && (len(written) < 3 || written == "386" || slices.ContainsFunc(found, samePart)) ||
-				s == "" && len(v.Numbers()) == 1 && at > 0 && !strings.ContainsAny(text[at-1:at], "/-_.vrb")
+			isWeakPart := !s.Whole() && (len(written) < 3 || written == "386" || slices.ContainsFunc(found, samePart))
+			isLoneNumber := s == "" && len(v.Numbers()) == 1
+			inWord := at > 0 && !strings.ContainsAny(text[at-1:at], "/-_.vrb")
+			byChance := isWeakPart || isLoneNumber && inWord
 			if !byChance && !slices.ContainsFunc(found, overlaps) {
 				found = append(found, here)
 			}

@@ -129,15 +129,16 @@ func (c *claim) likelyAssets(l *link) []string {
 // canJoin reports whether old pins the same release, with all the assets that p needs.
 func (p *proposal) canJoin(old config.Target, files pins.Reader) bool {
 	isNew := func(asset string) bool { return !slices.Contains(old.Assets, asset) }
-	if !strings.EqualFold(old.Upstream.String(), p.target.Upstream.String()) ||
-		slices.ContainsFunc(p.target.Assets, isNew) {
+	sameUpstream := strings.EqualFold(old.Upstream.String(), p.target.Upstream.String())
+	if !sameUpstream || slices.ContainsFunc(p.target.Assets, isNew) {
 		return false
 	}
 	s, err := pins.Read(old, files)
-	sameRelease := err == nil && s.Version == p.release.Version &&
-		slices.Contains(old.Tag.Tags(s.Version), p.release.Tag)
+	if err != nil || s.Version != p.release.Version || !slices.Contains(old.Tag.Tags(s.Version), p.release.Tag) {
+		return false
+	}
 	// A target has a hash for all of its assets, or for none.
-	return sameRelease && (len(s.Claims) > 0 || len(p.hashedAssets()) == 0 || len(old.Assets) == len(p.target.Assets))
+	return len(s.Claims) > 0 || len(p.hashedAssets()) == 0 || len(old.Assets) == len(p.target.Assets)
 }
 
 // name gives a new target its name, and keeps it on its release line if it is on one.
@@ -190,9 +191,9 @@ func (p *proposal) line(all []*proposal) string {
 			_, takesPart := p.places[l.File]
 			return takesPart
 		})
+		isNewerOfSame := other.downloads[0].family() == p.downloads[0].family() && its.Compare(v) > 0
 		switch {
-		case other.downloads[0].family() != p.downloads[0].family() || its.Compare(v) <= 0 ||
-			!isVersioned && !sharesFile:
+		case !isNewerOfSame || !isVersioned && !sharesFile:
 		case its.Number(0) != v.Number(0):
 			line = cmp.Or(line, major)
 		case its.Number(1) != v.Number(1) && minor != v.String():

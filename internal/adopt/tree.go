@@ -127,15 +127,20 @@ func (t *tree) withVariables(ctx context.Context, names []string) []*source.File
 		// One pass over the words, however many names there are.
 		start := 0
 		for i, c := range data {
-			if c != '_' && c != '-' && (c < '0' || c > '9') && (c|0x20 < 'a' || c|0x20 > 'z') {
-				if i-start >= len("version") && wanted[string(data[start:i])] {
-					return true
-				}
-				start = i + 1
+			if inVariableName(c) {
+				continue
 			}
+			if i-start >= len("version") && wanted[string(data[start:i])] {
+				return true
+			}
+			start = i + 1
 		}
 		return false
 	})
+}
+
+func inVariableName(c byte) bool {
+	return c == '_' || c == '-' || '0' <= c && c <= '9' || 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z'
 }
 
 // search parses the files that keep accepts.

@@ -56,7 +56,7 @@ func tryAll(ctx context.Context, proposals []*proposal, c config.Config, files *
 		if err != nil {
 			reason := oneLine(strings.TrimPrefix(err.Error(), config.Line(0).Where()+": "))
 			trials[i].problem = problemAt(p.downloads[0].Spot, "a bump would stop: "+reason,
-				"mend that place, or add its file to `exclude`")
+				"fix that place, or add its file to `exclude`")
 			trials[i].problem.what = p.downloads[0].title()
 		}
 		for _, f := range findings.Alarms() {
@@ -89,7 +89,8 @@ func (p *proposal) try(files *plan.Plan, owners *pins.Owners, search *leftover.S
 		release.Assets[asset] = pins.Asset{
 			Name:   strings.Replace(version.Expand(asset, v.String(), next.Tag), version.Wildcard, "1", 1),
 			Size:   int64(1 + i),
-			SHA256: fmt.Sprintf("a%063d", i), SHA512: fmt.Sprintf("a%0127d", i),
+			SHA256: fmt.Sprintf("a%063d", i),
+			SHA512: fmt.Sprintf("a%0127d", i),
 		}
 	}
 	if err := pins.Write(p.target, files.Clone(), release); err != nil {

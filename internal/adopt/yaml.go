@@ -141,11 +141,12 @@ var (
 
 // scalar writes a string so that it reads back the same in any YAML context.
 func scalar(s string) string {
+	hasUnprintable := strings.ContainsFunc(s, func(r rune) bool { return !unicode.IsPrint(r) })
+	readsBetterInDouble := strings.Contains(s, "'") && !strings.ContainsAny(s, `"\`)
 	switch {
 	case bare.MatchString(s) && !reserved.MatchString(s):
 		return s
-	case strings.ContainsFunc(s, func(r rune) bool { return !unicode.IsPrint(r) }) ||
-		strings.Contains(s, "'") && !strings.ContainsAny(s, `"\`):
+	case hasUnprintable || readsBetterInDouble:
 		return strconv.Quote(s)
 	}
 	return "'" + strings.ReplaceAll(s, "'", "''") + "'"

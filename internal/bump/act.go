@@ -39,7 +39,8 @@ func (a *actor) carryOut(ctx context.Context, c conclusion) (*Pull, error) {
 		}
 	}
 	if c.Close != "" {
-		// A branch that is about to be pushed stays. Gitea handles a deletion late, and would close the next pull request.
+		// A branch that is about to be pushed stays.
+		// Gitea handles a deletion late, and would close the next pull request.
 		keepBranch := a.facts.Branch.Held || c.proven != nil
 		if err := a.close(ctx, c.Close, keepBranch); err != nil {
 			return nil, err

@@ -197,8 +197,8 @@ func TestWhereCommandsCannotBeConfinedNoneRuns(t *testing.T) {
 	if !strings.Contains(text, "run --prepare") || !strings.Contains(text, "--unconfined") {
 		t.Errorf("got %s", text)
 	}
-	if _, err := os.Stat(w.clone + "/ran"); err == nil ||
-		strings.Contains(strings.Join(w.forge.Requests(), " "), "download") {
+	_, err := os.Stat(w.clone + "/ran")
+	if err == nil || strings.Contains(strings.Join(w.forge.Requests(), " "), "download") {
 		t.Error("it went on")
 	}
 	job.Unconfined = true

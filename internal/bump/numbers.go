@@ -15,7 +15,8 @@ import (
 type numbers struct {
 	files pins.Reader // of the base
 	taken []takenNumber
-	// A shard cannot see what the others are about to take. Where N shards share a manifest, each takes every Nth number.
+	// A shard cannot see what the others are about to take.
+	// Where N shards share a manifest, each takes every Nth number.
 	shard, shards int
 	elsewhere     []pins.Manifests // those that other shards bump
 }

@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -267,7 +268,7 @@ func (s *site) releaseOn(v string, age time.Duration) {
 	git := func(args ...string) string {
 		cmd := exec.Command("git", append([]string{"-c", "user.name=a", "-c", "user.email=a@localhost"}, args...)...)
 		cmd.Dir = s.forge.Bare("acme/tool")
-		cmd.Env = append(s.job.Env, "GIT_COMMITTER_DATE="+ago(age))
+		cmd.Env = append(slices.Clone(s.job.Env), "GIT_COMMITTER_DATE="+ago(age))
 		out, err := cmd.Output()
 		if err != nil {
 			s.Fatal(err)

@@ -78,8 +78,8 @@ func TestMistakesHaveALineAndAHint(t *testing.T) {
 		minimal + "---\n" + minimal:            "9: a second YAML document",
 	} {
 		_, err := Parse([]byte(text))
-		if _, ok := errors.AsType[*Error](err); !ok || !strings.HasPrefix(err.Error(), "pinbot.yml:"+want) ||
-			!strings.Contains(hint.Text(err), "\nhint: ") {
+		_, ok := errors.AsType[*Error](err)
+		if !ok || !strings.HasPrefix(err.Error(), "pinbot.yml:"+want) || !strings.Contains(hint.Text(err), "\nhint: ") {
 			t.Errorf("got %v\nwant %s\nfor\n%s", err, want, text)
 		}
 	}

@@ -68,8 +68,8 @@ func Run(ctx context.Context, stage Stage) (Outcome, error) {
 
 	p.Scene("2. Upstream publishes " + to + ", but has uploaded only two of its five files")
 	assets := p.assets(to)
-	release := p.forge.Publish(upstream,
-		"v"+to, 0, map[string][]byte{"linux-amd64": assets["linux-amd64"], "linux-arm64": assets["linux-arm64"]})
+	first := map[string][]byte{"linux-amd64": assets["linux-amd64"], "linux-arm64": assets["linux-arm64"]}
+	release := p.forge.Publish(upstream, "v"+to, 0, first)
 	release.Notes = "Recipes take `serves`. An empty step is now an error. Thanks, @contributor!"
 	if err := p.show(p.job(sandbox.Token).Run(ctx)); err != nil {
 		return Outcome{}, err
@@ -138,14 +138,16 @@ func (p *play) trustedRoot() string { return filepath.Join(p.dir, "trusted-root.
 // attest lets a repository's release workflow vouch for some files.
 func (p *play) attest(repo, version string, assets map[string][]byte) {
 	build := mint.Build{
-		Repository: "https://forge.example/" + repo, ID: fmt.Sprint(len(repo)),
-		Workflow: ".github/workflows/release.yml", Ref: "refs/tags/v" + version,
+		Repository: "https://forge.example/" + repo,
+		ID:         fmt.Sprint(len(repo)),
+		Workflow:   ".github/workflows/release.yml",
+		Ref:        "refs/tags/v" + version,
 	}
 	p.forge.Settle()
 	for name, data := range assets {
 		sum := fmt.Sprintf("%x", sha256.Sum256(data))
-		p.forge.Attestations[sum] = append(p.forge.Attestations[sum],
-			p.sigstore.Attest(build, mint.Provenance, name, data))
+		bundle := p.sigstore.Attest(build, mint.Provenance, name, data)
+		p.forge.Attestations[sum] = append(p.forge.Attestations[sum], bundle)
 	}
 	p.forge.Settle()
 }
@@ -168,8 +170,13 @@ func (p *play) job(token string) *bump.Job {
 	hosts, _ := github.NewHosts(github.Settings{APIURL: p.forge.URL, Token: token}) // the URL is sound
 	env := []string{"PATH=" + p.Path, "HOME=" + p.dir, "GIT_CONFIG_NOSYSTEM=1"}
 	return &bump.Job{
-		Root: p.root, Hosts: hosts, Roots: signer.NewRoots(p.trustedRoot(), nil),
-		Env: env, Self: p.Self, Runtime: p.Self, Log: func(string) {},
+		Root:    p.root,
+		Hosts:   hosts,
+		Roots:   signer.NewRoots(p.trustedRoot(), nil),
+		Env:     env,
+		Self:    p.Self,
+		Runtime: p.Self,
+		Log:     func(string) {},
 	}
 }
 

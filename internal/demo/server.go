@@ -16,7 +16,8 @@ func Serve(version string, in io.Reader, out io.Writer) error {
 		body, err := reader.Read()
 		if errors.Is(err, io.EOF) {
 			return nil
-		} else if err != nil {
+		}
+		if err != nil {
 			return err
 		}
 		m, err := lsp.Parse(body)
@@ -42,9 +43,8 @@ func Serve(version string, in io.Reader, out io.Writer) error {
 			}
 			d := p.TextDocument
 			reply.Method = "textDocument/publishDiagnostics"
-			reply.Params = lsp.Raw(lsp.PublishDiagnostics{
-				URI: d.URI, Version: d.Version, Diagnostics: judge(version, d.Text),
-			})
+			found := judge(version, d.Text)
+			reply.Params = lsp.Raw(lsp.PublishDiagnostics{URI: d.URI, Version: d.Version, Diagnostics: found})
 		case !m.IsRequest():
 			continue
 		}
@@ -57,10 +57,8 @@ func Serve(version string, in io.Reader, out io.Writer) error {
 func judge(version, text string) []lsp.Diagnostic {
 	found := []lsp.Diagnostic{}
 	report := func(line int, severity lsp.Severity, message string) {
-		at := lsp.Position{Line: line}
-		found = append(found, lsp.Diagnostic{
-			Range: lsp.Range{Start: at, End: at}, Severity: severity, Message: message,
-		})
+		at := lsp.Range{Start: lsp.Position{Line: line}, End: lsp.Position{Line: line}}
+		found = append(found, lsp.Diagnostic{Range: at, Severity: severity, Message: message})
 	}
 	if !strings.Contains(text, "steps:") {
 		report(0, lsp.SeverityError, "a recipe needs steps")

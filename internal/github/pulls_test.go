@@ -66,7 +66,8 @@ func TestOneWrongReviewerDoesNotCostTheOthers(t *testing.T) {
 	}
 	p.Author = "" // so that the forge gets a name to refuse
 	err = repo.AskReview(t.Context(), p, []string{"@first", sandbox.Login, "second"})
-	if forge.Settle(); Status(err) != 422 || !slices.Equal(forge.Pulls[0].Reviewers, []string{"first", "second"}) {
+	forge.Settle()
+	if Status(err) != 422 || !slices.Equal(forge.Pulls[0].Reviewers, []string{"first", "second"}) {
 		t.Errorf("got %v, and the reviewers %q", err, forge.Pulls[0].Reviewers)
 	}
 }

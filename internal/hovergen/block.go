@@ -38,8 +38,12 @@ func (s *Schema) Block(file []byte, name string, t *template.Template) ([]byte, 
 		eol = "\r\n"
 	}
 	// A marker inside a description would confuse the next run. In a JSON string \u003c is the same text.
-	body = strings.NewReplacer("\r\n", eol, "\n", eol, "<"+name+">", `\u003c`+name+">",
-		"</"+name+">", `\u003c/`+name+">").Replace(body)
+	body = strings.NewReplacer(
+		"\r\n", eol,
+		"\n", eol,
+		"<"+name+">", `\u003c`+name+">",
+		"</"+name+">", `\u003c/`+name+">",
+	).Replace(body)
 	return slices.Concat(file[:start], []byte(body), file[end:]), nil
 }
 

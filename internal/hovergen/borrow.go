@@ -21,8 +21,10 @@ func borrow(places []*place) {
 		}
 		keys := digest(names.String())
 		for _, key := range p.keys() {
-			if l := (loan{key.name, key.to.text, p.tail, keys}); l.text != "" && !seen[l] && p.kind != switchCase {
-				seen[l], lenders[key.name] = true, append(lenders[key.name], p)
+			l := loan{key.name, key.to.text, p.tail, keys}
+			if l.text != "" && !seen[l] && p.kind != switchCase {
+				seen[l] = true
+				lenders[key.name] = append(lenders[key.name], p)
 			}
 		}
 	}
@@ -41,7 +43,8 @@ func borrow(places []*place) {
 				if _, ok := copies[lender]; !ok {
 					copies[lender] = p.repeats(lender)
 				}
-				if namesake := lender.next[key.label]; copies[lender] && key.to.agrees(namesake) {
+				namesake := lender.next[key.label]
+				if copies[lender] && key.to.agrees(namesake) {
 					texts = append(texts, namesake.text)
 				}
 			}
@@ -76,6 +79,7 @@ func (p *place) repeats(q *place) bool {
 // agrees reports whether two keys take the same kind of value.
 func (p *place) agrees(q *place) bool {
 	a, b := p.entry, q.entry
-	return a.Type == b.Type && (a.Values == nil || b.Values == nil || slices.Equal(a.Values, b.Values)) &&
-		(a.Default == "" || b.Default == "" || a.Default == b.Default)
+	sameValues := a.Values == nil || b.Values == nil || slices.Equal(a.Values, b.Values)
+	sameDefault := a.Default == "" || b.Default == "" || a.Default == b.Default
+	return a.Type == b.Type && sameValues && sameDefault
 }

@@ -81,13 +81,12 @@ func (g *graph) open(s *subschema, c choice) []*subschema {
 
 // testsOnly reports whether a condition is about the value of key and nothing else.
 func (g *graph) testsOnly(condition *subschema, key string) bool {
+	harmless := []string{"properties", "required", "type", "description", "markdownDescription", "$comment"}
 	for keyword := range g.source(condition).all {
-		if !slices.Contains([]string{
-			"properties", "required", "type", "description", "markdownDescription", "$comment",
-		}, keyword) {
+		if !slices.Contains(harmless, keyword) {
 			return false
 		}
 	}
-	return len(condition.Properties) == 1 && g.listed(condition, key) != nil &&
-		!slices.ContainsFunc(condition.Required, func(name string) bool { return name != key })
+	requiresOther := slices.ContainsFunc(condition.Required, func(name string) bool { return name != key })
+	return len(condition.Properties) == 1 && g.listed(condition, key) != nil && !requiresOther
 }

@@ -71,8 +71,8 @@ func (g *graph) facts(p *place, all []*subschema) (e hover.Entry) {
 	}
 	e.Type, e.Values = strings.Join(distinct(types), " or "), distinct(e.Values)
 	// A default beside a $ref overrides the one behind it. Branches that disagree give none.
-	if own := g.source(p.schemas[0]).get("default"); own != nil && len(p.schemas) == 1 ||
-		len(distinct(slices.Clone(defaults))) == 1 {
+	hasOwn := len(p.schemas) == 1 && g.source(p.schemas[0]).get("default") != nil
+	if hasOwn || len(distinct(slices.Clone(defaults))) == 1 {
 		e.Default = defaults[0]
 	}
 	e.Open = len(e.Values) > 0 && slices.ContainsFunc(p.schemas, func(s *subschema) bool {
@@ -87,12 +87,13 @@ func (g *graph) requirements(p *place, all []*subschema) map[string]requirement 
 		for _, name := range by.Required {
 			if _, ok := required[name]; ok {
 				continue
-			} else if required == nil {
+			}
+			if required == nil {
 				required = map[string]requirement{}
 			}
 			needs := func(s *subschema) bool {
-				return s == by || slices.Contains(s.Required, name) ||
-					len(s.Types) > 0 && !slices.Contains(s.Types, "object")
+				isNoMapping := len(s.Types) > 0 && !slices.Contains(s.Types, "object")
+				return s == by || slices.Contains(s.Required, name) || isNoMapping
 			}
 			optional := slices.ContainsFunc(p.schemas, func(s *subschema) bool { return !g.holds(s, needs) })
 			required[name] = requirement{by, !optional}

@@ -51,13 +51,14 @@ func Diff(before, after *Schema) []Change {
 	for work := 0; len(queue) > 0 && work < maxWork; queue = queue[1:] {
 		v := queue[0]
 		if v.path != "" && v.new.kind < tupleItem && v.old.text != v.new.text {
-			report(cause{Described, v.old.text + v.new.text, cmp.Or(v.new.textFrom, v.old.textFrom)}, v.path,
-				v.new.text)
+			from := cmp.Or(v.new.textFrom, v.old.textFrom)
+			report(cause{Described, v.old.text + v.new.text, from}, v.path, v.new.text)
 		}
 		for _, name := range sorted(v.new.required) {
 			now := v.new.required[name]
 			path := v.path + label{namedKey, name}.spell()
-			if was, ok := v.old.required[name]; now.always && !was.always {
+			was, ok := v.old.required[name]
+			if now.always && !was.always {
 				report(cause{Required, name, now.by}, path, "")
 			} else if !ok {
 				report(cause{Required, name, now.by}, path, "in some cases")
@@ -74,7 +75,8 @@ func Diff(before, after *Schema) []Change {
 			if next.old == nil && s.notable() {
 				report(cause{Added, s.name, s.to.schemas[0]}, next.path, s.to.text)
 			} else if next.old != nil && s.kind != switchCase && !seen[next.pair] {
-				seen[next.pair], queue = true, append(queue, next)
+				seen[next.pair] = true
+				queue = append(queue, next)
 			}
 		}
 	}

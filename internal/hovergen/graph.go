@@ -34,7 +34,8 @@ func (g *graph) source(s *subschema) *value {
 	if ok {
 		return v
 	}
-	if _, pointer, _ := strings.Cut(s.Location, "#"); !strings.Contains(s.Location, "//json-schema.org/") {
+	if !strings.Contains(s.Location, "//json-schema.org/") { // a metaschema is not in our document
+		_, pointer, _ := strings.Cut(s.Location, "#")
 		v = g.root
 		for _, step := range strings.Split(pointer, "/")[1:] {
 			step, _ = url.PathUnescape(step) // jsonschema escaped it
@@ -62,7 +63,8 @@ func (g *graph) reach(from []*subschema, next func(*subschema) []*subschema) (al
 		for _, s := range list {
 			g.work++
 			if s != nil && !seen[s] && g.work <= maxWork {
-				seen[s], all = true, append(all, s)
+				seen[s] = true
+				all = append(all, s)
 				visit(next(s))
 			}
 		}
@@ -137,7 +139,9 @@ func (g *graph) allowed(s *subschema) []*value {
 
 // literal writes v on one line, with quotes only where they tell something.
 func literal(v *value) string {
-	if s := v.str(); s != "" && s == strings.TrimSpace(s) && !strings.ContainsAny(s, "\r\n") && !json.Valid([]byte(s)) {
+	s := v.str()
+	isOneLine := s != "" && s == strings.TrimSpace(s) && !strings.ContainsAny(s, "\r\n")
+	if isOneLine && !json.Valid([]byte(s)) {
 		return s
 	}
 	return string(v.appendTo(nil))

@@ -186,8 +186,8 @@ func TestEveryDescribedKey(t *testing.T) {
 			walk(v.get("items"), line+"-", depth+1)
 			walk(v.get("additionalProperties"), line+"mine:", depth+1)
 			for name, def := range v.get("properties").all {
-				if want := trim(cmp.Or(def.get("markdownDescription").str(),
-					def.get("description").str())); want != "" {
+				want := trim(cmp.Or(def.get("markdownDescription").str(), def.get("description").str()))
+				if want != "" {
 					asked++
 					if got := hoverAt(table, line+"^"+name+":"); !strings.Contains(got, want) {
 						t.Errorf("%s: %s%s: got %q, want %q", version, line, name, got, want)
@@ -196,7 +196,8 @@ func TestEveryDescribedKey(t *testing.T) {
 				walk(def, line+name+":", depth+1)
 			}
 		}
-		if walk(root, "", 0); asked < 20 {
+		walk(root, "", 0)
+		if asked < 20 {
 			t.Errorf("%s: asked for only %d keys", version, asked)
 		}
 	}

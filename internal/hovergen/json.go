@@ -156,7 +156,9 @@ func unquote(literal []byte) string {
 			return string(b)
 		}
 		if rest[0] != 'u' {
-			b, s = append(b, (escaped + "/")[strings.IndexByte(escapes+"/", rest[0])]), rest[1:]
+			which := strings.IndexByte(escapes+"/", rest[0])
+			b = append(b, (escaped + "/")[which])
+			s = rest[1:]
 			continue
 		}
 		r := hexRune(rest[1:5])

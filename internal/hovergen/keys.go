@@ -25,8 +25,10 @@ func flatKeys(root *value) []Key {
 		for keyword, member := range v.all {
 			if keyword == "properties" {
 				for name, def := range member.all {
-					if doc := d.describe(def, 0); doc != "" && !seen[name] {
-						keys, seen[name] = append(keys, Key{name, doc}), true
+					doc := d.describe(def, 0)
+					if doc != "" && !seen[name] {
+						seen[name] = true
+						keys = append(keys, Key{name, doc})
 					}
 				}
 			}

@@ -51,7 +51,8 @@ func goPattern(pattern string) string {
 		case t == "(":
 			closers = append(closers, ")")
 		case t[0] == '(':
-			t, prefix, closers = "(?:(?:", inexact, append(closers, "){0})")
+			t, prefix = "(?:(?:", inexact
+			closers = append(closers, "){0})")
 		case t == ")" && len(closers) > 0:
 			t, closers = closers[len(closers)-1], closers[:len(closers)-1]
 		case t == "[^]":
@@ -70,13 +71,14 @@ func goPattern(pattern string) string {
 	})
 	_, err := syntax.Parse(out, syntax.Perl)
 	bad, failed := errors.AsType[*syntax.Error](err)
-	switch {
-	case !failed:
+	if !failed {
 		return prefix + out
-	case slices.Contains([]syntax.ErrorCode{syntax.ErrInvalidEscape, syntax.ErrInvalidRepeatSize, syntax.ErrLarge},
-		bad.Code),
-		bad.Code == syntax.ErrInvalidCharRange && strings.Contains(bad.Expr, `\`):
-		return inexact // valid there, as \cA, a{2000} and \p{Script=Han} are
+	}
+	// These are valid in ECMAScript and not in Go: \cA, a{2000} and \p{Script=Han}.
+	goOnlyErrors := []syntax.ErrorCode{syntax.ErrInvalidEscape, syntax.ErrInvalidRepeatSize, syntax.ErrLarge}
+	isUnknownClass := bad.Code == syntax.ErrInvalidCharRange && strings.Contains(bad.Expr, `\`)
+	if isUnknownClass || slices.Contains(goOnlyErrors, bad.Code) {
+		return inexact
 	}
 	return pattern
 }

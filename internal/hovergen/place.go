@@ -95,12 +95,14 @@ func (g *graph) explore(top *subschema) ([]*place, error) {
 				if s.kind != namedKey {
 					s.to.tail = p.tail + s.to.tail
 				}
-				known[key], places = s.to, append(places, s.to)
+				known[key] = s.to
+				places = append(places, s.to)
 				g.spend(s.to.path)
 				g.work += placeWork
 			}
 			s.to = known[key]
-			p.steps, p.next[s.label] = append(p.steps, s), s.to
+			p.steps = append(p.steps, s)
+			p.next[s.label] = s.to
 		}
 		if g.work > maxWork {
 			return nil, errors.New("the schema's references multiply past the limit on work")
@@ -141,8 +143,8 @@ func (g *graph) members(all []*subschema) []step {
 		for i, sub := range slices.Concat(tuple, s.PrefixItems) {
 			add(label{tupleItem, strconv.Itoa(i)}, sub)
 		}
-		add(label{kind: otherItem},
-			cmp.Or(asSchema(s.Items), s.Items2020, asSchema(s.AdditionalItems), s.UnevaluatedItems))
+		items := cmp.Or(asSchema(s.Items), s.Items2020, asSchema(s.AdditionalItems), s.UnevaluatedItems)
+		add(label{kind: otherItem}, items)
 	}
 	slices.SortStableFunc(steps, func(a, b step) int { return cmp.Compare(a.kind, b.kind) })
 	return steps

@@ -116,8 +116,9 @@ func deepest(e *jsonschema.ValidationError) *jsonschema.ValidationError {
 	}
 	best := e
 	for i, cause := range e.Causes {
-		if c := deepest(cause); i == 0 || score(c) > score(best) ||
-			score(c) == score(best) && c.InstanceLocation < best.InstanceLocation {
+		c := deepest(cause)
+		winsTie := score(c) == score(best) && c.InstanceLocation < best.InstanceLocation
+		if i == 0 || score(c) > score(best) || winsTie {
 			best = c
 		}
 	}

@@ -191,8 +191,8 @@ func TestBump(t *testing.T) {
 	}
 
 	files["package-lock.json"] = `{"version": "0.1.2"}`
-	if _, err := manifests.Version(files); err == nil ||
-		!strings.Contains(err.Error(), "0.1.10 in plugin.json and 0.1.2 in package-lock.json") {
+	_, err := manifests.Version(files)
+	if err == nil || !strings.Contains(err.Error(), "0.1.10 in plugin.json and 0.1.2 in package-lock.json") {
 		t.Errorf("manifests that disagree: %v", err)
 	}
 }

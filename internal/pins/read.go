@@ -38,7 +38,8 @@ type spelledPlace struct {
 	where string
 }
 
-// Claim is what one place in a file says of an asset. With neither a hash nor a size, it says only that the asset exists.
+// Claim is what one place in a file says of an asset.
+// With neither a hash nor a size, it says only that the asset exists.
 type Claim struct {
 	Asset string // may hold {version} and {tag}
 	Hash  string // a SHA-256 or SHA-512 in lower-case hex; may be empty
@@ -240,7 +241,8 @@ func (s *State) complete(t config.Target) error {
 		return slices.ContainsFunc(s.Claims, func(c Claim) bool { return c.Asset == asset && c.Hash != "" })
 	})
 	if len(unplaced) > 0 && slices.ContainsFunc(s.Claims, func(c Claim) bool { return c.Hash != "" }) {
-		err := t.AssetsLine.Errorf("no place in %s for the hash of %s", t.Pins[0].File.Value, strings.Join(unplaced, ", "))
+		assets := strings.Join(unplaced, ", ")
+		err := t.AssetsLine.Errorf("no place in %s for the hash of %s", t.Pins[0].File.Value, assets)
 		return hint.Add(err, "add a pattern for it, or take it out of assets")
 	}
 	return nil

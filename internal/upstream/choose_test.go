@@ -177,8 +177,8 @@ func TestTheHintsWork(t *testing.T) {
 			continue
 		}
 		l := listing(t, line("tag:"), c.history)
-		if following := l.Choose(now, nobody); following.Take == nil || following.Take.Tag != c.follow ||
-			l.Pinned() == nil {
+		following := l.Choose(now, nobody)
+		if following.Take == nil || following.Take.Tag != c.follow || l.Pinned() == nil {
 			t.Errorf("%s\ngives %+v", text, following)
 		}
 	}

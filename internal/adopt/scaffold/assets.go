@@ -28,7 +28,7 @@ var (
 		`jsonl?|ya?ml|pdb|so|dll|dylib|sh|ps1)$` +
 		`|[._-](?:debug|dbg|dsym|symbols|pdb|src|source|setup|installer)(?:[._-]|$)`)
 	serverWord = regexp.MustCompile(`(?i)lsp|lang(?:uage)?.?server|ls(?:[._-]|$)`)
-	// plural ends in ls, and is no server for that.
+	// plural matches words that end in "ls" and do not mean a language server.
 	plural = regexp.MustCompile(`(?i)(?:too|uti|mode|symbo)ls`)
 )
 
@@ -37,18 +37,19 @@ func (spec *Plugin) platformAssets() map[string]string {
 	best, bestRank := map[string]string{}, map[string][]int{}
 	for _, a := range spec.Assets {
 		goos, goarch := inspect.Platform(a.Name)
-		if _, uploaded := spec.Asset(a.Name); !uploaded || adopt.Vouches(a.Name) || notRunnable.MatchString(a.Name) ||
-			goos != "darwin" && goos != "linux" {
+		isProgram := !adopt.IsSidecar(a.Name) && !notRunnable.MatchString(a.Name)
+		if !isProgram || goos != "darwin" && goos != "linux" {
 			continue
 		}
 		for _, arch := range []string{"amd64", "arm64"} {
 			// A name without a processor is for amd64, which a Mac with arm64 runs too.
-			if goarch != arch && goarch != inspect.Universal && (goarch != "" || arch != "amd64" && goos != "darwin") {
+			isImplied := goarch == "" && (arch == "amd64" || goos == "darwin")
+			if goarch != arch && goarch != inspect.Universal && !isImplied {
 				continue
 			}
 			platform, rank := goos+"/"+arch, spec.rank(a.Name, goarch == arch)
-			if best[platform] == "" ||
-				cmp.Or(slices.Compare(rank, bestRank[platform]), strings.Compare(a.Name, best[platform])) < 0 {
+			order := cmp.Or(slices.Compare(rank, bestRank[platform]), strings.Compare(a.Name, best[platform]))
+			if best[platform] == "" || order < 0 {
 				best[platform], bestRank[platform] = a.Name, rank
 			}
 		}
@@ -67,7 +68,12 @@ func (spec *Plugin) platformAssets() map[string]string {
 // rank orders the assets for one platform, lowest first. Its first three numbers say which tool an asset is.
 func (spec *Plugin) rank(asset string, exact bool) []int {
 	name := strings.ToLower(version.FileName(asset))
-	unless := func(good bool) int { return slices.Index([]bool{good, true}, true) }
+	unless := func(good bool) int {
+		if good {
+			return 0
+		}
+		return 1
+	}
 	return []int{
 		unless(spec.Server.Program == "" || strings.Contains(name, strings.ToLower(path.Base(spec.Server.Program)))),
 		unless(soundsLikeServer(name)),
@@ -106,34 +112,44 @@ func (spec *Plugin) program(files []upstream.File) (string, error) {
 		if err != nil {
 			return "", fmt.Errorf("%s: %w", f.Name, err)
 		}
-		called := func(name string) func(string) bool {
-			return func(file string) bool { return strings.HasSuffix("/"+file, "/"+strings.TrimSuffix(name, ".exe")) }
-		}
-		switch {
-		case !archive.Packed(f.Name), program == "" && (len(all) == 1 || len(runnable) == 1),
-			program != "" && slices.ContainsFunc(all, called(program)):
+		hasNamed := program != "" && slices.ContainsFunc(all, isCalled(program))
+		hasOnlyOne := program == "" && (len(all) == 1 || len(runnable) == 1)
+		if !archive.Packed(f.Name) || hasNamed || hasOnlyOne {
 			continue
-		case program == "":
-			for _, name := range []string{spec.Name, spec.Upstream.Name()} {
-				if slices.ContainsFunc(runnable, called(name)) {
-					program = cmp.Or(program, name)
-				}
-			}
-			servers := slices.DeleteFunc(slices.Clone(runnable), func(file string) bool {
-				return !soundsLikeServer(path.Base(file))
-			})
-			if len(servers) == 1 {
-				program = cmp.Or(program, path.Base(servers[0]))
-			}
+		}
+		if program == "" {
+			program = spec.guessProgram(runnable)
 			if program != "" {
 				continue
 			}
 		}
-		return "", hint.Add(bump.Usagef("cannot tell which file in %s is the server: %q",
-			f.Name, runnable[:min(len(runnable), 20)]),
-			"name it with --program")
+		err = bump.Usagef("cannot tell which file in %s is the server: %q", f.Name, runnable[:min(len(runnable), 20)])
+		return "", hint.Add(err, "name it with --program")
 	}
 	return program, nil
+}
+
+// guessProgram picks the server among an archive's programs by their names, or returns "".
+func (spec *Plugin) guessProgram(runnable []string) string {
+	for _, name := range []string{spec.Name, spec.Upstream.Name()} {
+		if slices.ContainsFunc(runnable, isCalled(name)) {
+			return name
+		}
+	}
+	var servers []string
+	for _, file := range runnable {
+		if soundsLikeServer(path.Base(file)) {
+			servers = append(servers, path.Base(file))
+		}
+	}
+	if len(servers) != 1 {
+		return ""
+	}
+	return servers[0]
+}
+
+func isCalled(name string) func(file string) bool {
+	return func(file string) bool { return strings.HasSuffix("/"+file, "/"+strings.TrimSuffix(name, ".exe")) }
 }
 
 // contents lists an asset's files, and those that can be run, without any ".exe".

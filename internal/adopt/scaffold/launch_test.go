@@ -65,8 +65,8 @@ func (u *user) launch(env ...string) string {
 
 func (u *user) starts(version string) {
 	u.Helper()
-	if got, want := u.launch(), ownRuntime+" v"+version+" serve --plugin "+u.path("plugins/ls/libexec")+
-		"/..\n"; got != want {
+	got, want := u.launch(), ownRuntime+" v"+version+" serve --plugin "+u.path("plugins/ls/libexec")+"/..\n"
+	if got != want {
 		u.Errorf("got %q, want %q", got, want)
 	}
 }
@@ -90,7 +90,8 @@ func TestLauncherDownloadsOnce(t *testing.T) {
 			}
 			group.Wait()
 			u.forge.Requests()
-			if u.starts("1.0.0"); len(u.forge.Requests()) > 0 || len(u.cached()) != 1 {
+			u.starts("1.0.0")
+			if len(u.forge.Requests()) > 0 || len(u.cached()) != 1 {
 				t.Fatalf("it downloaded again, or left more than the program: %v", u.cached())
 			}
 			u.check(os.WriteFile(u.cached()[0], []byte("#!/bin/sh\necho changed"), 0o755))
@@ -108,8 +109,8 @@ func TestRuntimeIsAddedToAPlugin(t *testing.T) {
 	f.apply()
 	f.check(f.Runtime(t.Context(), dir+"/", f.find("acme/pinbot")))
 	f.apply()
-	if text := f.read(dir + "/libexec/launch"); !strings.Contains(text, release.Tag) ||
-		strings.Contains(text, "size=0 ") {
+	text := f.read(dir + "/libexec/launch")
+	if !strings.Contains(text, release.Tag) || strings.Contains(text, "size=0 ") {
 		t.Errorf("the launcher has no pin:\n%s", text)
 	}
 	if err := f.Runtime(t.Context(), dir, f.find("acme/pinbot")); err == nil {
@@ -124,8 +125,8 @@ func TestLauncherRefusesOtherBytes(t *testing.T) {
 		strings.Replace(good, "1.0.0", "6.6.6", 1), good[:20], good + strings.Repeat("\n", 1<<20),
 	} {
 		u.swapped.Store(new([]byte(bad)))
-		if got := u.launch(); !strings.Contains(got, "name it in PINBOT_LSP") || strings.Contains(got, "serve") ||
-			len(u.cached()) > 0 {
+		got := u.launch()
+		if !strings.Contains(got, "name it in PINBOT_LSP") || strings.Contains(got, "serve") || len(u.cached()) > 0 {
 			t.Errorf("got %q, and the files %v", got, u.cached())
 		}
 	}
@@ -140,7 +141,8 @@ func TestLauncherPinIsATarget(t *testing.T) {
 	u := withScript(t, "curl", "sha256sum")
 	u.publishPinbot("1.10.0")
 	u.update()
-	if u.starts("1.10.0"); !strings.Contains(u.read("plugins/ls/.claude-plugin/plugin.json"), `"0.1.1"`) {
+	u.starts("1.10.0")
+	if !strings.Contains(u.read("plugins/ls/.claude-plugin/plugin.json"), `"0.1.1"`) {
 		t.Error("the plugin's version did not move")
 	}
 	u.run("shellcheck", launcher)

@@ -103,9 +103,11 @@ func (p Project) pinServer(ctx context.Context, spec *Plugin, dir, manifest stri
 	}
 
 	t := config.Target{
-		Name: spec.Name, Assets: slices.Compact(slices.Sorted(maps.Values(assets))), Bump: texts(manifest),
-		Pins:  []config.Pin{{File: config.Text{Value: dir + "/pins.json"}}},
-		Probe: config.Probe{Plugin: config.Text{Value: dir}},
+		Name:   spec.Name,
+		Assets: slices.Compact(slices.Sorted(maps.Values(assets))),
+		Bump:   texts(manifest),
+		Pins:   []config.Pin{{File: config.Text{Value: dir + "/pins.json"}}},
+		Probe:  config.Probe{Plugin: config.Text{Value: dir}},
 	}
 	programs := len(t.Assets)
 	spec.Schema = cmp.Or(spec.Schema, spec.schemaAsset())
@@ -116,8 +118,7 @@ func (p Project) pinServer(ctx context.Context, spec *Plugin, dir, manifest stri
 	files, err := p.add(ctx, t, spec.Release)
 	if err != nil {
 		if spec.Schema != NoSchema && strings.HasPrefix(err.Error(), spec.Schema) {
-			err = hint.Add(err,
-				"name another asset with --schema, or go without hover: --schema %s", NoSchema)
+			err = hint.Add(err, "name another asset with --schema, or go without hover: --schema %s", NoSchema)
 		}
 		return err
 	}

@@ -54,8 +54,8 @@ func TestOurPluginIsFromTheTemplates(t *testing.T) {
 	} {
 		have, _ := os.ReadFile(filepath.Join(testenv.Root(), name))
 		have = runtime.ReplaceAll(have, []byte("\n"))
-		if diff := cmp.Diff(version.ReplaceAllString(f.read(name), ""),
-			version.ReplaceAllString(string(have), "")); diff != "" {
+		diff := cmp.Diff(version.ReplaceAllString(f.read(name), ""), version.ReplaceAllString(string(have), ""))
+		if diff != "" {
 			t.Errorf("%s (-template +ours):\n%s", name, diff)
 		}
 	}
@@ -139,12 +139,12 @@ func TestAServerFromAURL(t *testing.T) {
 	}))
 	defer site.Close()
 	url := site.URL + "/1.0.0/linux/amd64/ls"
-	if _, err := f.FindByURL(t.Context(), url, config.Upstream{}); err == nil ||
-		!strings.Contains(hint.Text(err), "--upstream") {
+	_, err := f.FindByURL(t.Context(), url, config.Upstream{})
+	if err == nil || !strings.Contains(hint.Text(err), "--upstream") {
 		t.Errorf("with no upstream: %v", err)
 	}
 	spec := f.spec("acme/ls")
-	var err error
+
 	spec.Release, err = f.FindByURL(t.Context(), url, config.Upstream{Repo: "acme/ls"})
 	f.check(err)
 	f.check(f.Plugin(t.Context(), spec))

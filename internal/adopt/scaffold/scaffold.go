@@ -78,7 +78,7 @@ func (p Project) FindByURL(ctx context.Context, url string, from config.Upstream
 	if err != nil {
 		return Release{}, err
 	}
-	// then no listed file is meant
+	// If the URL is not that of a listed file, the listed ones are something else, such as source archives.
 	if slices.ContainsFunc(r.Assets, func(a upstream.Asset) bool { return a.Name == url }) {
 		r.Assets = slices.DeleteFunc(slices.Clone(r.Assets), func(a upstream.Asset) bool {
 			return !version.IsURL(a.Name)
@@ -142,7 +142,8 @@ func render(from string, data any) ([]byte, error) {
 func (p Project) put(name string, data []byte) error {
 	if p.has(name) {
 		return bump.Usagef("%s exists, and init overwrites nothing", name)
-	} else if bytes.HasPrefix(data, []byte("#!")) {
+	}
+	if bytes.HasPrefix(data, []byte("#!")) {
 		return p.Files.Put(name, data, 0o755)
 	}
 	return p.Files.WriteFile(name, data)
@@ -159,7 +160,7 @@ type script struct {
 	TagPrefix string
 	Version   string
 	Assets    []string
-	Blank     string // stands for a hash
+	Blank     string // a placeholder hash, until the real one is filled in
 }
 
 // Base is the URL above the assets.

@@ -52,7 +52,8 @@ func (f *fixture) hosts() *github.Hosts {
 }
 
 func (f *fixture) check(err error) {
-	if f.Helper(); err != nil {
+	f.Helper()
+	if err != nil {
 		f.Fatal(err)
 	}
 }
@@ -187,12 +188,13 @@ func TestProveGetsNoToken(t *testing.T) {
 	f.check(yaml.Unmarshal([]byte(f.read(workflow)), &actions))
 	job, err := yaml.Marshal(new(actions.Jobs["upstream-prove"]))
 	f.check(err)
-	if text := string(job); strings.Contains(text, "TOKEN") || strings.Contains(text, ": write") ||
+	text := string(job)
+	if strings.Contains(text, "TOKEN") || strings.Contains(text, ": write") ||
 		!strings.Contains(text, "persist-credentials: false") {
 		t.Errorf("the job can reach a token:\n%s", job)
 	}
-	if text := scheduled(t, CircleCI).read(circleConfig); !strings.Contains(text,
-		"- upstream-prove:\n          requires: [upstream-prepare]\n      - ") {
+	text = scheduled(t, CircleCI).read(circleConfig)
+	if !strings.Contains(text, "- upstream-prove:\n          requires: [upstream-prepare]\n      - ") {
 		t.Errorf("the job has more than its requirement:\n%s", text)
 	}
 }
@@ -200,7 +202,8 @@ func TestProveGetsNoToken(t *testing.T) {
 func TestInstallScript(t *testing.T) {
 	const script = ".github/install-pinbot.sh"
 	f := scheduled(t, Actions)
-	if testenv.Program(t, "curl"); !strings.HasPrefix(f.run("uname"), "Linux") {
+	testenv.Program(t, "curl")
+	if !strings.HasPrefix(f.run("uname"), "Linux") {
 		t.Skip("the schedules run on Linux")
 	}
 	f.publishPinbot("1.1.0")
@@ -218,8 +221,8 @@ func TestURLStaysText(t *testing.T) {
 	for _, a := range f.publishPinbot("1.0.0").Assets {
 		a.URL = strings.Replace(a.URL, "acme", "$(date)'", 1)
 	}
-	if _, err := f.Schedule(t.Context(), Actions, Pinbot{Release: new(f.find("acme/pinbot"))}); err == nil ||
-		!strings.Contains(err.Error(), "into a script") {
+	_, err := f.Schedule(t.Context(), Actions, Pinbot{Release: new(f.find("acme/pinbot"))})
+	if err == nil || !strings.Contains(err.Error(), "into a script") {
 		t.Errorf("got %v", err)
 	}
 }

@@ -79,8 +79,11 @@ func (p Project) Schedule(ctx context.Context, ci CI, pinbot Pinbot) (steps []st
 	if p.Downloads.Hosts.HomeSite() != "https://github.com" {
 		j.API = p.Downloads.Hosts.HomeAPI()
 		j.SelfHosted = strings.Contains(j.API, "/api/v")
-		steps = append(steps, "For upstreams on github.com, also set "+
-			map[CI]string{CircleCI: "GITHUB_COM_TOKEN in that context.", Actions: "the secret PINBOT_COM_TOKEN."}[ci])
+		token := "the secret PINBOT_COM_TOKEN"
+		if ci == CircleCI {
+			token = "GITHUB_COM_TOKEN in that context"
+		}
+		steps = append(steps, "For upstreams on github.com, also set "+token+".")
 	}
 	if err := p.create(name, string(ci)+".yml.tmpl", j); err != nil {
 		return nil, err
@@ -127,9 +130,8 @@ func (p Project) pinRelease(ctx context.Context, installer string, pinbot Releas
 	for _, platform := range []string{"linux-amd64", "linux-arm64"} {
 		asset := "pinbot-{version}-" + platform + ".tar.gz"
 		t.Assets = append(t.Assets, asset)
-		t.Pins = append(t.Pins, config.Pin{
-			File: config.Text{Value: installer}, Asset: asset, Patterns: texts(platform + " sha256={sha256}"),
-		})
+		patterns := texts(platform + " sha256={sha256}")
+		t.Pins = append(t.Pins, config.Pin{File: config.Text{Value: installer}, Asset: asset, Patterns: patterns})
 	}
 	s, err := newScript(pinbot, t.Assets)
 	if err != nil {

@@ -131,7 +131,8 @@ func TestUnpackAndCompare(t *testing.T) {
 		if info, _ := os.Stat(dir + "/bin/tool"); info.Mode()&(fs.ModeSetuid|0o122) != 0o100 {
 			t.Errorf("the program's mode is %v", info.Mode())
 		}
-		if spoil(dir); holds(dir) {
+		spoil(dir)
+		if holds(dir) {
 			t.Errorf("a file was %s unnoticed", name)
 		}
 	}
@@ -159,8 +160,8 @@ func TestUnpackStaysInside(t *testing.T) {
 
 func TestLimits(t *testing.T) {
 	drain := func(_ Entry, content io.Reader) error { _, err := io.Copy(io.Discard, content); return err }
-	if err := Walk(save(t, tarOf(tar.Header{Name: "a", Size: MaxBytes + 1})),
-		"a.tar", drain); !errors.Is(err, ErrLimit) {
+	err := Walk(save(t, tarOf(tar.Header{Name: "a", Size: MaxBytes + 1})), "a.tar", drain)
+	if !errors.Is(err, ErrLimit) {
 		t.Errorf("a huge entry: got %v", err)
 	}
 	for name, data := range map[string][]byte{

@@ -82,10 +82,7 @@ func (f File) try(ctx context.Context, client *http.Client, path string) (string
 	hash := sha256.New()
 	sink := io.MultiWriter(out, hash, &counter{report: f.Progress})
 	size, err := io.CopyBuffer(sink, io.LimitReader(resp.Body, limit+1), make([]byte, 64<<10))
-	if closed := out.Close(); err == nil {
-		err = closed
-	}
-	if err != nil {
+	if err := cmp.Or(err, out.Close()); err != nil {
 		return "", err
 	}
 	sum := hex.EncodeToString(hash.Sum(nil))

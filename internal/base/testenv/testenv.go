@@ -16,7 +16,8 @@ func Program(t testing.TB, name string) string {
 	path, err := exec.LookPath(name)
 	if err != nil && os.Getenv("PINBOT_TEST_STRICT") != "" {
 		t.Fatal(err)
-	} else if err != nil {
+	}
+	if err != nil {
 		t.Skip(err)
 	}
 	return path

@@ -114,8 +114,8 @@ func TestPrograms(t *testing.T) {
 	if fat.Platform() != "darwin/amd64+arm64" || fat.GoVersion == "" || fat.Damaged {
 		t.Errorf("universal: got %+v", fat)
 	}
-	if p := only(t, "tool.vsix", zipped(file{"bin/tool.exe", built["windows/amd64"]})); p.Path != "bin/tool.exe" ||
-		p.OS != "windows" {
+	p := only(t, "tool.vsix", zipped(file{"bin/tool.exe", built["windows/amd64"]}))
+	if p.Path != "bin/tool.exe" || p.OS != "windows" {
 		t.Errorf("zip: got %+v", p)
 	}
 

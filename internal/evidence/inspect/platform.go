@@ -128,10 +128,14 @@ func (v spellings) read(text string) word {
 	}
 	for _, s := range v.systems {
 		prefix := s.pattern.FindString(text)
-		if w, ok := arch(text[len(prefix):]); prefix != "" && ok {
+		if prefix == "" {
+			continue
+		}
+		if w, ok := arch(text[len(prefix):]); ok {
 			w.os = s.meaning
 			return w
-		} else if prefix != "" && strings.Trim(text[len(prefix):], "0123456789") == "" {
+		}
+		if strings.Trim(text[len(prefix):], "0123456789") == "" {
 			return word{os: s.meaning, vague: s.vague}
 		}
 	}
@@ -168,8 +172,8 @@ var vocabulary = sync.OnceValue(func() spellings {
 			"mips64le mips64(le|el)", "mips64 mips64", "mipsle mips(le|el)", "mips? mips"),
 		split64:   regexp.MustCompile(`(x86|arm|aarch|amd)[-_. ]64(?:[-_ ]?bit)?`),
 		splitBits: regexp.MustCompile(`(32|64)[-_ ]?bits?`),
-		extensions: regexp.MustCompile(`(\.(tar|t?[gx]z|bz2|zst|zip|7z|exe|msi|dmg|pkg|deb|rpm|appimage|vsix|` +
-			`whl|bin))+$`),
+		extensions: regexp.MustCompile(
+			`(\.(tar|t?[gx]z|bz2|zst|zip|7z|exe|msi|dmg|pkg|deb|rpm|appimage|vsix|whl|bin))+$`),
 		version: regexp.MustCompile(`(^|[^a-z0-9])v?\d+(\.\d+)+`),
 		word:    regexp.MustCompile(`[a-z0-9]+`),
 	}

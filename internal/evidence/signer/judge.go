@@ -147,9 +147,9 @@ func (c Check) judge(old, now inventory) (evidence.Findings, error) {
 		case len(wanted) > 0 && like < offItsTag && now.fault != nil:
 			return nil, c.couldNotCheck(now.fault)
 		case len(wanted) > 0 && like == anotherSigner:
-			return nil, c.refuse(asset, "has another signer", wanted[0], s, s.identityAt(now.tag))
+			return nil, c.refuse(asset.name, "has another signer", wanted[0], s, s.identityAt(now.tag))
 		case len(wanted) > 0 && like == anotherTag:
-			return nil, c.refuse(asset, "was signed at another tag", wanted[0], s, s.by)
+			return nil, c.refuse(asset.name, "was signed at another tag", wanted[0], s, s.by)
 		case len(asset.signatures) == 0 && len(asset.otherBytes) > 0 && (len(wanted) > 0 || !wasFaulty):
 			return nil, c.reject(asset.name, "is not what "+asset.otherBytes[0]+" signs")
 		case len(asset.signatures) == 0 && len(asset.invalid) > 0 && len(wanted) > 0:
@@ -233,9 +233,9 @@ func (c Check) changed(like likeness, want config.Identity, s signature) evidenc
 	return evidence.Finding{Kind: evidence.Danger, Text: text, Lines: lines}
 }
 
-func (c Check) refuse(asset assetSignatures, why string, want config.Identity, s signature, accept config.Identity) error {
+func (c Check) refuse(asset, why string, want config.Identity, s signature, accept config.Identity) error {
 	err := fmt.Errorf("%s of %s %s\n  expected:  %s\n  signed by: %s",
-		asset.name, c.New.Version, why, signature{by: want}, s)
+		asset, c.New.Version, why, signature{by: want}, s)
 	if want.Issuer != s.by.Issuer || want.RepositoryID != s.by.RepositoryID {
 		err = fmt.Errorf("%w\n  issuer and repository id were %s %s, and are %s %s",
 			err, want.Issuer, want.RepositoryID, s.by.Issuer, s.by.RepositoryID)

@@ -89,7 +89,8 @@ func documents(data []byte) []json.RawMessage {
 	}
 }
 
-// tufFetcher downloads with pinbot's own time limits. The library's would try an unreachable host for a quarter of an hour.
+// tufFetcher downloads with pinbot's own time limits.
+// The library's would try an unreachable host for a quarter of an hour.
 type tufFetcher struct{ upstream.Web }
 
 func (f tufFetcher) DownloadFile(url string, limit int64, _ time.Duration) ([]byte, error) {

@@ -130,7 +130,8 @@ func (f *Forge) apiDownload(r *http.Request) reply {
 	id, err := strconv.Atoi(r.PathValue("id"))
 	if err != nil || id < 0 || id >= len(f.assets) {
 		return notFound()
-	} else if r.Header.Get("Accept") != "application/octet-stream" {
+	}
+	if r.Header.Get("Accept") != "application/octet-stream" {
 		return reply{status: http.StatusOK, body: f.assets[id]}
 	}
 	return f.signed(id)

@@ -180,8 +180,8 @@ func FuzzCheck(f *testing.F) {
 	f.Add("digest: <foreign>\nx:$TOOL_VERSION@sha256:", "1.2")
 	f.Fuzz(func(t *testing.T, pinned, other string) {
 		next := release("v1.3.0", 9, "tool-linux")
-		if got, _ := check(t, memory{"get.sh": pinned, "other": other, "z": "<sum>"}, next,
-			strings.Clone); got != "stop" {
+		got, _ := check(t, memory{"get.sh": pinned, "other": other, "z": "<sum>"}, next, strings.Clone)
+		if got != "stop" {
 			t.Errorf("the old hash was missed")
 		}
 	})
