@@ -346,7 +346,7 @@ func released(versions ...string) fact {
 			if v == "0.9" {
 				r.Published = now.Add(-200 * time.Hour)
 			}
-			s.Listing.Releases = slices.Insert(s.Listing.Releases, 0, r)
+			s.Listing.Add(*r)
 		}
 	}
 }

@@ -1,7 +1,6 @@
 package upstream
 
 import (
-	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -229,7 +228,10 @@ func (l *Listing) isAlias(v version.Version) bool {
 // isStray reports whether a higher number is a slip, or from a numbering that upstream has left behind.
 // With no pin yet, it is compared with the release that is marked as latest.
 func (l *Listing) isStray(r *Release, v version.Version) bool {
-	since := cmp.Or(l.Pinned(), l.tagged(l.Latest))
+	since := l.Pinned()
+	if since == nil {
+		since = l.tagged(l.Latest)
+	}
 	if since == nil || since.Version.IsZero() || r.Published.IsZero() || r.Tag == l.Latest {
 		return false
 	}

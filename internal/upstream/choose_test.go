@@ -59,7 +59,7 @@ func listing(t *testing.T, keys, history string) *Listing {
 	if marked != "" {
 		l.Latest = marked
 	}
-	l.put(releases...)
+	l.Add(releases...)
 	return l
 }
 

@@ -19,14 +19,16 @@ type Listing struct {
 	Target   config.Target
 	Pin      version.Version // zero if nothing is pinned yet
 	PinTag   string          // empty if no file says
-	Releases []*Release      // the last published first, and at least all since the pinned one
+	Releases []*Release      // the last published first; change it only by [Listing.Add]
 	Latest   string          // the tag that upstream marks as latest
 	Cut      bool            // the pinned release exists, but the list did not reach it
 	// Thorough spends more requests on two rare cases: a higher release that
 	// is listed far below the pinned one, and a restarted numbering.
 	Thorough bool
 
-	numberings map[string]numbering // worked out on first use
+	// These are worked out from Releases on first use.
+	numberings map[string]numbering
+	byVersion  map[version.Version][]*Release
 }
 
 // Read fills the listing with as much of a source's list as it takes to apply the rules.
@@ -47,7 +49,7 @@ func (l *Listing) Read(ctx context.Context, source Source) error {
 	unlisted := !l.Pin.IsZero() && l.Pinned() == nil
 	if latest != nil {
 		l.Latest = latest.Tag
-		l.put(*latest)
+		l.Add(*latest)
 	}
 	if unlisted {
 		pinned, err := l.Confirm(ctx, source, l.Pin, l.PinTag)
@@ -72,7 +74,7 @@ func (l *Listing) readPages(ctx context.Context, source Source) error {
 			return err
 		}
 		listed = append(listed, page...)
-		l.put(page...)
+		l.Add(page...)
 		if !l.reachesPast(listed) || l.needsHistory() {
 			continue
 		}
@@ -165,18 +167,19 @@ func (l *Listing) Confirm(ctx context.Context, source Source, v version.Version,
 			return nil, fmt.Errorf("asking for %s: %w", v, err)
 		}
 		if r != nil {
-			l.put(*r)
+			l.Add(*r)
 			found := l.Find(v, r.Tag)
 			return found, l.Look(ctx, source, found, IsMissing)
 		}
 		l.Releases = slices.DeleteFunc(l.Releases, func(r *Release) bool { return r.Tag == tag })
+		l.numberings, l.byVersion = nil, nil
 	}
 	return nil, nil
 }
 
-// put adds releases, in place of any with the same tags.
-func (l *Listing) put(releases ...Release) {
-	l.numberings = nil
+// Add adds releases, in place of any with the same tags.
+func (l *Listing) Add(releases ...Release) {
+	l.numberings, l.byVersion = nil, nil
 	index := map[string]int{}
 	for i, r := range l.Releases {
 		index[r.Tag] = i
@@ -209,11 +212,17 @@ func (l *Listing) versionOf(r *Release) version.Version {
 // Find returns a version's release, or nil. Where several tags have that version,
 // it takes the given one, else one of the target's form, else the fuller release.
 func (l *Listing) Find(v version.Version, tag string) *Release {
-	var found *Release
-	for _, r := range l.Releases {
-		if r.Version != v || v.IsZero() {
-			continue
+	if v.IsZero() {
+		return nil
+	}
+	if l.byVersion == nil {
+		l.byVersion = map[version.Version][]*Release{}
+		for _, r := range l.Releases {
+			l.byVersion[r.Version] = append(l.byVersion[r.Version], r)
 		}
+	}
+	var found *Release
+	for _, r := range l.byVersion[v] {
 		if r.Tag == tag {
 			return r
 		}

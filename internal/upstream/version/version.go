@@ -82,7 +82,7 @@ func (v Version) Rolling() bool {
 
 // Mixed reports whether v is like 7.1.1-47: a prerelease to semver, but a later build to some projects.
 func (v Version) Mixed() bool {
-	return dashed.MatchString(v.numbers+v.revision) && isDigit(v.revision[1])
+	return v.revision != "" && dashed.MatchString(v.numbers+v.revision) && isDigit(v.revision[1])
 }
 
 // AsPrerelease returns a mixed version as semver orders it: before the version without its suffix.
@@ -138,15 +138,10 @@ func (v Version) Compare(w Version) int {
 
 // natural compares piece by piece: numbers of any length by value, and a missing piece as zero.
 func natural(a, b string) int {
-	as, bs := piece.FindAllString(a, -1), piece.FindAllString(b, -1)
-	at := func(pieces []string, i int) string {
-		if i >= len(pieces) {
-			return ""
-		}
-		return strings.ToLower(strings.TrimLeft(pieces[i], "0"))
-	}
-	for i := range max(len(as), len(bs)) {
-		x, y := at(as, i), at(bs, i)
+	for a != "" || b != "" {
+		var x, y string
+		x, a = cutPiece(a)
+		y, b = cutPiece(b)
 		numeric := x < "a" && y < "a"
 		if numeric && len(x) != len(y) {
 			return cmp.Compare(len(x), len(y))
@@ -157,5 +152,24 @@ func natural(a, b string) int {
 	}
 	return 0
 }
+
+// cutPiece returns the first number or word, without leading zeros and in lower case, and the text after it.
+// It has no regular expression, as sorting a few thousand tags calls it a million times.
+func cutPiece(text string) (piece, rest string) {
+	for text != "" && !isDigit(text[0]) && !isLetter(text[0]) {
+		text = text[1:]
+	}
+	belongs := isLetter
+	if text != "" && isDigit(text[0]) {
+		belongs = isDigit
+	}
+	end := 0
+	for end < len(text) && belongs(text[end]) {
+		end++
+	}
+	return strings.ToLower(strings.TrimLeft(text[:end], "0")), text[end:]
+}
+
+func isLetter(c byte) bool { return 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z' }
 
 func isDigit(c byte) bool { return '0' <= c && c <= '9' }
