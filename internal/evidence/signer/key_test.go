@@ -4,11 +4,16 @@ import (
 	"bytes"
 	"crypto/sha256"
 	"fmt"
+	"math/rand/v2"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"aead.dev/minisign"
+	"github.com/ProtonMail/go-crypto/openpgp"
+	"github.com/ProtonMail/go-crypto/openpgp/packet"
 
 	"pinbot/internal/base/testenv"
 	"pinbot/internal/upstream"
@@ -92,4 +97,24 @@ func TestSignaturesOfRealPrograms(t *testing.T) {
 func fileOf(t *testing.T, text string) upstream.File {
 	asset := upstream.Asset{Name: "tool", SHA256: fmt.Sprintf("%x", sha256.Sum256([]byte(text)))}
 	return upstream.File{Asset: asset, Path: write(t, t.TempDir(), "tool", []byte(text))}
+}
+
+// FuzzKey checks that no key file and no signature, however damaged, passes for a signature of other bytes.
+func FuzzKey(f *testing.F) {
+	public, private, _ := minisign.GenerateKey(rand.NewChaCha8([32]byte{}))
+	text, _ := public.MarshalText()
+	f.Add(text, minisign.Sign(private, []byte("signed")))
+
+	entity, _ := openpgp.NewEntity("a", "", "", &packet.Config{Algorithm: packet.PubKeyAlgoEdDSA})
+	var pgpKey, pgpSignature bytes.Buffer
+	entity.Serialize(&pgpKey)
+	openpgp.DetachSign(&pgpSignature, entity, strings.NewReader("signed"), nil)
+	f.Add(pgpKey.Bytes(), pgpSignature.Bytes())
+
+	f.Fuzz(func(t *testing.T, keyFile, signature []byte) {
+		verify, err := parseKey(keyFile)
+		if err == nil && verify(strings.NewReader("other"), signature) == nil {
+			t.Error("it verifies")
+		}
+	})
 }
