@@ -6,7 +6,7 @@ import (
 	"errors"
 	"fmt"
 
-	"pinbot/internal/base/plain"
+	"pinbot/internal/base/strict"
 )
 
 // Format is the version of server.json's layout.
@@ -55,16 +55,14 @@ type Setup struct {
 // ParseServer reads server.json. It refuses unknown keys, as a misspelt scope would widen it silently.
 func ParseServer(data []byte) (Server, error) {
 	var s Server
-	dec := json.NewDecoder(bytes.NewReader(plain.TrimBOM(data)))
-	dec.DisallowUnknownFields()
-	err := dec.Decode(&s)
+	err := strict.Unmarshal(data, &s)
 	switch {
 	case s.Format > Format:
 		return Server{}, fmt.Errorf("format %d needs a newer pinbot-lsp", s.Format)
 	case err != nil:
 		return Server{}, err
-	case s.Format != Format || len(s.Assets) == 0 || dec.More():
-		return Server{}, errors.New(`want one object with "format" and "assets"`)
+	case s.Format != Format || len(s.Assets) == 0:
+		return Server{}, errors.New(`want "format" and "assets"`)
 	case len(s.Setup) > 0 && s.VariablePrefix == "":
 		return Server{}, errors.New(`"setup" needs a "variablePrefix"`)
 	}

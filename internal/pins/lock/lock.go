@@ -2,14 +2,13 @@
 package lock
 
 import (
-	"bytes"
 	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"strings"
 
-	"pinbot/internal/base/plain"
+	"pinbot/internal/base/strict"
 )
 
 // Format is the version of the file's layout.
@@ -34,16 +33,14 @@ type Asset struct {
 // Parse reads a lock. It refuses unknown keys, which rewriting the file would lose.
 func Parse(data []byte) (Lock, error) {
 	var l Lock
-	dec := json.NewDecoder(bytes.NewReader(plain.TrimBOM(data)))
-	dec.DisallowUnknownFields()
-	err := dec.Decode(&l)
+	err := strict.Unmarshal(data, &l)
 	switch {
 	case l.Format > Format:
 		return Lock{}, fmt.Errorf("lock format %d needs a newer pinbot", l.Format)
 	case err != nil:
 		return Lock{}, fmt.Errorf("not a pinbot lock: %w", err)
-	case l.Format != Format || l.Version == "" || dec.More():
-		return Lock{}, errors.New(`not a pinbot lock: want one object with "format" and "version"`)
+	case l.Format != Format || l.Version == "":
+		return Lock{}, errors.New(`not a pinbot lock: want "format" and "version"`)
 	}
 	for name, a := range l.Assets {
 		sum, err := hex.DecodeString(a.SHA256)
