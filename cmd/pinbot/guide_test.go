@@ -21,7 +21,7 @@ func TestGuide(t *testing.T) {
 	forge.Publish(upstreamRepo, "v1.0.0", 500*time.Hour, map[string][]byte{"tool-linux": []byte("1.0.0")})
 	forge.Publish(upstreamRepo, "v1.1.0", time.Hour, map[string][]byte{"tool-linux": []byte("1.1.0")})
 	guide := string(must(os.ReadFile(filepath.Join(testenv.Root(), "docs", "guide.md"))))
-	guide = strings.NewReplacer("https://github.com", forge.URL, "OWNER", "acme").Replace(guide)
+	guide = strings.NewReplacer("https://github.com", forge.URL, "OWNER/app", ourRepo, "OWNER", "acme").Replace(guide)
 	blocks := func(language string) (all string) {
 		for _, m := range regexp.MustCompile("(?s)```"+language+"\n(.*?)```").FindAllStringSubmatch(guide, -1) {
 			all += m[1]
