@@ -20,7 +20,8 @@ func TestRelease(t *testing.T) {
 		t.Skip("the schedules run on Linux")
 	}
 	testenv.Program(t, "curl")
-	out, again := filepath.Join(t.TempDir(), "dist"), filepath.Join(t.TempDir(), "dist")
+	out := filepath.Join(t.TempDir(), "dist")
+	again := filepath.Join(t.TempDir(), "dist")
 	for _, dir := range []string{out, again} {
 		if err := release(testenv.Root(), dir, "1.2.3", []string{"linux/" + runtime.GOARCH}); err != nil {
 			t.Fatal(err)
@@ -44,7 +45,8 @@ func TestRelease(t *testing.T) {
 	packTar(empty, os.DirFS(t.TempDir()))
 	forge.Publish("acme/pinbot", "v1.2.3", time.Hour, map[string][]byte{
 		"pinbot-1.2.3-linux-amd64.tar.gz": empty.Bytes(),
-		"pinbot-1.2.3-linux-arm64.tar.gz": empty.Bytes(), name: read(out, name),
+		"pinbot-1.2.3-linux-arm64.tar.gz": empty.Bytes(),
+		name:                              read(out, name),
 	})
 	forge.Publish("acme/tool", "v1.0.0", 2*time.Hour, map[string][]byte{"tool": []byte("old")})
 	forge.Publish("acme/tool", "v1.1.0", time.Hour, map[string][]byte{"tool": []byte("new")})

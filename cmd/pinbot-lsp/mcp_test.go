@@ -20,8 +20,8 @@ func TestMCP(t *testing.T) {
 	// ask makes one call in a session of its own, which must end well.
 	ask := func(tool string, arguments map[string]any, want string, args ...string) {
 		t.Helper()
-		session, err := mcp.NewClient(&mcp.Implementation{Name: "test"}, nil).Connect(t.Context(),
-			&mcp.CommandTransport{Command: command(args...)}, nil)
+		client := mcp.NewClient(&mcp.Implementation{Name: "test"}, nil)
+		session, err := client.Connect(t.Context(), &mcp.CommandTransport{Command: command(args...)}, nil)
 		if err != nil {
 			t.Fatal(err)
 		}

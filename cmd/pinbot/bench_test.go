@@ -94,8 +94,8 @@ func BenchmarkOneFile(b *testing.B) {
 		}
 		c.bench(b, fmt.Sprint(count, " files/check"), nil, "check")
 		for i := range 150 {
-			forge.Publish(fmt.Sprint("acme/t", i),
-				"v1.0.1", time.Hour, map[string][]byte{"a": fmt.Append(nil, i, "new")})
+			next := map[string][]byte{"a": fmt.Append(nil, i, "new")}
+			forge.Publish(fmt.Sprint("acme/t", i), "v1.0.1", time.Hour, next)
 		}
 		c.bench(b, fmt.Sprint(count, " files/update"), func() { c.git("checkout", ".") }, "update")
 	}

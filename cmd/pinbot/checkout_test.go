@@ -7,7 +7,6 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
-	"time"
 
 	"pinbot/internal/base/testenv"
 	"pinbot/internal/github/sandbox"
@@ -18,9 +17,7 @@ func TestACheckoutThatLacksFiles(t *testing.T) {
 	files := usualFiles()
 	files["deep/needed"] = "by the tests"
 	files["pinbot.yml"] = strings.Replace(files["pinbot.yml"], "grep -q sh install.sh", "grep -q tests deep/needed", 1)
-	forge, c := newSandbox(t, files)
-	forge.Publish(upstreamRepo, "v1.0.0", 500*time.Hour, assets("1.0.0"))
-	forge.Publish(upstreamRepo, "v1.1.0", time.Hour, assets("1.1.0"))
+	_, c := newReleasedSandbox(t, files)
 	sparse := filepath.Join(t.TempDir(), "sparse")
 	c.git("clone", "--quiet", "--filter=blob:none", "--sparse", c.git("remote", "get-url", "origin"), sparse)
 	c.dir = sparse
@@ -33,9 +30,7 @@ func TestAWorkspaceDownloadsNothingFromLFS(t *testing.T) {
 	files := usualFiles()
 	files[".gitattributes"] = "large filter=lfs -text\n"
 	files["large"] = "version https://git-lfs.github.com/spec/v1\noid sha256:" + sum([]byte("large")) + "\nsize 5\n"
-	forge, c := newSandbox(t, files)
-	forge.Publish(upstreamRepo, "v1.0.0", 500*time.Hour, assets("1.0.0"))
-	forge.Publish(upstreamRepo, "v1.1.0", time.Hour, assets("1.1.0"))
+	_, c := newReleasedSandbox(t, files)
 	sandbox.WriteFile(filepath.Join(c.tmp, ".gitconfig"),
 		"[filter \"lfs\"]\nprocess = git-lfs filter-process\nrequired = true\n")
 	c.want("proposed", "run")
@@ -64,9 +59,7 @@ func TestShardsNeverPickOneNumber(t *testing.T) {
 	_, target, _ := strings.Cut(files["pinbot.yml"], "\n")
 	files["pinbot.yml"] += strings.NewReplacer("  tool:", "  other:", "install.sh", "other.sh").Replace(target)
 	files["other.sh"] = files["install.sh"]
-	forge, c := newSandbox(t, files)
-	forge.Publish(upstreamRepo, "v1.0.0", 500*time.Hour, assets("1.0.0"))
-	forge.Publish(upstreamRepo, "v1.1.0", time.Hour, assets("1.1.0"))
+	_, c := newReleasedSandbox(t, files)
 	prover := c
 	prover.token = ""
 	folders := map[string]string{"0/2": t.TempDir(), "1/2": t.TempDir()}

@@ -10,7 +10,6 @@ import (
 	"sync"
 	"syscall"
 	"testing"
-	"time"
 )
 
 func TestRunsAtOnce(t *testing.T) {
@@ -40,9 +39,7 @@ func TestInterruptLeavesNothing(t *testing.T) {
 	files := usualFiles()
 	files["pinbot.yml"] = strings.Replace(files["pinbot.yml"], "grep -q sh install.sh",
 		"mktemp; (sleep 30; echo survived) > "+pipe+" & wait", 1)
-	forge, c := newSandbox(t, files)
-	forge.Publish(upstreamRepo, "v1.0.0", 500*time.Hour, assets("1.0.0"))
-	forge.Publish(upstreamRepo, "v1.1.0", time.Hour, assets("1.1.0"))
+	forge, c := newReleasedSandbox(t, files)
 
 	cmd := c.command("run")
 	cmd.Start()
@@ -76,9 +73,7 @@ func TestUpdateWithNoRoomChangesNothing(t *testing.T) {
 	t.Parallel()
 	files := usualFiles()
 	files["plugin.json"] += strings.Repeat(" ", 1<<20) // the last file to be written
-	forge, c := newSandbox(t, files)
-	forge.Publish(upstreamRepo, "v1.0.0", 500*time.Hour, assets("1.0.0"))
-	forge.Publish(upstreamRepo, "v1.1.0", time.Hour, assets("1.1.0"))
+	_, c := newReleasedSandbox(t, files)
 
 	out, err := c.shell("ulimit -f 100; exec pinbot update").CombinedOutput()
 	if err == nil || !strings.Contains(string(out), "cannot write plugin.json") {

@@ -74,7 +74,12 @@ func newSandbox(t testing.TB, files map[string]string) (*sandbox.Forge, checkout
 
 // newUsualSandbox has 1.0.0 pinned and 1.1.0 ready.
 func newUsualSandbox(t testing.TB) (*sandbox.Forge, checkout) {
-	forge, c := newSandbox(t, usualFiles())
+	return newReleasedSandbox(t, usualFiles())
+}
+
+// newReleasedSandbox hosts files, and publishes 1.0.0 and 1.1.0 of the usual upstream.
+func newReleasedSandbox(t testing.TB, files map[string]string) (*sandbox.Forge, checkout) {
+	forge, c := newSandbox(t, files)
 	forge.Publish(upstreamRepo, "v1.0.0", 500*time.Hour, assets("1.0.0"))
 	forge.Publish(upstreamRepo, "v1.1.0", time.Hour, assets("1.1.0"))
 	return forge, c
@@ -105,8 +110,9 @@ func (c checkout) want(status string, args ...string) jsonTarget {
 	cmd.Stderr = &stderr
 	out, err := cmd.Output()
 	var result struct{ Targets []jsonTarget }
-	if json.Unmarshal(out, &result) != nil || len(result.Targets) != 1 || string(result.Targets[0].Status) != status ||
-		(err != nil) != (status == "failed") {
+	hasOne := json.Unmarshal(out, &result) == nil && len(result.Targets) == 1
+	exitFits := (err != nil) == (status == "failed")
+	if !hasOne || !exitFits || string(result.Targets[0].Status) != status {
 		c.t.Fatalf("pinbot %v: %v, want %s\n%s%s", args, err, status, out, &stderr)
 	}
 	return result.Targets[0]

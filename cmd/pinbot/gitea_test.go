@@ -96,20 +96,11 @@ func TestLifeOfAPullRequestOnGitea(t *testing.T) {
 }
 
 // Gitea handles the deletion of a branch from a queue, and then closes what has been opened from that name since.
-func TestALateDeletionOnGiteaIsNobodysNo(t *testing.T) {
+func TestALateDeletionOnGiteaDeclinesNothing(t *testing.T) {
 	t.Parallel()
 	g := startGitea(t)
 	g.call("POST", "user/repos", `{"name": "plugin", "private": true}`)
-	// The upstream is on another forge, and must never see this one's token.
-	elsewhere := sandbox.Start(t.TempDir())
-	defer elsewhere.Close()
-	elsewhere.Intercept = func(w http.ResponseWriter, r *http.Request, serve http.HandlerFunc) {
-		if r.Header.Get("Authorization") != "" {
-			t.Errorf("%s got a token", r.URL)
-		}
-		r.URL.Path = strings.TrimPrefix(r.URL.Path, "/api/v3")
-		serve(w, r)
-	}
+	elsewhere := startOtherForge(t)
 	files := usualFiles()
 	files["pinbot.yml"] = strings.Replace(files["pinbot.yml"], "acme/tool", elsewhere.URL+"/acme/tool", 1)
 	files["pinbot.yml"], _, _ = strings.Cut(files["pinbot.yml"], "    test:")
@@ -132,7 +123,7 @@ func TestALateDeletionOnGiteaIsNobodysNo(t *testing.T) {
 			t.Fatalf("after a run, the pull request is %+v", g.pull(number))
 		}
 
-		// A person's closing, as quick as Gitea's, is a no.
+		// A person's closing, as quick as Gitea's, declines the version.
 		g.call("PATCH", fmt.Sprint("repos/acme/plugin/pulls/", number), `{"state": "closed"}`)
 		c.want("declined", "run")
 		if wasClosed {
@@ -144,15 +135,8 @@ func TestALateDeletionOnGiteaIsNobodysNo(t *testing.T) {
 func TestAGroupIsMergedWhereGiteaRequiresSignatures(t *testing.T) {
 	t.Parallel()
 	testenv.Program(t, "gpg")
-	g, elsewhere := startGitea(t), sandbox.Start(t.TempDir())
-	t.Cleanup(elsewhere.Close)
-	elsewhere.Intercept = func(w http.ResponseWriter, r *http.Request, serve http.HandlerFunc) {
-		if r.Header.Get("Authorization") != "" {
-			t.Error("Gitea's token went to another forge")
-		}
-		r.URL.Path = strings.TrimPrefix(r.URL.Path, "/api/v3")
-		serve(w, r)
-	}
+	g := startGitea(t)
+	elsewhere := startOtherForge(t)
 	releaseAll(elsewhere, 500*time.Hour, "a=1.0", "b=1.0", "c=1.0")
 	releaseAll(elsewhere, 50*time.Hour, "b=1.0.1")
 	elsewhere.Publish("acme/a", "v1.1", 75*time.Hour, map[string][]byte{"tool": []byte("a")}).Notes =
@@ -187,6 +171,20 @@ func TestAGroupIsMergedWhereGiteaRequiresSignatures(t *testing.T) {
 	if strings.Count(string(out), ": current") != 2 || g.unread("bystander") > 0 {
 		t.Errorf("after the merge: %s", out)
 	}
+}
+
+// startOtherForge starts a forge for upstreams, which must never see Gitea's token.
+func startOtherForge(t *testing.T) *sandbox.Forge {
+	forge := sandbox.Start(t.TempDir())
+	t.Cleanup(forge.Close)
+	forge.Intercept = func(w http.ResponseWriter, r *http.Request, serve http.HandlerFunc) {
+		if r.Header.Get("Authorization") != "" {
+			t.Errorf("%s got a token", r.URL)
+		}
+		r.URL.Path = strings.TrimPrefix(r.URL.Path, "/api/v3")
+		serve(w, r)
+	}
+	return forge
 }
 
 // gitea is a running Gitea with the users acme, reviewer and bystander. The token is acme's.
@@ -234,7 +232,8 @@ MERGES = commitssigned
 
 	command := func(args ...string) *exec.Cmd {
 		cmd := proc.Command(t.Context(), program, append([]string{"--work-path", dir, "--config", ini}, args...)...)
-		cmd.Dir, cmd.Env = dir, []string{"HOME=" + dir, "USER=gitea", "PATH=" + os.Getenv("PATH")}
+		cmd.Dir = dir
+		cmd.Env = []string{"HOME=" + dir, "USER=gitea", "PATH=" + os.Getenv("PATH")}
 		if os.Geteuid() == 0 { // Gitea refuses to run as root
 			const nobody = 65534
 			os.Chown(dir, nobody, nobody)
@@ -272,9 +271,11 @@ func (g *gitea) flushQueues() { g.run("manager flush-queues") }
 func (g *gitea) eventually(try func() error) {
 	g.t.Helper()
 	for deadline := time.Now().Add(time.Minute); ; time.Sleep(100 * time.Millisecond) {
-		if err := try(); err == nil {
+		err := try()
+		if err == nil {
 			return
-		} else if time.Now().After(deadline) {
+		}
+		if time.Now().After(deadline) {
 			g.t.Fatal(err)
 		}
 	}
@@ -291,7 +292,8 @@ func (g *gitea) send(method, path, contentType string, body io.Reader, reply any
 	data, err := io.ReadAll(resp.Body)
 	if resp.StatusCode >= 300 {
 		return fmt.Errorf("%s %s: %s %s", method, path, resp.Status, data)
-	} else if reply != nil {
+	}
+	if reply != nil {
 		return json.Unmarshal(data, reply)
 	}
 	return err
@@ -316,8 +318,8 @@ func (g *gitea) call(method, path, body string) {
 // publish makes a release with some of its assets, and returns a func that uploads another.
 func (g *gitea) publish(version, notes string, names ...string) (upload func(name string)) {
 	var release struct{ ID int }
-	g.check(g.try("POST", "repos/acme/tool/releases", fmt.Sprintf(`{"tag_name": "v%s", "body": %q}`, version, notes),
-		&release))
+	request := fmt.Sprintf(`{"tag_name": "v%s", "body": %q}`, version, notes)
+	g.check(g.try("POST", "repos/acme/tool/releases", request, &release))
 	upload = func(name string) {
 		var body bytes.Buffer
 		form := multipart.NewWriter(&body)

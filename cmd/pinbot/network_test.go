@@ -66,10 +66,12 @@ func BenchmarkOnANetwork(b *testing.B) {
 			if job.command != "check" {
 				size = 16_250_000 // four make 65 MB
 			}
-			old, next := releaseOf(4, size, 'o'), releaseOf(4, size, 'n')
+			old := releaseOf(4, size, 'o')
+			next := releaseOf(4, size, 'n')
 			forge, c := newSandbox(b, pinAll(job.upstreams, old))
 			for i := range job.upstreams {
-				repo, count := fmt.Sprint("acme/t", i), job.assets[i%len(job.assets)]
+				repo := fmt.Sprint("acme/t", i)
+				count := job.assets[i%len(job.assets)]
 				for n := 1; n < job.releases; n++ {
 					forge.Publish(repo, fmt.Sprint("v0.", n), time.Duration(900-n)*time.Hour, releaseOf(count, 8, 'e'))
 				}

@@ -38,7 +38,8 @@ func buildPrograms(t *testing.T) programs {
 	p := programs{}
 	for _, name := range []string{"darwin-amd64", "darwin-arm64", "linux-amd64", "linux-arm64"} {
 		goos, goarch, _ := strings.Cut(name, "-")
-		pkg, env := "./internal/evidence/inspect/testdata/hello", []string{"GOOS=" + goos, "GOARCH=" + goarch}
+		pkg := "./internal/evidence/inspect/testdata/hello"
+		env := []string{"GOOS=" + goos, "GOARCH=" + goarch}
 		if name == localAsset {
 			pkg, env = "./cmd/pinbot/testdata/server", nil
 		}
@@ -57,7 +58,8 @@ func (p programs) release(version, trailer string) map[string][]byte {
 
 // recipeFiles is the demo's plugin with our real launcher. edits are pairs of texts to replace in pinbot.yml.
 func recipeFiles(edits ...string) map[string]string {
-	files, dir := map[string]string{}, os.DirFS(filepath.Join(testenv.Root(), "internal/demo/repository"))
+	files := map[string]string{}
+	dir := os.DirFS(filepath.Join(testenv.Root(), "internal/demo/repository"))
 	fs.WalkDir(dir, ".", func(path string, entry fs.DirEntry, _ error) error {
 		if !entry.IsDir() {
 			files[path] = string(must(fs.ReadFile(dir, path)))
@@ -117,7 +119,8 @@ func TestProbe(t *testing.T) {
 
 	swapped := p.release("1.1.0", "1.1.0")
 	swapped["linux-arm64"] = p["linux-amd64"]
-	lax, strict := p.release("1.1.0", "1.1.0"), p.release("1.1.0", "1.1.0")
+	lax := p.release("1.1.0", "1.1.0")
+	strict := p.release("1.1.0", "1.1.0")
 	lax["schema.json"] = bytes.Replace(lax["schema.json"], []byte(`["steps"]`), []byte(`[]`), 1)
 	strict["schema.json"] = bytes.Replace(strict["schema.json"], []byte(`["steps"]`), []byte(`["serves"]`), 1)
 	for want, assets := range map[string]map[string][]byte{
@@ -161,7 +164,8 @@ func TestProbe(t *testing.T) {
 			t.Fatalf("%v after %d programs ran\n%s", err, c.ran(), output)
 		}
 		wantText(t, forge.Pulls[0].Body, "**Look before you merge.**", "no oven gets that hot", "(error, was warning)",
-			"+ serves added", "oven described anew", "Only inspected, not run: darwin-", "reports itself as  recipe-server 1.1.0")
+			"+ serves added", "oven described anew", "Only inspected, not run: darwin-",
+			"reports itself as  recipe-server 1.1.0")
 	})
 
 	t.Run("findings that come in a later stage count", func(t *testing.T) {

@@ -29,7 +29,8 @@ func openAsTheFirstVersion(forge *sandbox.Forge, c checkout) *sandbox.Pull {
 	p.Body = "**Safe to merge.** No check failed, and nothing needs your eye.\n\n### Pins\n\n" +
 		`<!-- pinbot {"format":1,"from":"1.0.0","version":"1.1.0","commit":"` + commit + `"} -->` +
 		"\nShip it on Monday."
-	p.Head, p.Base.Ref = sandbox.Branch{Ref: "pinbot/tool", Label: "acme:pinbot/tool"}, "main"
+	p.Head = sandbox.Branch{Ref: "pinbot/tool", Label: "acme:pinbot/tool"}
+	p.Base.Ref = "main"
 	p.Head.Repo.Name = ourRepo
 	forge.Pulls = append(forge.Pulls, p)
 	forge.Settle()

@@ -106,7 +106,8 @@ func (s stage) wantProposed(forge *sandbox.Forge, c checkout) {
 	if s.signed && strings.HasPrefix(p.Body, "**Safe") && !strings.Contains(p.Body, "Signed by") {
 		c.t.Errorf("it is called safe, and its signer was not checked:\n%s", p.Body)
 	}
-	script, manifest := c.proposed("install.sh"), c.proposed("plugin.json")
+	script := c.proposed("install.sh")
+	manifest := c.proposed("plugin.json")
 	if script != installer(s.version) || !strings.Contains(manifest, "0.1.1") {
 		c.t.Errorf("the branch has\n%s%s", script, manifest)
 	}

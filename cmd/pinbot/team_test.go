@@ -22,16 +22,15 @@ import (
 
 // groupFiles pin a, b and c of an upstream's forge in one file. The test fails for any version 9.
 func groupFiles(site, log string) map[string]string {
-	settings := "defaults: {group: tools, assets: [tool], bump: [plugin.json], test: 'echo >>" + log +
-		"; ! grep -q 1.9 versions'}\ntargets:\n"
-	var targets []string
+	test := "echo >>" + log + "; ! grep -q 1.9 versions"
+	settings := "defaults: {group: tools, assets: [tool], bump: [plugin.json], test: '" + test + "'}\ntargets:\n"
 	for _, name := range []string{"a", "b", "c"} {
-		targets = append(targets,
-			fmt.Sprintf("  %s: {upstream: %sacme/%[1]s, pins: [{file: versions, patterns: ['%[1]s={version}']}]}\n",
-				name, site))
+		const target = "  %s: {upstream: %sacme/%[1]s, pins: [{file: versions, patterns: ['%[1]s={version}']}]}\n"
+		settings += fmt.Sprintf(target, name, site)
 	}
 	return map[string]string{
-		"pinbot.yml": settings + strings.Join(targets, ""), "versions": "a=1.0 b=1.0 c=1.0\n",
+		"pinbot.yml":  settings,
+		"versions":    "a=1.0 b=1.0 c=1.0\n",
 		"plugin.json": `{"version": "0.1.0"}`,
 	}
 }
@@ -135,7 +134,7 @@ func TestAnotherBaseSideBySide(t *testing.T) {
 	for _, p := range forge.Pulls {
 		got = append(got, p.State, p.Base.Ref, p.Title)
 	}
-	want := "[open main Update tool from 1.0.0 to 1.1.0 open release/1.0 Update tool from " + "1.0.0 to 1.0.1]"
+	want := "[open main Update tool from 1.0.0 to 1.1.0 open release/1.0 Update tool from 1.0.0 to 1.0.1]"
 	if fmt.Sprint(got) != want {
 		t.Errorf("got %v", got)
 	}
@@ -143,14 +142,13 @@ func TestAnotherBaseSideBySide(t *testing.T) {
 
 func TestTitleSignOffSignatureAndSummary(t *testing.T) {
 	t.Parallel()
-	keygen, key := testenv.Program(t, "ssh-keygen"), filepath.Join(t.TempDir(), "key")
+	keygen := testenv.Program(t, "ssh-keygen")
+	key := filepath.Join(t.TempDir(), "key")
 	must(exec.Command(keygen, "-q", "-t", "rsa", "-b", "2048", "-N", "", "-f", key).Output())
 	files := usualFiles()
 	files["pinbot.yml"] = "defaults: {min_age: 0.001w, pr: {title: 'chore: {name} {to}', signoff: true}}\n" +
 		strings.Replace(files["pinbot.yml"], "grep -q sh install.sh", `test -z "$PINBOT_SIGNING_KEY"`, 1)
-	forge, c := newSandbox(t, files)
-	forge.Publish(upstreamRepo, "v1.0.0", 500*time.Hour, assets("1.0.0"))
-	forge.Publish(upstreamRepo, "v1.1.0", time.Hour, assets("1.1.0"))
+	forge, c := newReleasedSandbox(t, files)
 	summary := filepath.Join(t.TempDir(), "summary")
 	c.env = []string{"PINBOT_SIGNING_KEY=" + string(must(os.ReadFile(key))), "GITHUB_STEP_SUMMARY=" + summary}
 	c.want("proposed", "run")
@@ -252,13 +250,14 @@ func TestAsAnApp(t *testing.T) {
 // From a clone of pinbot and a Dockerfile to a pull request, by the steps of the schedule that init writes.
 func TestAScheduleThatBuildsPinbot(t *testing.T) {
 	t.Parallel()
-	forge, c := newSandbox(t, map[string]string{"Dockerfile": "FROM scratch\n"})
-	forge.Publish(upstreamRepo, "v1.0.0", 500*time.Hour, assets("1.0.0"))
-	forge.Publish(upstreamRepo, "v1.1.0", time.Hour, assets("1.1.0"))
+	forge, c := newReleasedSandbox(t, map[string]string{"Dockerfile": "FROM scratch\n"})
 	// A stand-in for pinbot's source, which runs this test's own build. The real one would take minutes to compile.
 	must(forge.Host("acme/pinbot", map[string]string{"go.mod": "module pinbot\n", "cmd/pinbot/main.go": `package main
 import ("os"; "os/exec"; "syscall")
-func main() { path, _ := exec.LookPath("pinbot"); syscall.Exec(path, append([]string{"pinbot"}, os.Args[1:]...), os.Environ()) }
+func main() {
+	path, _ := exec.LookPath("pinbot")
+	syscall.Exec(path, append([]string{"pinbot"}, os.Args[1:]...), os.Environ())
+}
 `}))
 	sandbox.WriteFile(filepath.Join(c.dir, "Dockerfile"),
 		fmt.Sprintf("ADD --checksum=sha256:%s %s/acme/tool/releases/download/v1.0.0/linux /\n",

@@ -114,7 +114,8 @@ func (s Search) Run(ctx context.Context) (Report, error) {
 func (s Search) matchAll(
 	ctx context.Context, r *repository, releases [][]*link,
 ) (claims []*claim, problems []*problem) {
-	matches, failures := make([]*match, len(releases)), make([]*problem, len(releases))
+	matches := make([]*match, len(releases))
+	failures := make([]*problem, len(releases))
 	var group errgroup.Group
 	group.SetLimit(parallelLookups)
 	for i, links := range releases {

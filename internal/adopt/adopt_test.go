@@ -36,9 +36,9 @@ type release struct{ tool, other string }
 
 var before, after = release{"1.2.3", "1.2.3"}, release{"1.10.0", "2.0.0"}
 
-const assetNames = `tool-V-linux-amd64.tar.gz tool-V-linux-arm64.tar.gz tool-V-darwin-amd64.tar.gz tool-V-darwin-arm64.tar.gz
-	tool-V-windows-amd64.zip tool-V-windows-arm64.zip tool-V-freebsd-amd64.tar.gz tool-vV.tar.gz tool-V-linux-amd64.tar.gz.sig
-	tl_Linux_x86_64 SHA256SUMS other-linux sub_V_linux.zip`
+const assetNames = `tool-V-linux-amd64.tar.gz tool-V-linux-arm64.tar.gz tool-V-linux-amd64.tar.gz.sig
+	tool-V-darwin-amd64.tar.gz tool-V-darwin-arm64.tar.gz tool-V-windows-amd64.zip tool-V-windows-arm64.zip
+	tool-V-freebsd-amd64.tar.gz tool-vV.tar.gz tl_Linux_x86_64 SHA256SUMS other-linux sub_V_linux.zip`
 
 func (r release) bytes(asset string) []byte {
 	v := r.tool
@@ -60,18 +60,25 @@ func (r release) fill(text string) string {
 		return map[string]string{
 			"sha512": fmt.Sprintf("%x", sha512.Sum512(r.bytes(m[3]))),
 			"minor":  r.tool[:strings.LastIndexByte(r.tool, '.')],
-			"joined": strings.ReplaceAll(r.tool, ".", "_"), "stamp": r.stamp(),
-			"v": r.tool, "o": r.other, "size": strconv.Itoa(len(r.bytes(m[3]))),
-			"nix": nixBase32(sum), "sha": fmt.Sprintf("%x", sum), "SHA": fmt.Sprintf("%X", sum),
-			"sri": "sha256-" + base64.StdEncoding.EncodeToString(sum[:]),
+			"joined": strings.ReplaceAll(r.tool, ".", "_"),
+			"stamp":  r.stamp(),
+			"v":      r.tool,
+			"o":      r.other,
+			"size":   strconv.Itoa(len(r.bytes(m[3]))),
+			"nix":    nixBase32(sum),
+			"sha":    fmt.Sprintf("%x", sum),
+			"SHA":    fmt.Sprintf("%X", sum),
+			"sri":    "sha256-" + base64.StdEncoding.EncodeToString(sum[:]),
 		}[m[2]]
 	})
 }
 
 func nixBase32(sum [32]byte) (text string) {
+	const digits = "0123456789abcdfghijklmnpqrsvwxyz"
 	padded := append(sum[:], 0)
 	for bit := 255; bit >= 0; bit -= 5 {
-		text += string("0123456789abcdfghijklmnpqrsvwxyz"[(int(padded[bit/8])|int(padded[bit/8+1])<<8)>>(bit%8)&31])
+		pair := int(padded[bit/8]) | int(padded[bit/8+1])<<8
+		text += string(digits[pair>>(bit%8)&31])
 	}
 	return text
 }
@@ -96,8 +103,9 @@ func newFixture(t testing.TB, digests bool) *fixture {
 }
 
 func (f *fixture) publish(r release, age time.Duration) {
-	tool, sub, other := f.forge.Publish("acme/tool", "v"+r.tool, age, nil), f.forge.Publish("acme/many",
-		"sub/v"+r.tool, age, nil), f.forge.Publish("acme/other", r.other, age, nil)
+	tool := f.forge.Publish("acme/tool", "v"+r.tool, age, nil)
+	sub := f.forge.Publish("acme/many", "sub/v"+r.tool, age, nil)
+	other := f.forge.Publish("acme/other", r.other, age, nil)
 	for name := range strings.FieldsSeq(assetNames) {
 		to := tool
 		if strings.HasPrefix(name, "other") {
@@ -305,10 +313,12 @@ func TestSecondRun(t *testing.T) {
 	const blockStyle = "# mine\ntargets:\n  mine: # too\n    upstream: acme/tool\n" +
 		"    assets: ['tool-{version}-linux-amd64.tar.gz']\n" +
 		"    pins:\n    - file: a.sh\n      patterns: " + patterns + "\n    test: |\n      make\n      # no comment"
+	wide := strings.NewReplacer("    - ", "          - ", "      patterns", "            patterns").Replace(blockStyle)
+	wide = regexp.MustCompile(`(?m)^( +)(mine|upstream|assets|pins|test|make|#)`).ReplaceAllString(wide, "$1$1$2")
 	for name, old := range map[string]string{
 		"block":        blockStyle,
 		"windows":      "\uFEFF" + strings.ReplaceAll(blockStyle+"\n", "\n", "\r\n"),
-		"wide":         regexp.MustCompile(`(?m)^( +)(mine|upstream|assets|pins|test|make|#)`).ReplaceAllString(strings.NewReplacer("    - ", "          - ", "      patterns", "            patterns").Replace(blockStyle), "$1$1$2") + "\n",
+		"wide":         wide + "\n",
 		"document end": "---\n" + blockStyle + "\n...\n",
 		"flow": "# é\n{targets: {mine: {test: é, upstream: acme/tool, " +
 			"assets: ['tool-{version}-linux-amd64.tar.gz'], pins: [{file: a.sh, patterns: " + patterns + "}]}}}\n",
@@ -401,9 +411,9 @@ func BenchmarkManyTools(b *testing.B) {
 			for i := range 300 {
 				name := fmt.Sprintf("tool%d", i)
 				f.forge.Publish("acme/"+name, "v1.2.3", 0, map[string][]byte{name + "-1.2.3.tgz": before.bytes(name)})
-				texts[fmt.Sprint(i%files,
-					".bzl")] += before.fill(fmt.Sprintf("http_archive(\n    name = %q,\n    sha256 = \"«sha %[1]s»\",\n"+
-					"    url = \"https://github.com/acme/%[1]s/releases/download/v«v»/%[1]s-«v».tgz\",\n)\n", name))
+				const rule = "http_archive(\n    name = %q,\n    sha256 = \"«sha %[1]s»\",\n" +
+					"    url = \"https://github.com/acme/%[1]s/releases/download/v«v»/%[1]s-«v».tgz\",\n)\n"
+				texts[fmt.Sprint(i%files, ".bzl")] += before.fill(fmt.Sprintf(rule, name))
 			}
 			for name, text := range texts {
 				f.write(name, text)

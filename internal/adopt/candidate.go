@@ -123,7 +123,8 @@ func (w *writer) candidate(p place, start, end int) (c candidate, ok bool) {
 // penalty is in characters. It favours a pattern that says what it is, and that still has one
 // meaning after another tool is added to the file.
 func (w *writer) penalty(p place, c candidate, around string, start, end int) (cost int) {
-	from, to := source.Spot{File: w.file, At: start}, source.Spot{File: w.file, At: end - 1}
+	from := source.Spot{File: w.file, At: start}
+	to := source.Spot{File: w.file, At: end - 1}
 	cost += 15*(to.Line()-from.Line()) + 10*(to.Line()-p.Line())
 	if w.file.Code[start:end] != string(w.file.Data[start:end]) { // a comment
 		cost += 200

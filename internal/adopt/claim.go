@@ -196,7 +196,8 @@ func (c *claim) assetOf(h source.Hash, near *link) string {
 	if near != nil && !strings.Contains(near.shapes()[0], source.Gap) {
 		nearby += near.Text
 	}
-	nearby, code := strings.ToLower(nearby), strings.ToLower(h.File.Code)
+	nearby = strings.ToLower(nearby)
+	code := strings.ToLower(h.File.Code)
 	return slices.MinFunc(same, func(a, b string) int {
 		return cmp.Or(
 			unmentioned(a, nearby)-unmentioned(b, nearby),

@@ -122,7 +122,9 @@ func (l *link) readRelease(home string) bool {
 	if m == nil {
 		return false
 	}
-	site, repo, rest := strings.ToLower(l.Text[m[2]:m[3]]), l.Text[m[4]:m[5]], l.Text[m[6]:m[7]]
+	site := strings.ToLower(l.Text[m[2]:m[3]])
+	repo := l.Text[m[4]:m[5]]
+	rest := l.Text[m[6]:m[7]]
 	l.Word = l.Slice(0, m[7])
 	l.listed = true
 	l.tag = span{m[6], m[7]}

@@ -191,7 +191,8 @@ func (m *match) findFiles(ctx context.Context, fetcher upstream.Fetcher, files *
 			likely = append(likely, m.leadsTo[l]...)
 			continue
 		}
-		fitting, family := m.fitting(l.shapes()[0], l.File), m.fitting(l.shapes()[1], l.File)
+		fitting := m.fitting(l.shapes()[0], l.File)
+		family := m.fitting(l.shapes()[1], l.File)
 		likely = append(likely, fitting...)
 		possible = append(possible, family...)
 		m.leadsTo[l] = fitting

@@ -122,7 +122,8 @@ func valuesFor(p piece, v version.Version, code string) []string {
 	if !strings.Contains(p.text, source.Gap) {
 		values = append(values, p.text)
 	}
-	isSystem, isProcessor := systems.asked.MatchString(p.reference), processors.asked.MatchString(p.reference)
+	isSystem := systems.asked.MatchString(p.reference)
+	isProcessor := processors.asked.MatchString(p.reference)
 	switch {
 	case source.HoldsVersion(p.reference):
 		values = append(values, v.String(), "v"+v.String())

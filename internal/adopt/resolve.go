@@ -110,7 +110,8 @@ func originsOf(l *link) ([]place, *problem) {
 		}
 	}
 	for _, c := range copies {
-		first, written := l.Origin(start+c.start), l.Text[start+c.start:start+c.end]
+		first := l.Origin(start + c.start)
+		written := l.Text[start+c.start : start+c.end]
 		if !strings.HasPrefix(first.File.Code[first.At:], written) {
 			return nil, problemAt(l.Spot, "its version is put together from pieces", "write it in one variable")
 		}

@@ -159,7 +159,8 @@ func (p *proposal) name(all []*proposal, taken []config.Target) {
 // lineInPath returns the release line that the path of l's file names, or "".
 func (l *link) lineInPath() string {
 	name, v := l.File.Name, l.version
-	major, minor := version.Spelling("1").Of(v), version.Spelling("1.2").Of(v)
+	major := version.Spelling("1").Of(v)
+	minor := version.Spelling("1.2").Of(v)
 	namesMajor := slices.Contains(strings.Split(path.Dir(name), "/"), major) || strings.Contains(name, "@"+major+".")
 	switch {
 	case minor != v.String() && len(source.Occurrences(name, minor)) > 0:
@@ -176,7 +177,8 @@ var versionedFolder = regexp.MustCompile(`(?:^|/)v?\d+(?:\.[\dx]+)*/|@\d`)
 // The path of a file may name it. Or the repository keeps a newer line beside it on purpose.
 func (p *proposal) line(all []*proposal) string {
 	v := p.release.Version
-	major, minor := version.Spelling("1").Of(v), version.Spelling("1.2").Of(v)
+	major := version.Spelling("1").Of(v)
+	minor := version.Spelling("1.2").Of(v)
 	if line := p.downloads[0].lineInPath(); line != "" {
 		return line
 	}

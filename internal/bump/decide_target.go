@@ -164,7 +164,9 @@ func (c *course) describe(past history, now time.Time) {
 			r.Notes = append(r.Notes, fmt.Sprintf("waiting for %s: %s", await.Version, c.waitingFor(await, now)))
 		}
 	case await != nil:
-		r.Status, r.Latest, r.Reason = Waiting, await.Version.String(), c.waitingFor(await, now)
+		r.Status = Waiting
+		r.Latest = await.Version.String()
+		r.Reason = c.waitingFor(await, now)
 	case c.wanted:
 		r.Latest = c.Offer.Version.String()
 	case c.choice.Declined != nil:

@@ -49,16 +49,16 @@ func TestDecide(t *testing.T) {
 		{"a release that fits no rule fails", facts(released("1.1"), oddTag, impatient), "failed"},
 		{"--to waits for missing files", facts(released("1.1"), incomplete("1.1"), to("1.1")), "waiting"},
 
-		// A person's no.
+		// A version that a person declined.
 		{"a closed pull request declines its version", facts(released("1.1"), closed("1.1")), "declined"},
 		{"and the lower ones before it", facts(released("1.1", "1.2"), closed("1.2")), "declined"},
 		{"but not a lower one after it", facts(released("2.0", "1.1"), closed("2.0")), "ready: build 1.1"},
 		{"nor a higher one", facts(released("1.2", "1.1"), closed("1.1")), "ready: build 1.2"},
 		{"nor one that a person asks for", facts(released("1.1"), closed("1.1"), to("1.1")), "ready: build 1.1"},
 		{"nor one that is open again", facts(released("1.1"), closed("1.1"), open("1.1")), "proposed"},
-		{"pinbot's own closing is no no", facts(released("1.1"), closed("1.1"), retired), "ready: build 1.1"},
-		{"a merge that was reverted is one", facts(released("1.1"), closed("1.1"), merged), "declined"},
-		{"a merge into another base is none", facts(released("1.1"), closed("1.1"), merged, elsewhere),
+		{"one that pinbot closed declines none", facts(released("1.1"), closed("1.1"), retired), "ready: build 1.1"},
+		{"a merge that was reverted declines it", facts(released("1.1"), closed("1.1"), merged), "declined"},
+		{"a merge into another base does not", facts(released("1.1"), closed("1.1"), merged, elsewhere),
 			"ready: build 1.1"},
 		{"a refresh can be declined", facts(unfilled, closed("1.0")), "declined"},
 		{"and asked for again", facts(unfilled, closed("1.0"), repin), "ready: build 1.0 anew"},
@@ -419,16 +419,19 @@ func offerUnknown(s *scene)    { s.Offer.Unknown = errors.New("no answer") }
 func repin(s *scene)           { s.request.Repin = true }
 func canProbe(s *scene)        { s.request.CanProbe = true }
 func stale(s *scene)           { s.Branch.Stale = true }
+func retired(s *scene)         { s.pull.Record.Retired = true }
+func merged(s *scene)          { s.pull.Merged, s.pull.InBase = true, true }
+func elsewhere(s *scene)       { s.pull.Base, s.pull.InBase = "stable", false }
+func undescribed(s *scene)     { s.pull.Record.Commit = "earlier" }
+func unprobed(s *scene)        { s.pull.Record.Unprobed = true }
+func format1(s *scene)         { s.pull.Record.Format, s.pull.Record.Verdict = 1, "" }
+func rewritten(s *scene)       { s.pull.Record = pr.Record{Moves: s.pull.Record.Moves} }
+
 func held(s *scene) {
-	s.Branch.Held, s.Branch.Built, s.Branch.Head = true, "", cmp.Or(s.Branch.Head, "theirs")
+	s.Branch.Held = true
+	s.Branch.Built = ""
+	s.Branch.Head = cmp.Or(s.Branch.Head, "theirs")
 }
-func retired(s *scene)     { s.pull.Record.Retired = true }
-func merged(s *scene)      { s.pull.Merged, s.pull.InBase = true, true }
-func elsewhere(s *scene)   { s.pull.Base, s.pull.InBase = "stable", false }
-func undescribed(s *scene) { s.pull.Record.Commit = "earlier" }
-func unprobed(s *scene)    { s.pull.Record.Unprobed = true }
-func format1(s *scene)     { s.pull.Record.Format, s.pull.Record.Verdict = 1, "" }
-func rewritten(s *scene)   { s.pull.Record = pr.Record{Moves: s.pull.Record.Moves} }
 
 func chosen(s *scene) {
 	s.Listing.Target = s.Target

@@ -105,8 +105,8 @@ func (w *model) config() string {
 
 func (w *model) publish(tool, version string) {
 	age := time.Duration(1000-w.minor) * time.Minute
-	w.releases[tool][version] = w.forge.Publish("acme/"+tool,
-		"v"+version, age, map[string][]byte{"tool": []byte(tool + version)})
+	assets := map[string][]byte{"tool": []byte(tool + version)}
+	w.releases[tool][version] = w.forge.Publish("acme/"+tool, "v"+version, age, assets)
 }
 
 func (w *model) release(tool string) {
@@ -145,11 +145,13 @@ func (w *model) offer(p *sandbox.Pull) (tool, version, sum string) {
 	return tool, version, sum
 }
 
+func (w *model) pick(choices ...string) string { return choices[w.random.IntN(len(choices))] }
+
 func (w *model) step() {
 	w.down.Store(false)
 	open := w.openPulls()
 	if len(open) == 0 || w.random.IntN(2) == 0 {
-		w.changeTheWorld(tools[w.random.IntN(len(tools))])
+		w.changeTheWorld(w.pick(tools...))
 	} else {
 		w.changeAPull(open[w.random.IntN(len(open))])
 	}
@@ -170,9 +172,7 @@ func (w *model) step() {
 
 func (w *model) changeTheWorld(tool string) {
 	w.minor++
-	event := []string{
-		"release", "release", "release", "release", "bound", "rename", "work", "revert", "outage",
-	}[w.random.IntN(9)]
+	event := w.pick("release", "release", "release", "release", "bound", "rename", "work", "revert", "outage")
 	w.Log(event, tool)
 	switch event {
 	case "release":
@@ -199,7 +199,7 @@ func (w *model) changeTheWorld(tool string) {
 func (w *model) changeAPull(p *sandbox.Pull) {
 	tool, version, _ := w.offer(p)
 	branch, release := p.Head.Ref, w.releases[tool][version]
-	event := []string{"swap", "restore", "withdraw", "push", "update", "close", "merge", "merge"}[w.random.IntN(8)]
+	event := w.pick("swap", "restore", "withdraw", "push", "update", "close", "merge", "merge")
 	w.Log(event, branch, version)
 	switch {
 	case event == "swap" && release != nil:
@@ -241,7 +241,9 @@ func (w *model) end(p *sandbox.Pull) {
 
 func (w *model) job(job Job) *Job {
 	job.Hosts, _ = github.NewHosts(github.Settings{APIURL: w.forge.URL, Token: sandbox.Token})
-	job.Root, job.Env, job.Log = w.clone, []string{"PATH=" + os.Getenv("PATH")}, func(string) {}
+	job.Root = w.clone
+	job.Env = []string{"PATH=" + os.Getenv("PATH")}
+	job.Log = func(string) {}
 	return &job
 }
 

@@ -16,7 +16,8 @@ import (
 // checkPins compares pins with their release, and returns that release if it exists.
 // The list can be stale or incomplete, so a difference counts only if a direct request confirms it.
 func (o observer) checkPins(ctx context.Context, l *upstream.Listing, s pins.State) (*upstream.Release, *Drift, error) {
-	source, r := o.hosts.Sources.For(l.Target), l.Find(s.Version, s.Tag)
+	source := o.hosts.Sources.For(l.Target)
+	r := l.Find(s.Version, s.Tag)
 	if err := l.Look(ctx, source, r, upstream.IsMissing); err != nil {
 		return r, nil, err
 	}

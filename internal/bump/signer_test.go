@@ -28,7 +28,7 @@ type signing struct {
 	keys     string // more of them for the target
 }
 
-// A proof is one way to sign a release's file.
+// proofOf is one way to sign a release's file.
 type proofOf func(s *signing, v string, b mint.Build)
 
 func bundled(s *signing, v string, b mint.Build) {

@@ -48,8 +48,8 @@ func newSite(t *testing.T, kind, moreKeys string) *site {
 	tags, _ := s.forge.Host("acme/tool", map[string]string{"file": ""})
 	settings := "targets:\n  tool: {upstream: " + upstreams[kind] + ", assets: ['SITE/{version}/tool'], " + moreKeys +
 		"pins: [{file: pins, patterns: ['V={version}', 'SUM={sha256}']}]}\n"
-	settings = strings.NewReplacer("FORGE/acme/tool.git", s.forge.Bare("acme/tool"),
-		"SITE", s.server.URL).Replace(settings)
+	settings = strings.ReplaceAll(settings, "FORGE/acme/tool.git", s.forge.Bare("acme/tool"))
+	settings = strings.ReplaceAll(settings, "SITE", s.server.URL)
 	root, err := s.forge.Host(modelRepo, map[string]string{"pinbot.yml": settings, "pins": pinsOf("1.0")})
 	if err != nil || tags == "" {
 		t.Fatal(err)

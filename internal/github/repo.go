@@ -42,7 +42,9 @@ func (c *Client) Repo(ctx context.Context, name string) (*Repo, error) {
 	if err != nil {
 		return nil, err
 	}
-	r.Name, r.DefaultBranch, r.CloneURL = r.reply.Name, r.reply.DefaultBranch, r.reply.CloneURL
+	r.Name = r.reply.Name
+	r.DefaultBranch = r.reply.DefaultBranch
+	r.CloneURL = r.reply.CloneURL
 	r.URLs = []string{r.reply.CloneURL, r.reply.SSHURL}
 	// An app's token can come with a blank list, which says nothing.
 	if scopes := strings.ReplaceAll(resp.Header.Get("X-OAuth-Scopes"), " ", ""); scopes != "" {
@@ -55,7 +57,8 @@ func (c *Client) Repo(ctx context.Context, name string) (*Repo, error) {
 func (r *Repo) CheckWritable() error {
 	err := fmt.Errorf("the token cannot write to %s", r.Name)
 	// An app's token is shown with no permission at all, whatever it may do.
-	push, pull := r.reply.Permissions.Push, r.reply.Permissions.Pull
+	push := r.reply.Permissions.Push
+	pull := r.reply.Permissions.Pull
 	cannotPush, mayRead := push != nil && !*push, pull == nil || *pull
 	if cannotPush && mayRead {
 		return hint.Add(err, "it needs Contents and Pull requests, both write")

@@ -54,7 +54,8 @@ func authorise(next http.RoundTripper, forge *url.URL, tokens oauth2.TokenSource
 
 // newAPITransport keeps within GitHub's pace, and repeats what is safe to repeat. A POST is not.
 func newAPITransport(next http.RoundTripper, waiting func()) http.RoundTripper {
-	reads, writes := newWindow(900, time.Minute, waiting), newWindow(10, 10*time.Second, waiting)
+	reads := newWindow(900, time.Minute, waiting)
+	writes := newWindow(10, 10*time.Second, waiting)
 	return transportFunc(func(req *http.Request) (*http.Response, error) {
 		ctx, cancel := context.WithTimeout(req.Context(), callLimit)
 		defer cancel()

@@ -54,14 +54,15 @@ func TestRefusals(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
 				next := c.first
-				status, err := send(t, newAPITransport(&rateLimitTransport{waiting: func() {},
-					next: transportFunc(func(req *http.Request) (*http.Response, error) {
-						if body, _ := io.ReadAll(req.Body); string(body) != "sent" {
-							t.Errorf("the body is %q", body)
-						}
-						defer func() { next = reply(200, "{}") }()
-						return next(req)
-					})}, nil), c.method)
+				server := transportFunc(func(req *http.Request) (*http.Response, error) {
+					if body, _ := io.ReadAll(req.Body); string(body) != "sent" {
+						t.Errorf("the body is %q", body)
+					}
+					defer func() { next = reply(200, "{}") }()
+					return next(req)
+				})
+				transport := newAPITransport(&rateLimitTransport{next: server, waiting: func() {}}, nil)
+				status, err := send(t, transport, c.method)
 				if waited := time.Since(start).Truncate(time.Second); status != c.status || waited != c.waited {
 					t.Errorf("got %d, %v after %s", status, err, waited)
 				}

@@ -19,7 +19,8 @@ func TestDiff(t *testing.T) {
 	before := schema(`"properties": {"gone": {"properties": {"x": {}}}, "shell": {"description": "old"}, "if": {}}`,
 		`"a": {}, "b": {}`)
 	after := schema(`"required": ["shell"], "anyOf": [{"required": ["if"]}, {}],
-		"properties": {"shell": {"description": "new"}, "if": {}, "a.b": {"description": "tree", "properties": {"x": {}}}}`,
+		"properties": {"shell": {"description": "new"}, "if": {},
+			"a.b": {"description": "tree", "properties": {"x": {}}}}`,
 		`"a": {"properties": {"name": {}}}, "b": {"properties": {"name": {}}}`)
 	want := []Change{
 		{"a.name", Added, "", ""},

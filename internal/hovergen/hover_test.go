@@ -47,11 +47,14 @@ func TestTable(t *testing.T) {
 			"tree": {"$ref": "#/definitions/tree"},
 			"closed": {"description": "d", "enum": ["a", "1", 1, "x\u0060y"], "default": "a"},
 			"open": {"anyOf": [{"const": "a", "description": "first"}, {"type": "string"}]},
-			"both": {"allOf": [{"properties": {"a": {"description": "a"}}}, {"properties": {"b": {"description": "b"}}}]},
-			"tuple": {"items": [{"properties": {"k": {"description": "head"}}}], "additionalItems": {"properties": {"k": {"description": "rest"}}}},
+			"both": {"allOf": [{"properties": {"a": {"description": "a"}}},
+				{"properties": {"b": {"description": "b"}}}]},
+			"tuple": {"items": [{"properties": {"k": {"description": "head"}}}],
+				"additionalItems": {"properties": {"k": {"description": "rest"}}}},
 			"names": {
 				"properties": {"x-known": {"description": "known"}},
-				"patternProperties": {"^x-": {"description": "extension"}, "^(?!no)n": {"description": "n"}, "(?<=q)r": {"description": "unsure"}},
+				"patternProperties": {"^x-": {"description": "extension"}, "^(?!no)n": {"description": "n"},
+					"(?<=q)r": {"description": "unsure"}},
 				"additionalProperties": {"description": "other"}
 			},
 			"chosen": {"additionalProperties": {"oneOf": [{"type": "string", "description": "a branch"}]}},
@@ -204,7 +207,8 @@ func TestEveryDescribedKey(t *testing.T) {
 }
 
 func TestTableIsStable(t *testing.T) {
-	before, after := mustCompile(t, circleci(t, "0.36.0")).Table(), mustCompile(t, circleci(t, "0.37.0")).Table()
+	before := mustCompile(t, circleci(t, "0.36.0")).Table()
+	after := mustCompile(t, circleci(t, "0.37.0")).Table()
 	if diff := udiff.Unified("", "", string(before), string(after)); strings.Count(diff, "\n+\t") != 1 {
 		t.Errorf("one new text gave this diff:\n%s", diff)
 	}

@@ -54,7 +54,8 @@ func release(t config.Target, text string) (Release, func(string) string) {
 		pairs = append(pairs, "<"+string(s)+">", s.Of(v))
 	}
 	for i, name := range t.Assets {
-		sum, long := sha256.Sum256([]byte(name+text)), sha512.Sum512([]byte(name+text))
+		sum := sha256.Sum256([]byte(name + text))
+		long := sha512.Sum512([]byte(name + text))
 		a := Asset{Size: int64(sum[0]) * int64(sum[1]), SHA256: fmt.Sprintf("%x", sum), SHA512: fmt.Sprintf("%x", long)}
 		a.Name = strings.Replace(version.Expand(name, text, l.Tag), "*", stamp, 1)
 		l.Assets[name] = a
@@ -177,7 +178,8 @@ func TestBump(t *testing.T) {
 	}
 	want := memory{}
 	for name, text := range files {
-		files[name], want[name] = strings.ReplaceAll(text, "<v>", "0.1.9"), strings.ReplaceAll(text, "<v>", "0.1.10")
+		files[name] = strings.ReplaceAll(text, "<v>", "0.1.9")
+		want[name] = strings.ReplaceAll(text, "<v>", "0.1.10")
 	}
 	manifests := Manifests{{Value: "marketplace.json"}, {Value: "plugin.json"}, {Value: "package-lock.json"}}
 	if own, err := manifests.Version(files); err != nil || own != "0.1.9" {

@@ -85,7 +85,9 @@ func (b Body) With(n Notice) Body {
 		rest = strings.Replace(b.Ours, opening.FindString(b.Ours), "", 1)
 	}
 	b.Ours = strings.TrimSpace(n.Text() + noticeEnd + "\n\n" + strings.TrimSpace(rest))
-	b.Record.Verdict, b.Record.Notice, b.Record.NoticeID = n.Cause.Verdict(), n.Cause, n.id()
+	b.Record.Verdict = n.Cause.Verdict()
+	b.Record.Notice = n.Cause
+	b.Record.NoticeID = n.id()
 	return b
 }
 

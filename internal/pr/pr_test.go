@@ -62,8 +62,7 @@ func TestBodyKeepsOutsideTextAsTextAndFits(t *testing.T) {
 	if recordLine.MatchString(body) || strings.ContainsAny(body, "\x1b\r") || strings.Contains(body, "[skip ci]") {
 		t.Error("the body has a forged record, a control character or a word to CI")
 	}
-	live := regexp.MustCompile(`@\w|#\d|GH-\d|://|[^\\]<img|javascript`).FindString(outsideFences(t,
-		body))
+	live := regexp.MustCompile(`@\w|#\d|GH-\d|://|[^\\]<img|javascript`).FindString(outsideFences(t, body))
 	if live != "" {
 		t.Errorf("%q is live", live)
 	}

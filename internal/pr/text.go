@@ -73,7 +73,9 @@ func (p Proposal) Title() string {
 
 // fill fills in the user's title. Several targets go by their group's name, and each version has its target's.
 func (p Proposal) fill(title string) string {
-	name, from, to := p.Bumps[0].Target.Name, cmp.Or(p.Bumps[0].From, "nothing"), p.Bumps[0].Version
+	name := p.Bumps[0].Target.Name
+	from := cmp.Or(p.Bumps[0].From, "nothing")
+	to := p.Bumps[0].Version
 	if len(p.Bumps) > 1 {
 		var froms, tos []string
 		for _, b := range p.Bumps {

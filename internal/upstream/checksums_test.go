@@ -51,8 +51,8 @@ func TestChecksumDialects(t *testing.T) {
 			"<html>Not found</html>":                   false,
 		} {
 			text := strings.ReplaceAll(list, "@", sum)
-			wide, _ := unicode.UTF16(unicode.LittleEndian,
-				unicode.UseBOM).NewEncoder().String(strings.TrimPrefix(text, "\uFEFF"))
+			utf16 := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder()
+			wide, _ := utf16.String(strings.TrimPrefix(text, "\uFEFF"))
 			for _, text := range []string{text, wide} {
 				if err := checkList(config.Target{}, asset.Name, asset, file("SUMS", text)); (err == nil) != agrees {
 					t.Errorf("%q: %v", text, err)
@@ -64,7 +64,8 @@ func TestChecksumDialects(t *testing.T) {
 
 func TestListsOfURLsAndColumns(t *testing.T) {
 	const url = "https://dl.example/1.0/linux/arm64/tool"
-	ours, other := strings.Repeat("a", 64), strings.Repeat("b", 64)
+	ours := strings.Repeat("a", 64)
+	other := strings.Repeat("b", 64)
 	for list, agrees := range map[string]bool{
 		"tool  0123abcd  " + other + "  " + ours:                             true,
 		"tool  0123abcd  " + other + "  " + other:                            false,

@@ -35,7 +35,8 @@ func newUser(t *testing.T, programs ...string) *user {
 	for _, name := range append(programs, "uname", "mkdir", "rm", "wc", "find", "chmod", "mv") {
 		u.check(os.Symlink(testenv.Program(t, name), filepath.Join(bin, name)))
 	}
-	u.release, u.env = u.publishPinbot("1.0.0"), []string{
+	u.release = u.publishPinbot("1.0.0")
+	u.env = []string{
 		"PATH=" + bin, "HOME=" + t.TempDir(), "CLAUDE_PLUGIN_DATA=" + u.data,
 	}
 	return u
@@ -65,7 +66,8 @@ func (u *user) launch(env ...string) string {
 
 func (u *user) starts(version string) {
 	u.Helper()
-	got, want := u.launch(), ownRuntime+" v"+version+" serve --plugin "+u.path("plugins/ls/libexec")+"/..\n"
+	got := u.launch()
+	want := ownRuntime + " v" + version + " serve --plugin " + u.path("plugins/ls/libexec") + "/..\n"
 	if got != want {
 		u.Errorf("got %q, want %q", got, want)
 	}
@@ -157,7 +159,8 @@ for _, d in ipairs(vim.diagnostic.get(0)) do print(d.message) end
 
 // A plugin for a real server gives diagnostics in a real editor, with nothing of ours on PATH.
 func TestNeovimWithGopls(t *testing.T) {
-	nvim, u := testenv.Program(t, "nvim"), newUser(t, "curl", "sha256sum", "go")
+	nvim := testenv.Program(t, "nvim")
+	u := newUser(t, "curl", "sha256sum", "go")
 	gopls, err := os.ReadFile(testenv.Program(t, "gopls"))
 	u.check(err)
 	u.publish("acme/server", "gopls/v0.20.0").Upload("gopls_0.20.0_"+runtime.GOOS+"_"+runtime.GOARCH+".tar",
@@ -175,7 +178,8 @@ func TestNeovimWithGopls(t *testing.T) {
 	cmd := exec.CommandContext(t.Context(), nvim, "--clean", "--headless", "-n", "-l", "edit.lua", u.path(launcher),
 		"m.go")
 	// With these, gopls starts no telemetry process that would outlive the test, and fetches nothing.
-	cmd.Dir, cmd.Env = u.Files.Root, slices.Concat(u.env,
+	cmd.Dir = u.Files.Root
+	cmd.Env = slices.Concat(u.env,
 		[]string{"GO_TELEMETRY_CHILD=2", "GOPROXY=off", "GOTOOLCHAIN=local"})
 	if out, err := cmd.CombinedOutput(); err != nil || !strings.Contains(string(out), "undefined: nowhere") {
 		t.Errorf("%v\n%s", err, out)

@@ -80,7 +80,8 @@ func TestPlatformAssets(t *testing.T) {
 		"mark-macos=darwin/amd64 mark-macos-arm64=darwin/arm64 mark-linux=linux/amd64 mark.exe",
 		"fmt-linux-amd64 fmt-linux-arm64 fmt-lsp-linux-amd64=linux/amd64",
 	} {
-		spec, want := &Plugin{Release: Release{Release: &upstream.Release{}}}, map[string]string{}
+		spec := &Plugin{Release: Release{Release: &upstream.Release{}}}
+		want := map[string]string{}
 		for entry := range strings.FieldsSeq(names) {
 			name, platforms, _ := strings.Cut(entry, "=")
 			spec.Assets = append(spec.Assets, upstream.Asset{Name: name, Size: 1})

@@ -46,9 +46,8 @@ func TestTo(t *testing.T) {
 			}))
 			defer server.Close()
 			path := filepath.Join(t.TempDir(), "file")
-			got, err := File{
-				URL: server.URL, Size: int64(len(content)), SHA256: sum,
-			}.To(t.Context(), NewTransport(), path)
+			file := File{URL: server.URL, Size: int64(len(content)), SHA256: sum}
+			got, err := file.To(t.Context(), NewTransport(), path)
 			data, missing := os.ReadFile(path)
 			if c.wantErr == "" {
 				if err != nil || got != sum || string(data) != content {

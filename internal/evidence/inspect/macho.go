@@ -51,7 +51,8 @@ func readUniversal(p *Program, r io.ReaderAt, head []byte) error {
 		if wide {
 			offset = binary.BigEndian.Uint64(entry[8:])
 		}
-		slice, sliceHead := io.NewSectionReader(r, int64(offset), p.Size), make([]byte, headSize)
+		slice := io.NewSectionReader(r, int64(offset), p.Size)
+		sliceHead := make([]byte, headSize)
 		_, err := io.ReadFull(slice, sliceHead)
 		if err == nil && machOOrder(sliceHead) != nil { // or else a static library
 			err = readMachO(p, slice, sliceHead)

@@ -21,7 +21,9 @@ func readPE(p *Program, r io.ReaderAt, head []byte) error {
 	if err != nil || string(header.Signature[:]) != "PE\x00\x00" {
 		return err // any text can start with MZ
 	}
-	p.Format, p.OS, p.Library = formatPE, "windows", header.Characteristics&pe.IMAGE_FILE_DLL != 0
+	p.Format = formatPE
+	p.OS = "windows"
+	p.Library = header.Characteristics&pe.IMAGE_FILE_DLL != 0
 	p.Archs = []string{cmp.Or(map[uint16]string{
 		pe.IMAGE_FILE_MACHINE_AMD64: "amd64", pe.IMAGE_FILE_MACHINE_I386: "386",
 		pe.IMAGE_FILE_MACHINE_ARM64: "arm64", pe.IMAGE_FILE_MACHINE_ARMNT: "arm",

@@ -7,9 +7,11 @@ import (
 
 func TestPlatform(t *testing.T) {
 	for want, names := range map[string]string{
-		"linux/amd64": `linux-amd64-lsp Tool_1.2.3_Linux_x86_64.tar.gz rg-14.1.0-x86_64-unknown-linux-musl.tar.gz jq-linux64
-			tool_Linux-64bit.tar.gz tool-linux-64-bit tool-linux-x86-64 go1.22.386.linux-amd64.tar.gz arm-ttk-linux-x64.zip
-			windows-tool-linux-amd64v3 tool-386-linux-amd64 tool_1.0_amd64.deb z3-4.13-x64-ubuntu-22.04.zip tool-linux-64.tar.bz2
+		"linux/amd64": `linux-amd64-lsp Tool_1.2.3_Linux_x86_64.tar.gz rg-14.1.0-x86_64-unknown-linux-musl.tar.gz
+			jq-linux64 tool_Linux-64bit.tar.gz tool-linux-64-bit tool-linux-x86-64
+			go1.22.386.linux-amd64.tar.gz arm-ttk-linux-x64.zip
+			windows-tool-linux-amd64v3 tool-386-linux-amd64 tool_1.0_amd64.deb
+			z3-4.13-x64-ubuntu-22.04.zip tool-linux-64.tar.bz2
 			xpack-arm-none-eabi-gcc-13.2.1-linux-x64.tar.gz t-cp312-manylinux2014_x86_64.whl`,
 		"linux/arm64": "tool-aarch64-unknown-linux-gnu.gz tool.linux.ARM64 tool_Linux_ARM_64bit tool-linuxarm64 " +
 			"protoc-25.1-linux-aarch_64.zip",

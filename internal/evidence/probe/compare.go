@@ -65,7 +65,8 @@ func compare(list []Sample, old, now map[string]lsp.Report) evidence.Findings {
 				path.Base(s.Path), tally, changes[0].message)
 		}
 
-		was, is := before.Took.Round(time.Millisecond), after.Took.Round(time.Millisecond)
+		was := before.Took.Round(time.Millisecond)
+		is := after.Took.Round(time.Millisecond)
 		isLarge := max(was, is) >= largeFactor*min(was, is) && (was-is).Abs() >= largeTime
 		if before.Took > 0 && after.Took > 0 && isLarge {
 			times = append(times, fmt.Sprintf("%s: %s before, %s now", s.Path, was, is))

@@ -144,7 +144,8 @@ func (r *Release) CheckNames() (evidence.Findings, error) {
 
 // samePlatform reports whether two assets have main programs for one platform, under names for one platform.
 func samePlatform(oldName string, old inspect.Contents, name string, now inspect.Contents) bool {
-	before, after := inspect.Main(oldName, old.Programs), inspect.Main(name, now.Programs)
+	before := inspect.Main(oldName, old.Programs)
+	after := inspect.Main(name, now.Programs)
 	return inspect.Contradiction(oldName, old.Programs) != nil && len(before) > 0 &&
 		before[0].Platform() == after[0].Platform()
 }

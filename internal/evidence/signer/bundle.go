@@ -38,7 +38,8 @@ func (r *Roots) verifyBundle(data []byte) (signature, error) {
 	}
 
 	// GitHub's own authority keeps no public log.
-	load, rules := r.public, []verify.VerifierOption{
+	load := r.public
+	rules := []verify.VerifierOption{
 		verify.WithSignedCertificateTimestamps(1), verify.WithTransparencyLog(1), verify.WithObserverTimestamps(1),
 	}
 	if slices.Contains(content.Certificate().Issuer.Organization, "GitHub, Inc.") {

@@ -111,7 +111,8 @@ func FuzzBundle(f *testing.F) {
 	sigstore := mint.New()
 	file := filepath.Join(f.TempDir(), "root.json")
 	os.WriteFile(file, sigstore.TrustedRoot(), 0o600)
-	roots, build := NewRoots(file, nil), mint.Build{Repository: "https://github.com/acme/tool", Workflow: "a"}
+	roots := NewRoots(file, nil)
+	build := mint.Build{Repository: "https://github.com/acme/tool", Workflow: "a"}
 	f.Add(mint.New().Sign(build, nil))
 	f.Add(mint.New().Attest(build, mint.Provenance, "tool", nil))
 	f.Fuzz(func(t *testing.T, data []byte) {

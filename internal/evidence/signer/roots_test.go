@@ -40,8 +40,10 @@ func signedBy[T metadata.Roles](key ed25519.PrivateKey, role *metadata.Metadata[
 
 func TestTUF(t *testing.T) {
 	public, key, _ := ed25519.GenerateKey(nil)
-	later, trusted := time.Now().Add(time.Hour), mint.New().TrustedRoot()
-	root, targets := metadata.Root(time.Now().Add(-time.Hour)), metadata.Targets(later)
+	later := time.Now().Add(time.Hour)
+	trusted := mint.New().TrustedRoot()
+	root := metadata.Root(time.Now().Add(-time.Hour))
+	targets := metadata.Targets(later)
 	for _, role := range []string{"root", "targets", "snapshot", "timestamp"} {
 		k, _ := metadata.KeyFromPublicKey(public)
 		root.Signed.AddKey(k, role)

@@ -61,7 +61,8 @@ type pullRequest struct {
 }
 
 func (f *Forge) listPulls(r *http.Request) reply {
-	head, state := r.URL.Query().Get("head"), cmp.Or(r.URL.Query().Get("state"), "open")
+	head := r.URL.Query().Get("head")
+	state := cmp.Or(r.URL.Query().Get("state"), "open")
 	pulls := slices.DeleteFunc(slices.Clone(f.Pulls), func(p *Pull) bool {
 		otherHead := strings.Contains(head, ":") && p.Head.Label != head && !f.IgnoresHead
 		return p.Head.Repo.Name != repoOf(r) || otherHead || state != "all" && p.State != state
@@ -91,7 +92,9 @@ func (f *Forge) openPull(r *http.Request) reply {
 	p.URL = fmt.Sprintf("%s/%s/pull/%d", f.URL, repoOf(r), p.Number)
 	p.Head = Branch{Ref: sent.Head, Label: r.PathValue("owner") + ":" + sent.Head, SHA: f.Head(repoOf(r), sent.Head)}
 	p.Head.Repo.Name = repoOf(r)
-	p.Base.Ref, p.User, p.Created = sent.Base, User{Login}, time.Now().UTC().Truncate(time.Second)
+	p.Base.Ref = sent.Base
+	p.User = User{Login}
+	p.Created = time.Now().UTC().Truncate(time.Second)
 	duplicate := slices.ContainsFunc(f.Pulls, func(o *Pull) bool {
 		return o.State == "open" && o.Head.Label == p.Head.Label && o.Base.Ref == p.Base.Ref
 	})
@@ -117,7 +120,9 @@ func (f *Forge) withPull(handle func(*http.Request, *Pull, pullRequest) reply) f
 }
 
 func editPull(_ *http.Request, p *Pull, sent pullRequest) reply {
-	p.Title, p.Body, p.State = cmp.Or(sent.Title, p.Title), cmp.Or(sent.Body, p.Body), cmp.Or(sent.State, p.State)
+	p.Title = cmp.Or(sent.Title, p.Title)
+	p.Body = cmp.Or(sent.Body, p.Body)
+	p.State = cmp.Or(sent.State, p.State)
 	return reply{status: http.StatusOK, body: p}
 }
 

@@ -81,7 +81,8 @@ func Start(dir string) *Forge {
 	})
 	cdn.HandleFunc("GET /{id}", f.serveAsset)
 	cdn.HandleFunc("GET /bundles/{sum}/{index}", f.serveBundle)
-	f.site, f.cdn = httptest.NewServer(f.watch(site)), httptest.NewServer(f.watch(cdn))
+	f.site = httptest.NewServer(f.watch(site))
+	f.cdn = httptest.NewServer(f.watch(cdn))
 	f.URL = f.site.URL
 	return f
 }

@@ -49,7 +49,8 @@ func release(tag string, size int64, names ...string) Release {
 
 const configuration = `exclude: [legacy]
 targets:
-  tool: {upstream: acme/tool, assets: [tool-linux], pins: [{file: get.sh, patterns: ["TOOL_VERSION={version}", "SUM={sha256}"]}]}
+  tool: {upstream: acme/tool, assets: [tool-linux],
+    pins: [{file: get.sh, patterns: ["TOOL_VERSION={version}", "SUM={sha256}"]}]}
   older: {upstream: acme/tool, assets: [tool-linux], pins: [{file: older.sh, patterns: ["download/v{version}/"]}]}
 `
 

@@ -53,7 +53,8 @@ func Serve(ctx context.Context, transport mcp.Transport, o Options) error {
 
 // each runs f on the servers side by side, and joins the results in order.
 func each(runners []*runner, f func(*runner) ([]string, error)) ([]string, error) {
-	lines, errs := make([][]string, len(runners)), make([]error, len(runners))
+	lines := make([][]string, len(runners))
+	errs := make([]error, len(runners))
 	var wg sync.WaitGroup
 	for i, r := range runners {
 		wg.Go(func() { lines[i], errs[i] = f(r) })

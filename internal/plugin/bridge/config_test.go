@@ -14,7 +14,8 @@ import (
 
 const cleanConfig = `{
   "servers": [
-    {"extensions": ["py"], "command": ["npx", "pyright-langserver"], "rootDir": "sürce", "restartInterval": 1.5, "initializationOptions": {"a":1}}
+    {"extensions": ["py"], "command": ["npx", "pyright-langserver"], "rootDir": "sürce", "restartInterval": 1.5,
+     "initializationOptions": {"a":1}}
   ]
 }
 `
@@ -48,8 +49,7 @@ func TestConfigAsEditorsSaveIt(t *testing.T) {
 		}
 	}
 	_, warning, err := s.config(change("rootDir", "root"))
-	if err != nil ||
-		!strings.Contains(warning, `"root" is ignored`) {
+	if err != nil || !strings.Contains(warning, `"root" is ignored`) {
 		t.Errorf("an unknown key: %q, %v", warning, err)
 	}
 	for text, want := range map[string]string{
@@ -128,12 +128,12 @@ func TestProposeFindsAVirtualEnvironment(t *testing.T) {
 
 func TestAddServersKeepsTheRest(t *testing.T) {
 	const added = `    {"extensions": ["c", "h"], "command": ["clangd"]}`
+	const windows = "\uFEFF{\"x\": 1.0, \"servers\": [\r\n\t{\"a\": 1}"
 	for before, after := range map[string]string{
-		"": "{\n  \"servers\": [\n" + added + "\n  ]\n}\n",
-		"\uFEFF{\"x\": 1.0, \"servers\": [\r\n\t{\"a\": 1} // mine\r\n]}": "\uFEFF{\"x\": 1.0, \"servers\": [\r\n\t{\"a\": 1}, // mine\r\n" + added + "\r\n]}",
-		"{\"servers\": [\n{} // mine\n]}\n": "{\"servers\": [\n{}, // mine\n" + added +
-			"\n]}\n",
-		`{"Servers":[{},]}`: "{\"Servers\":[{},\n" + added + "]}",
+		"":                                  "{\n  \"servers\": [\n" + added + "\n  ]\n}\n",
+		windows + " // mine\r\n]}":          windows + ", // mine\r\n" + added + "\r\n]}",
+		"{\"servers\": [\n{} // mine\n]}\n": "{\"servers\": [\n{}, // mine\n" + added + "\n]}\n",
+		`{"Servers":[{},]}`:                 "{\"Servers\":[{},\n" + added + "]}",
 	} {
 		s := project(t, nil)
 		if before != "" {
@@ -155,8 +155,8 @@ func FuzzConfig(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string) {
 		s := &session{TB: t, dir: s.dir}
 		before, _, err := s.config(text)
-		if err != nil || AddServers(s.path("cclsp.json"),
-			[]Proposal{{Extensions: []string{"c"}, Command: []string{"clangd"}}}) != nil {
+		clangd := []Proposal{{Extensions: []string{"c"}, Command: []string{"clangd"}}}
+		if err != nil || AddServers(s.path("cclsp.json"), clangd) != nil {
 			s.holds(files{"cclsp.json": text})
 			return
 		}

@@ -110,7 +110,8 @@ func applyEdits(text string, edits []textEdit) (string, error) {
 	mapper := lsp.NewMapper(text)
 	var spans []udiff.Edit
 	for _, e := range edits {
-		start, end := mapper.Offset(e.Range.Start, lsp.UTF16), mapper.Offset(e.Range.End, lsp.UTF16)
+		start := mapper.Offset(e.Range.Start, lsp.UTF16)
+		end := mapper.Offset(e.Range.End, lsp.UTF16)
 		// Only the end may overshoot, as it does when a server replaces the whole text.
 		if mapper.Position(start, lsp.UTF16) != e.Range.Start || end < start {
 			return "", errors.New("the server's edit does not fit the text")

@@ -17,8 +17,8 @@ import (
 
 // standIn is a server for .txt files that adds its process id to ../pids on each start.
 func (s *session) standIn(program, manner string) Server {
-	return s.server("txt", "sh",
-		"-c", `echo $$ >>"$0"; echo a banner; exec "$1" "$2"`, s.path("../pids"), program, manner)
+	const script = `echo $$ >>"$0"; echo a banner; exec "$1" "$2"`
+	return s.server("txt", "sh", "-c", script, s.path("../pids"), program, manner)
 }
 
 // starts returns the ids of the stand-ins so far.
@@ -94,7 +94,8 @@ func TestLifeCycle(t *testing.T) {
 		s.says("get_diagnostics", file("a.txt"), "bad one")
 	})
 	try("side by side, and ending during a call", func(s *session) {
-		stuck, other := s.standIn(program, "silent"), s.standIn(program, "pull")
+		stuck := s.standIn(program, "silent")
+		other := s.standIn(program, "pull")
 		stuck.Timeout, other.Root = time.Hour, s.path("sub")
 		stuck.Root = s.path("stuck")
 		s.write("stuck/a.txt", "bad one")

@@ -100,8 +100,8 @@ func (s *session) call(tool string, in args) (text string, failed bool) {
 	if err != nil {
 		return err.Error(), true
 	}
-	return strings.ReplaceAll(result.Content[0].(*mcp.TextContent).Text, s.dir+string(filepath.Separator),
-		""), result.IsError
+	text = result.Content[0].(*mcp.TextContent).Text
+	return strings.ReplaceAll(text, s.dir+string(filepath.Separator), ""), result.IsError
 }
 
 func (s *session) expect(fail bool, tool string, in args, parts []string) string {

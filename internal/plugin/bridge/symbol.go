@@ -81,7 +81,8 @@ func (d document) symbols(ctx context.Context, name string) ([]symbol, error) {
 
 // locate finds a name in its span, which may be the whole declaration, from "func" or "export".
 func (d document) locate(mapper *lsp.Mapper, name string, span lsp.Range) lsp.Position {
-	start, end := mapper.Offset(span.Start, lsp.UTF16), mapper.Offset(span.End, lsp.UTF16)
+	start := mapper.Offset(span.Start, lsp.UTF16)
+	end := mapper.Offset(span.End, lsp.UTF16)
 	for offset := range words(d.text[start:max(start, end)], name) {
 		return mapper.Position(start+offset, lsp.UTF16)
 	}

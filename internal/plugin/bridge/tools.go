@@ -24,7 +24,7 @@ type (
 	symbolArgs struct {
 		fileArgs
 		Name string `json:"symbol_name" jsonschema:"such as run, or Server.run for a member"`
-		Kind string `json:"symbol_kind,omitempty" jsonschema:"such as function, method, class, struct, interface, variable, constant or field"`
+		Kind string `json:"symbol_kind,omitempty" jsonschema:"such as function, method, class, struct, variable or field"`
 	}
 	referenceArgs struct {
 		symbolArgs
@@ -46,7 +46,7 @@ type (
 		Query string `json:"query" jsonschema:"a name, or part of one"`
 	}
 	restartArgs struct {
-		Extensions []string `json:"extensions,omitempty" jsonschema:"such as ts or go; without any, every running server"`
+		Extensions []string `json:"extensions,omitempty" jsonschema:"such as ts or go; without any, all that are running"`
 	}
 )
 

@@ -28,9 +28,8 @@ func examine(t *testing.T, f *plugintest.Fixture, file string, want doctor.Verdi
 	if err != nil {
 		t.Fatal(err)
 	}
-	if r.Verdict != want || slices.ContainsFunc(says, func(text string) bool {
-		return !strings.Contains(r.String(), text)
-	}) {
+	isMissing := func(text string) bool { return !strings.Contains(r.String(), text) }
+	if r.Verdict != want || slices.ContainsFunc(says, isMissing) {
 		t.Errorf("want %s and %q, got:\n%s", want, says, r)
 	}
 	return r
@@ -170,8 +169,9 @@ func TestOfficialFormInAMovedCache(t *testing.T) {
 	f := plugintest.New(t)
 	cache := filepath.Join(f.Home, "moved")
 	f.Write(cache+"/yaml/README.md", "")
-	f.Write(cache+"/installed_plugins.json", fmt.Sprintf(`{"plugins":{"yaml@theirs":[{"installPath":%q,"entryDeclarations":
-		{"lspServers":{"y":{"command":"not-installed","extensionToLanguage":{".yml":"yaml"}}}}}]}}`, cache+"/yaml"))
+	f.Write(cache+"/installed_plugins.json", fmt.Sprintf(`{"plugins":{"yaml@theirs":[{"installPath":%q,
+		"entryDeclarations":{"lspServers":
+		{"y":{"command":"not-installed","extensionToLanguage":{".yml":"yaml"}}}}}]}}`, cache+"/yaml"))
 	f.Write(f.Home+"/.claude/settings.json",
 		fmt.Sprintf(`{"enabledPlugins":{"yaml@theirs":true},"env":{"CLAUDE_CODE_PLUGIN_CACHE_DIR":%q}}`, cache))
 	examine(t, f, "", doctor.Contested, "yaml@theirs also claims .yml")
@@ -203,7 +203,8 @@ func TestWithClaudeCode(t *testing.T) {
 	f := plugintest.New(t)
 	claude := func(args ...string) {
 		cmd := exec.CommandContext(t.Context(), path, append([]string{"plugin"}, args...)...)
-		cmd.Dir, cmd.Env = f.Project, []string{
+		cmd.Dir = f.Project
+		cmd.Env = []string{
 			"HOME=" + f.Home, "PATH=" + f.Env.Get("PATH"), "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1",
 		}
 		if out, err := cmd.CombinedOutput(); err != nil {

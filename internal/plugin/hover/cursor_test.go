@@ -62,11 +62,11 @@ func TestCursorAgreesWithParser(t *testing.T) {
 	pieces := []string{"a", "b c", ": ", " #", "- ", "'", `"`, `\`, "[", "}", ",", "&", "*", "|", "<< x >>", "---", " "}
 	rapid.Check(t, func(t *rapid.T) {
 		scalar := func(pieces []string, styles ...yaml.Style) *yaml.Node {
+			styles = append(styles, 0, yaml.SingleQuotedStyle, yaml.DoubleQuotedStyle)
 			return &yaml.Node{
 				Kind:  yaml.ScalarNode,
 				Value: strings.Join(rapid.SliceOfN(rapid.SampledFrom(pieces), 1, 6).Draw(t, "text"), ""),
-				Style: rapid.SampledFrom(append(styles, 0, yaml.SingleQuotedStyle, yaml.DoubleQuotedStyle)).Draw(t,
-					"style"),
+				Style: rapid.SampledFrom(styles).Draw(t, "style"),
 			}
 		}
 		var draw func(depth int) *yaml.Node
@@ -85,9 +85,10 @@ func TestCursorAgreesWithParser(t *testing.T) {
 			}
 			return n
 		}
-		text, err := yaml.Dump(draw(0), yaml.WithIndent(rapid.IntRange(2, 5).Draw(t, "indent")),
-			yaml.WithCompactSeqIndent(rapid.Bool().Draw(t,
-				"compact")), yaml.WithLineWidth(rapid.IntRange(10, 80).Draw(t, "width")))
+		text, err := yaml.Dump(draw(0),
+			yaml.WithIndent(rapid.IntRange(2, 5).Draw(t, "indent")),
+			yaml.WithCompactSeqIndent(rapid.Bool().Draw(t, "compact")),
+			yaml.WithLineWidth(rapid.IntRange(10, 80).Draw(t, "width")))
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -95,8 +95,7 @@ func TestClientStandIn(t *testing.T) {
 		})
 	}
 	try("work is waited for", "push", func(t *testing.T, c *Client) {
-		c.Call(t.Context(),
-			"standin/progress", json.RawMessage(`{"token":1,"value":{"kind":"begin"}}`), nil)
+		c.Call(t.Context(), "standin/progress", json.RawMessage(`{"token":1,"value":{"kind":"begin"}}`), nil)
 		if !c.Busy() {
 			t.Error("it is not busy")
 		}

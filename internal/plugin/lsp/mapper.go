@@ -109,6 +109,7 @@ func (m *Mapper) Apply(c Change, e Encoding) string {
 	if c.Range == nil {
 		return c.Text
 	}
-	a, b := m.Offset(c.Range.Start, e), m.Offset(c.Range.End, e)
+	a := m.Offset(c.Range.Start, e)
+	b := m.Offset(c.Range.End, e)
 	return m.text[:min(a, b)] + c.Text + m.text[max(a, b):]
 }

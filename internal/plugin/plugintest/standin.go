@@ -24,7 +24,8 @@ type Inside struct {
 // test/send makes it send each of the given bodies, test/echo returns its parameters,
 // test/crash kills it, test/ignore gets no answer and test/hang stops it for good.
 func standIn() {
-	in, out := lsp.NewReader(os.Stdin), lsp.NewWriter(os.Stdout)
+	in := lsp.NewReader(os.Stdin)
+	out := lsp.NewWriter(os.Stdout)
 	send := func(body []byte) { _ = out.Write(body) } // with no reader, the signal ends us
 	inside := Inside{PID: os.Getpid(), Env: os.Environ()}
 	for {
@@ -78,10 +79,10 @@ func analyse(params json.RawMessage) json.RawMessage {
 	_ = json.Unmarshal(params, &p)
 	text := p.TextDocument.Text
 	_, err := lsp.Path(p.TextDocument.URI)
-	if err != nil || strings.Contains(text, "CRASH") ||
-		strings.HasSuffix(text, `"open`) {
+	if err != nil || strings.Contains(text, "CRASH") || strings.HasSuffix(text, `"open`) {
 		panic("the stand-in crashes")
-	} else if strings.Contains(text, "SILENT") || strings.Contains(text, "WAIT") && os.Getenv("HTTPS_PROXY") == "" {
+	}
+	if strings.Contains(text, "SILENT") || strings.Contains(text, "WAIT") && os.Getenv("HTTPS_PROXY") == "" {
 		return nil
 	}
 	found := lsp.PublishDiagnostics{URI: p.TextDocument.URI}

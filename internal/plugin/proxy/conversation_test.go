@@ -37,7 +37,9 @@ func (m *model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	defer m.mu.Unlock()
 	m.told = string(body)
 	m.turns++
-	block, delta, stop := `{"type":"text","text":""}`, `{"type":"text_delta","text":"Done."}`, "end_turn"
+	block := `{"type":"text","text":""}`
+	delta := `{"type":"text_delta","text":"Done."}`
+	stop := "end_turn"
 	use := func(tool string, input map[string]string) {
 		block = fmt.Sprintf(`{"type":"tool_use","id":"toolu_%d","name":%q,"input":{}}`, m.turns, tool)
 		delta = fmt.Sprintf(`{"type":"input_json_delta","partial_json":%s}`, lsp.Raw(string(lsp.Raw(input))))

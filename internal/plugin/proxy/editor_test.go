@@ -81,9 +81,8 @@ func (e *editor) notify(method, format string, args ...any) {
 
 func (e *editor) request(method, format string, args ...any) (id string) {
 	e.serial++
-	e.send(string(lsp.Message{
-		ID: lsp.Raw(e.serial), Method: method, Params: fmt.Appendf(nil, format, args...),
-	}.Encode()))
+	m := lsp.Message{ID: lsp.Raw(e.serial), Method: method, Params: fmt.Appendf(nil, format, args...)}
+	e.send(string(m.Encode()))
 	return fmt.Sprint(e.serial)
 }
 
@@ -111,7 +110,8 @@ func (e *editor) await(wanted func(lsp.Message) bool) lsp.Message {
 		m, err := lsp.Parse(e.next())
 		if err != nil {
 			e.t.Fatal(err)
-		} else if wanted(m) {
+		}
+		if wanted(m) {
 			return m
 		}
 		e.skipped = append(e.skipped, m)
@@ -125,9 +125,8 @@ func (e *editor) answer(id string) lsp.Message {
 
 func (e *editor) published() (p lsp.PublishDiagnostics) {
 	e.t.Helper()
-	json.Unmarshal(e.await(func(m lsp.Message) bool {
-		return m.Method == "textDocument/publishDiagnostics"
-	}).Params, &p)
+	m := e.await(func(m lsp.Message) bool { return m.Method == "textDocument/publishDiagnostics" })
+	json.Unmarshal(m.Params, &p)
 	return p
 }
 

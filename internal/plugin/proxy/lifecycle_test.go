@@ -35,7 +35,8 @@ func TestRestart(t *testing.T) {
 		"initialize", "initialized", "workspace/executeCommand", "workspace/executeCommand",
 		"workspace/didChangeConfiguration", "textDocument/didOpen",
 	})
-	equal(t, "first", string(got[2].Params), `{"command":"setSelfHostedUrl","arguments":["http://127.0.0.1:0/self-hosted"]}`)
+	equal(t, "first", string(got[2].Params),
+		`{"command":"setSelfHostedUrl","arguments":["http://127.0.0.1:0/self-hosted"]}`)
 	equal(t, "second", string(got[3].Params), `{"command":"setToken","arguments":["`+token+`"]}`)
 	if slices.ContainsFunc(e.skipped, lsp.Message.IsResponse) {
 		t.Errorf("the client saw answers to our own requests: %s", e.skipped)

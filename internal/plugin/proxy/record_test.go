@@ -81,7 +81,8 @@ func TestRecord(t *testing.T) {
 	f.Write("new", "")
 	f.Write(filepath.Join(f.Home, ".claude", "settings.json"), `{"enabledPlugins":{"yaml@other":true}}`)
 	f.Write(filepath.Join(f.Home, ".claude", "plugins", "installed_plugins.json"),
-		`{"plugins":{"yaml@other":[{"entryDeclarations":{"lspServers":{"y":{"extensionToLanguage":{".yml":"yaml"}}}}}]}}`)
+		`{"plugins":{"yaml@other":[{"entryDeclarations":
+			{"lspServers":{"y":{"extensionToLanguage":{".yml":"yaml"}}}}}]}}`)
 	again := session()
 	equal(t, "config", again.Config, got.Config)
 	equal(t, "dirty", again.Workspace.Dirty, new(true))

@@ -30,8 +30,8 @@ func TestOtherDocumentsStayAway(t *testing.T) {
 			equal(t, method, string(e.call("textDocument/"+method, `{"textDocument":{"uri":%q}}`, uri).Result), want)
 		}
 		equal(t, "hierarchy", string(e.call("callHierarchy/incomingCalls", `{"item":{"uri":%q}}`, uri).Result), "null")
-		equal(t, "rename", string(e.call("workspace/willRenameFiles", `{"files":[{"oldUri":%q,"newUri":%[1]q}]}`,
-			uri).Result), "null")
+		rename := e.call("workspace/willRenameFiles", `{"files":[{"oldUri":%q,"newUri":%[1]q}]}`, uri)
+		equal(t, "rename", string(rename.Result), "null")
 	}
 	equal(t, "received", methods(e.received()), []string{"initialize", "initialized"})
 	equal(t, "unasked", e.skipped, nil)
@@ -42,7 +42,7 @@ func TestOtherDocumentsStayAway(t *testing.T) {
 	equal(t, "files", string(e.received()[2].Params), `{"changes":[{"uri":"`+config+`"}]}`)
 }
 
-func TestScopeOffKeepsTheOtherMends(t *testing.T) {
+func TestScopeOffKeepsTheOtherWorkarounds(t *testing.T) {
 	f := plugintest.New(t)
 	f.Set("SCOPE", "off")
 	e := start(t, f)

@@ -132,7 +132,8 @@ func (f Forms) TagPattern() string {
 func Split(tag string) (form string, v Version) {
 	start, end := 0, 0
 	for _, m := range anyVersion.FindAllStringIndex(tag, -1) {
-		isDotted, wasDotted := strings.Contains(tag[m[0]:m[1]], "."), strings.Contains(tag[start:end], ".")
+		isDotted := strings.Contains(tag[m[0]:m[1]], ".")
+		wasDotted := strings.Contains(tag[start:end], ".")
 		isLonger := m[1]-m[0] > end-start
 		if isDotted && !wasDotted || isDotted == wasDotted && isLonger {
 			start, end = m[0], m[1]

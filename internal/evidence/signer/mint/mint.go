@@ -85,7 +85,8 @@ func (s *Sigstore) TrustedRoot() []byte {
 	}
 	return fmt.Appendf(nil,
 		`{"mediaType":"application/vnd.dev.sigstore.trustedroot+json;version=0.1","tlogs":%s,"ctlogs":%s,`+
-			`"certificateAuthorities":[{"uri":"https://ca.example","certChain":{"certificates":[{"rawBytes":%q}]},%s}]}`,
+			`"certificateAuthorities":[{"uri":"https://ca.example",`+
+			`"certChain":{"certificates":[{"rawBytes":%q}]},%s}]}`,
 		log(s.signatureLog), log(s.certificateLog), b64(s.certificate.Raw), valid)
 }
 
@@ -123,7 +124,10 @@ func (s *Sigstore) promise(c *x509.Certificate) pkix.Extension {
 		return append(binary.BigEndian.AppendUint32(nil, uint32(len(data)))[4-width:], data...)
 	}
 	millis := binary.BigEndian.AppendUint64(nil, uint64(s.now.UnixMilli()))
-	version, precertificate, noExtensions, ecdsaSHA256 := []byte{0}, []byte{0, 1}, []byte{0, 0}, []byte{4, 3}
+	version := []byte{0}
+	precertificate := []byte{0, 1}
+	noExtensions := []byte{0, 0}
+	ecdsaSHA256 := []byte{4, 3}
 	signed := slices.Concat(version, []byte{0}, millis, precertificate,
 		hash(public(s.authority)), sized(3, c.RawTBSCertificate), noExtensions)
 	timestamp := slices.Concat(version, hash(public(s.certificateLog)), millis, noExtensions,
@@ -156,8 +160,8 @@ func (s *Sigstore) Attest(b Build, predicate, name string, data []byte) []byte {
 		`"subject":[{"name":%q,"digest":{"sha256":"%x"}}]}`, predicate, name, hash(data))
 	key := newKey()
 	certificate := s.certify(b, key)
-	signature := b64(sign(key,
-		fmt.Appendf(nil, "DSSEv1 %d %s %d %s", len(payloadType), payloadType, len(statement), statement)))
+	signed := fmt.Appendf(nil, "DSSEv1 %d %s %d %s", len(payloadType), payloadType, len(statement), statement)
+	signature := b64(sign(key, signed))
 	envelope := fmt.Sprintf(`{"payload":%q,"payloadType":%q,"signatures":[{"sig":%q}]}`, b64(statement), payloadType,
 		signature)
 	entry := fmt.Sprintf(`{"apiVersion":"0.0.1","kind":"dsse","spec":{"envelopeHash":{"algorithm":"sha256",`+
@@ -173,8 +177,11 @@ func inPEM(certificate []byte) string {
 
 // bundle puts an entry into a log that has no other.
 func (s *Sigstore) bundle(certificate []byte, kind, entry, content string) []byte {
-	id, body, rootHash := hash(public(s.signatureLog)), b64([]byte(entry)), b64(hash([]byte{0}, []byte(entry)))
+	id := hash(public(s.signatureLog))
+	body := b64([]byte(entry))
+	rootHash := b64(hash([]byte{0}, []byte(entry)))
 	promise := fmt.Appendf(nil, `{"body":%q,"integratedTime":%d,"logID":"%x","logIndex":0}`, body, s.now.Unix(), id)
+	signedPromise := b64(sign(s.signatureLog, promise))
 	note := "log.example - 1\n1\n" + rootHash + "\n"
 	checkpoint := note + "\n— log.example " + b64(slices.Concat(id[:4], sign(s.signatureLog, []byte(note)))) + "\n"
 	return fmt.Appendf(nil, `{"mediaType":"application/vnd.dev.sigstore.bundle.v0.3+json",%s,"verificationMaterial":`+
@@ -182,6 +189,5 @@ func (s *Sigstore) bundle(certificate []byte, kind, entry, content string) []byt
 		`"kindVersion":{"kind":%q,"version":"0.0.1"},"canonicalizedBody":%q,`+
 		`"inclusionPromise":{"signedEntryTimestamp":%q},`+
 		`"inclusionProof":{"logIndex":"0","treeSize":"1","rootHash":%q,"checkpoint":{"envelope":%q}}}]}}`,
-		content, b64(certificate), b64(id), s.now.Unix(), kind, body, b64(sign(s.signatureLog,
-			promise)), rootHash, checkpoint)
+		content, b64(certificate), b64(id), s.now.Unix(), kind, body, signedPromise, rootHash, checkpoint)
 }
