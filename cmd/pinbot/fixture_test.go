@@ -8,9 +8,11 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"testing"
 	"time"
 
+	"pinbot/internal/base/testenv"
 	"pinbot/internal/github/sandbox"
 )
 
@@ -142,3 +144,14 @@ func (c checkout) wantClean() {
 		c.t.Errorf("left behind: %q %q", status, left)
 	}
 }
+
+func wantText(t *testing.T, text string, parts ...string) {
+	t.Helper()
+	for _, part := range parts {
+		if !strings.Contains(text, part) {
+			t.Errorf("no %q in\n%s", part, text)
+		}
+	}
+}
+
+func readProject(name string) []byte { return must(os.ReadFile(filepath.Join(testenv.Root(), name))) }

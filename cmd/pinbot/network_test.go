@@ -118,3 +118,32 @@ func pinAll(upstreams int, pinned map[string][]byte) map[string]string {
 	}
 	return files
 }
+
+// The first target's download gets its answer only once the second's has been asked for.
+func TestLaterTargetsDownloadAhead(t *testing.T) {
+	t.Parallel()
+	pinned := releaseOf(4, 8, 'o')
+	forge, c := newSandbox(t, pinAll(2, pinned))
+	for _, repo := range []string{"acme/t0", "acme/t1"} {
+		forge.Publish(repo, "v1.0.0", 500*time.Hour, pinned)
+		forge.Publish(repo, "v1.1.0", time.Hour, releaseOf(4, 8, 'n'))
+	}
+	second := make(chan struct{})
+	asked := sync.OnceFunc(func() { close(second) })
+	forge.Intercept = func(w http.ResponseWriter, r *http.Request, serve http.HandlerFunc) {
+		if strings.HasPrefix(r.URL.Path, "/acme/t1/releases/download/") {
+			asked()
+		}
+		if strings.HasPrefix(r.URL.Path, "/acme/t0/releases/download/") {
+			select {
+			case <-second:
+			case <-r.Context().Done():
+			}
+		}
+		serve(w, r)
+	}
+	forge.Settle()
+	if out, err := c.command("run").CombinedOutput(); err != nil {
+		t.Errorf("%v\n%s", err, out)
+	}
+}

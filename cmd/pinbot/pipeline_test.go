@@ -1,10 +1,10 @@
-//go:build unix
-
 package main
 
 import (
+	"fmt"
 	"io/fs"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -141,4 +141,34 @@ func TestOwnConfigurations(t *testing.T) {
 			t.Errorf("%s: %+v, %v", target.Name, s, err)
 		}
 	}
+}
+
+// From a clone of pinbot and a Dockerfile to a pull request, by the steps of the schedule that init writes.
+func TestAScheduleThatBuildsPinbot(t *testing.T) {
+	t.Parallel()
+	forge, c := newReleasedSandbox(t, map[string]string{"Dockerfile": "FROM scratch\n"})
+	// A stand-in for pinbot's source, which runs this test's own build. The real one would take minutes to compile.
+	must(forge.Host("acme/pinbot", map[string]string{"go.mod": "module pinbot\n", "cmd/pinbot/main.go": `package main
+import ("os"; "os/exec"; "syscall")
+func main() {
+	path, _ := exec.LookPath("pinbot")
+	syscall.Exec(path, append([]string{"pinbot"}, os.Args[1:]...), os.Environ())
+}
+`}))
+	sandbox.WriteFile(filepath.Join(c.dir, "Dockerfile"),
+		fmt.Sprintf("ADD --checksum=sha256:%s %s/acme/tool/releases/download/v1.0.0/linux /\n",
+			sum(assets("1.0.0")["linux"]), forge.URL))
+	must(c.command("init", "--yes", "--from", forge.URL+"/acme/pinbot.git").Output())
+	c.git("add", ".")
+	c.git("commit", "--quiet", "--message=Adopt")
+	c.git("push", "--quiet", "origin", "main")
+
+	c.env = []string{
+		"GOCACHE=" + strings.TrimSpace(string(must(exec.Command("go", "env", "GOCACHE").Output()))),
+		"HOME=" + t.TempDir(),
+	}
+	if out, err := runJobs(c, must(os.ReadFile(filepath.Join(c.dir, ".circleci/config.yml"))), nil); err != nil {
+		t.Fatal(out)
+	}
+	wantText(t, c.proposed("Dockerfile"), "v1.1.0", sum(assets("1.1.0")["linux"]))
 }

@@ -29,8 +29,6 @@ const (
 	localAsset     = runtime.GOOS + "-" + runtime.GOARCH
 )
 
-func readProject(name string) []byte { return must(os.ReadFile(filepath.Join(testenv.Root(), name))) }
-
 // programs are real builds: the server for this machine, and a small program for each other one.
 type programs map[string][]byte
 
@@ -101,15 +99,6 @@ func (c checkout) ran() int {
 		}
 	}
 	return len(entries)
-}
-
-func wantText(t *testing.T, text string, parts ...string) {
-	t.Helper()
-	for _, part := range parts {
-		if !strings.Contains(text, part) {
-			t.Errorf("no %q in\n%s", part, text)
-		}
-	}
 }
 
 func TestProbe(t *testing.T) {

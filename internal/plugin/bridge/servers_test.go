@@ -3,7 +3,6 @@ package bridge
 import (
 	"fmt"
 	"os"
-	"os/exec"
 	"strings"
 	"testing"
 )
@@ -215,9 +214,6 @@ func TestTypeScriptOutsideItsProject(t *testing.T) {
 }
 
 func TestPyrightRenamesWhileStarting(t *testing.T) {
-	if _, err := exec.LookPath("pyright-langserver"); err != nil {
-		t.Skip(err) // not one of the programs that CI must have
-	}
 	s := project(t, files{"lib.py": "def twice(n): return 2 * n\n", "pkg/use.py": "from lib import twice\n"})
 	s.serve(s.server("py", "pyright-langserver", "--stdio"))
 	s.says("rename_symbol", named("lib.py", "twice", "new_name", "double"), "2 files changed")
