@@ -4,6 +4,7 @@ import (
 	"net/url"
 	"regexp"
 	"strings"
+	"unicode/utf8"
 
 	"pinbot/internal/base/plain"
 )
@@ -24,9 +25,8 @@ var (
 		`\[(skip|no)[ _-]?(ci|actions)\]|\[(ci|actions)[ _-]?skip\]|NO_CI`,
 		`^\s*(skip-checks|[a-z-]+-by):`, // trailers, such as Co-authored-by
 		`\b(close[sd]?|fix(e[sd])?|resolve[sd]?|reopen(s|ed)?):?\s+\S*([#!]|GH-|/)\d`,
+		`\B@\w|[#!]\d|\bGH-\d|/(issues|pulls?)/\d`, // mentions of a person or an issue
 	}, "|"))
-	// mention matches what notifies a person or an issue from a commit message.
-	mention = regexp.MustCompile(`(?i)\B@\w|[#!]\d|\bGH-\d|/(issues|pulls?)/\d`)
 	// reference matches what notifies a person or links to something. Escapes do not stop that on every forge.
 	reference = regexp.MustCompile(`@\b|[#!]\b|://|(?i:www\.)`)
 )
@@ -79,13 +79,17 @@ func link(text, address string) string {
 
 // escapeDirectives keeps text from acting on the forge, whether it is rendered or not.
 func escapeDirectives(text string) string {
-	return mention.ReplaceAllStringFunc(directive.ReplaceAllStringFunc(text, broken), broken)
+	for directive.MatchString(text) { // one directive can lie inside another
+		text = directive.ReplaceAllStringFunc(text, broken)
+	}
+	return text
 }
 
 // broken puts a zero-width space after the first character. The text looks the same, and no longer acts.
 func broken(s string) string {
-	first := len(s) - len(strings.TrimLeft(s, " \t\n")) + 1
-	return s[:first] + "\u200b" + s[first:]
+	start := len(s) - len(strings.TrimLeft(s, " \t\n"))
+	_, size := utf8.DecodeRuneInString(s[start:])
+	return s[:start+size] + "\u200b" + s[start+size:]
 }
 
 func cut(text string, limit int) string {

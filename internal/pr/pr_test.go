@@ -78,6 +78,9 @@ func TestNotesDoNothingInACommitMessage(t *testing.T) {
 			t.Errorf("%q is still there", active)
 		}
 	}
+	if text := block(blockLimit, "markdown", "Fixes [skip-ci]#1"); strings.Contains(text, "[skip-ci]") {
+		t.Errorf("one directive hides another in %q", text)
+	}
 	const harmless = "Fixes a crash on C# files; write to help@example.com. See https://example.com/docs/1"
 	if text := block(blockLimit, "markdown", harmless); !strings.Contains(text, harmless) {
 		t.Errorf("got %q", text)
@@ -108,6 +111,7 @@ func FuzzNotes(f *testing.F) {
 	f.Add("# a\n\n- [b](c) ![d](e) @f #1\n\n```\n\n```\n|g|\n|-|\n|<pre>\n\n</details>|\nSigned-off-by: h\n" +
 		"<table><td><img src=i>")
 	f.Add("<!-- only a comment -->")
+	f.Add("a" + strings.Repeat("`", 10))
 	f.Add("[skip\nci] fixes\n#1 <a href='https://a/[skip-ci]/@b'>c</a>\n\nCo-authored-by: d")
 	f.Fuzz(func(t *testing.T, text string) {
 		got := notes(1000, text, "https://example.com/a")
