@@ -23,13 +23,15 @@ import (
 // groupFiles pin a, b and c of an upstream's forge in one file. The test fails for any version 9.
 func groupFiles(site, log string) map[string]string {
 	test := "echo >>" + log + "; ! grep -q 1.9 versions"
-	settings := "defaults: {group: tools, assets: [tool], bump: [plugin.json], test: '" + test + "'}\ntargets:\n"
+	var settings strings.Builder
+	fmt.Fprintf(&settings, "defaults: {group: tools, assets: [tool], bump: [plugin.json], test: '%s'}\n", test)
+	settings.WriteString("targets:\n")
 	for _, name := range []string{"a", "b", "c"} {
 		const target = "  %s: {upstream: %sacme/%[1]s, pins: [{file: versions, patterns: ['%[1]s={version}']}]}\n"
-		settings += fmt.Sprintf(target, name, site)
+		fmt.Fprintf(&settings, target, name, site)
 	}
 	return map[string]string{
-		"pinbot.yml":  settings,
+		"pinbot.yml":  settings.String(),
 		"versions":    "a=1.0 b=1.0 c=1.0\n",
 		"plugin.json": `{"version": "0.1.0"}`,
 	}
