@@ -179,7 +179,6 @@ func (d document) used(ctx context.Context, name string) (found []symbol, err er
 
 // words yields the offsets at which word stands in text, other than as part of a longer name.
 func words(text, word string) iter.Seq[int] {
-
 	return func(yield func(int) bool) {
 		for from := 0; word != ""; {
 			i := strings.Index(text[from:], word)

@@ -46,7 +46,6 @@ func (r *runner) projectSamples() (samples []string) {
 		if !r.handles(path) {
 			continue
 		}
-
 		// Compiled output can outnumber the sources, so scripts are sampled apart.
 		key := r.project(path) + strings.Trim(filepath.Ext(path), ".cmx")
 		projects[key] = append(projects[key], path)
