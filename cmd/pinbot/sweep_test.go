@@ -173,13 +173,13 @@ func (e exchange) serveUnheard() *httptest.ResponseRecorder {
 
 type fault struct {
 	name   string
-	slow   bool
+	extra  bool // only the full sweep has it
 	lasts  bool // each later request for the same path meets it too, so no second try helps
 	answer func(exchange)
 }
 
 var faults = []fault{
-	{name: "5xx before", answer: func(e exchange) { e.w.WriteHeader(http.StatusBadGateway) }},
+	{name: "5xx before", extra: true, answer: func(e exchange) { e.w.WriteHeader(http.StatusBadGateway) }},
 	{name: "5xx after", answer: func(e exchange) {
 		e.serveUnheard()
 		e.w.WriteHeader(http.StatusBadGateway)
@@ -192,21 +192,21 @@ var faults = []fault{
 		e.w.Header().Set("Retry-After", "3600")
 		e.w.WriteHeader(http.StatusTooManyRequests)
 	}},
-	{name: "5xx for good", slow: true, lasts: true, answer: func(e exchange) {
+	{name: "5xx for good", extra: true, lasts: true, answer: func(e exchange) {
 		e.w.WriteHeader(http.StatusBadGateway)
 	}},
-	{name: "cut body", slow: true, answer: func(e exchange) {
+	{name: "cut body", extra: true, answer: func(e exchange) {
 		reply := e.serveUnheard()
 		maps.Copy(e.w.Header(), reply.Header())
 		e.w.Header().Set("Content-Length", strconv.Itoa(reply.Body.Len()))
 		e.w.WriteHeader(reply.Code)
 		io.CopyN(e.w, reply.Body, int64(reply.Body.Len()/2))
 	}},
-	{name: "stall before", slow: true, answer: func(e exchange) {
+	{name: "stall before", extra: true, answer: func(e exchange) {
 		io.Copy(io.Discard, e.r.Body)
 		<-e.r.Context().Done()
 	}},
-	{name: "stall after", slow: true, answer: func(e exchange) {
+	{name: "stall after", extra: true, answer: func(e exchange) {
 		e.serveUnheard()
 		<-e.r.Context().Done()
 	}},
@@ -251,7 +251,7 @@ func TestEachRequestFails(t *testing.T) {
 		switch {
 		case fullSweep:
 			stages = allStages
-		case f.slow:
+		case f.extra:
 			continue
 		case f.lasts:
 			stages = []stage{appStage}
