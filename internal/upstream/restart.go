@@ -15,15 +15,18 @@ const restartMargin = 24 * time.Hour
 // findRestart marks each lower major that began after the pinned release, so that it must be accounted for.
 // pinIsListed is false if a page no longer shows the pinned version.
 func (l *Listing) findRestart(ctx context.Context, source *undated, pinIsListed bool) {
+	if pinIsListed && !l.Thorough {
+		return
+	}
+	if l.Pinned() == nil || len(l.Followed()) > 0 {
+		return
+	}
 	starts := l.startsOfLowerMajors()
-	if len(starts) == 0 || l.Pinned() == nil || len(l.Followed()) > 0 {
+	if len(starts) == 0 {
 		return
 	}
 	if !pinIsListed { // the page has gone from the pinned version to a lower one
 		starts[len(starts)-1].restarts = true
-		return
-	}
-	if !l.Thorough {
 		return
 	}
 	dates := l.datesOf(ctx, source, append(starts, l.Pinned()))
